@@ -1,0 +1,99 @@
+# Builds earl. `make help` lists the targets; mk/ holds those beyond the build itself.
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+LUA ?= lua5.4
+LUA_PACKAGE ?= lua5.4
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SUFFIXES:
+.SECONDARY:
+.PHONY: all clean help FORCE
+
+VERSION := $(shell sed -n 's/^\#define EARL_VERSION "\(.*\)"/\1/p' include/earl/base.h)
+SONAME_VERSION := 0
+
+# The shell asks pkg-config as each recipe runs, so that `make deps all` sees the new packages.
+CORE_PACKAGES := otf2 libpcre2-8 jansson libarchive
+cflags_of = $$($(PKG_CONFIG) --cflags $(1))
+libs_of = $$($(PKG_CONFIG) --libs $(1))
+CORE_LIBS = $(call libs_of,$(CORE_PACKAGES)) -lm
+LUA_LIBS = $(call libs_of,$(LUA_PACKAGE))
+
+# Sums of damaged timestamps may wrap, and figures must not depend on fused multiplication.
+EARL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -pthread -fPIC -fvisibility=hidden \
+  -fno-semantic-interposition -fwrapv -ffp-contract=off -Iinclude $(if $(WERROR),-Werror)
+EARL_LDFLAGS = -pthread
+ifdef SANITIZE
+EARL_CFLAGS += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer -DEARL_SANITIZE
+EARL_LDFLAGS += -fsanitize=$(SANITIZE)
+endif
+INCLUDES = -Isrc $(call cflags_of,$(CORE_PACKAGES))
+COMPILE = $(CC) $(EARL_CFLAGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+LINK = $(CC) $(EARL_LDFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^)
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
+LAYERS := base store otf2 link result query analysis cause report api
+CORE_OBJECTS := $(call objects,$(LAYERS:%=src/%/*.c)) $(BUILD)/gen/page_files.o
+LANG_OBJECTS := $(call objects,lang/*.c lang/modules/*.c) $(BUILD)/gen/lua_files.o
+CLI_OBJECTS := $(call objects,src/cli/*.c)
+LIBRARIES := $(BUILD)/libearl-lua.a $(BUILD)/libearl.a
+LUA_FILES := $(sort $(shell find stdlib lang/stubs -name '*.lua'))
+PAGE_FILES := $(sort $(wildcard $(addprefix src/report/page/*.,html css js)))
+MODULES := $(sort $(basename $(notdir $(wildcard lang/modules/*.c))))
+
+all: $(BUILD)/earl $(BUILD)/libearl.so $(BUILD)/libearl-lua.so $(BUILD)/lua/earl.so ## Build the program and the libraries
+
+$(BUILD)/earl: $(CLI_OBJECTS) $(LIBRARIES)
+	$(LINK) -rdynamic $(LUA_LIBS) $(call libs_of,readline) $(CORE_LIBS)
+
+$(BUILD)/libearl.a: $(CORE_OBJECTS)
+$(BUILD)/libearl-lua.a: $(LANG_OBJECTS)
+$(LIBRARIES):
+	rm -f $@ && $(AR) qcs $@ $^
+
+$(BUILD)/libearl.so: $(CORE_OBJECTS)
+	$(LINK) -shared -Wl,-soname,$(@F).$(SONAME_VERSION) $(CORE_LIBS)
+
+$(BUILD)/libearl-lua.so: $(LANG_OBJECTS) $(BUILD)/libearl.so
+	$(LINK) -shared -Wl,-soname,$(@F).$(SONAME_VERSION),-rpath,'$$ORIGIN' -L$(BUILD) -learl $(LUA_LIBS) -lm
+
+# The module takes Lua's symbols from its host.
+$(BUILD)/lua/earl.so: $(LANG_OBJECTS) $(CORE_OBJECTS)
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-Bsymbolic,-z,nodelete $(CORE_LIBS)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE)
+
+$(BUILD)/gen/%.o: $(BUILD)/gen/%.c
+	$(COMPILE)
+
+# lang/ sees the core through its public headers alone.
+$(BUILD)/obj/lang/%.o: INCLUDES = -Ilang -I$(BUILD)/gen $(call cflags_of,$(LUA_PACKAGE))
+$(call objects,lang/*.c): | $(BUILD)/gen/modules.h
+
+# Lists of files are rewritten only if they differ, so that adding or removing one rebuilds.
+update = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
+HASH := \#
+$(BUILD)/gen/modules.h: FORCE
+	$(call update,$(HASH)define EARL_LUA_MODULES(X) $(MODULES:%=X(%)))
+$(BUILD)/gen/embedded.txt: FORCE
+	$(call update,$(LUA_FILES) $(PAGE_FILES))
+
+$(BUILD)/gen/lua_files.c: $(LUA_FILES) $(BUILD)/gen/embedded.txt tools/embed.lua
+	@$(LUA) tools/embed.lua earl_lua_files $(LUA_FILES) >$@
+$(BUILD)/gen/page_files.c: $(PAGE_FILES) $(BUILD)/gen/embedded.txt tools/embed.lua
+	@$(LUA) tools/embed.lua earl_page_files $(PAGE_FILES) >$@
+
+clean: ## Remove everything that was built
+	rm -rf $(BUILD)
+
+help: ## List the targets
+	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile mk/*.mk | sort | expand -t 16
+
+include $(sort $(wildcard mk/*.mk))
+-include $(shell find $(BUILD)/obj $(BUILD)/gen -name '*.d' 2>/dev/null)

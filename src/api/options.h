@@ -1,0 +1,14 @@
+#pragma once
+
+#include <earl/trace.h>
+
+struct earl_options {
+  unsigned threads;
+  earl_reader reader;
+  bool salvage;
+  uint64_t memory;
+  char *scratch;
+  earl_progress_fn progress;
+  void *progress_data;
+  const struct earl_cluster *cluster;
+};

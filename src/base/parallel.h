@@ -1,0 +1,38 @@
+/* The parallel-for that every phase runs on, with progress, cancellation and the memory budget. */
+#pragma once
+
+#include "base/space.h"
+
+#include <earl/trace.h>
+
+/** The resources of a trace, for all work on it. */
+typedef struct {
+  unsigned threads; /* At least 1. */
+  earl_space *space;
+  earl_progress_fn progress;
+  void *progress_data;
+} earl_job;
+
+typedef struct {
+  unsigned index; /* Below job->threads. Worker 0 is the calling thread. */
+  size_t task;
+  struct earl_loop *loop;
+} earl_worker;
+
+/** One task. It writes only its own output, and scratch that is kept by worker->index. */
+typedef earl_error *(*earl_task_fn)(void *context, size_t task, earl_worker *worker);
+
+/** Runs the tasks 0 to count - 1, starting them in order. If some fail, it returns the error of the
+ *  first among them, whatever the number of threads. Long serial work is a loop of one task. */
+EARL_NODISCARD earl_error *earl_parallel_for(const earl_job *job, const char *phase, size_t count,
+                                             earl_task_fn run, void *context);
+
+/** How many events or rows a task handles between two polls, when it reads them in order. */
+enum { EARL_POLL_STRIDE = 1 << 15 };
+
+/** Reports that the task is `fraction` done, and keeps the memory budget. If it returns an error,
+ *  the task should stop and return it. */
+EARL_NODISCARD earl_error *earl_worker_poll(earl_worker *worker, double fraction);
+
+/** The number of CPUs that the process may use. */
+unsigned earl_cpu_count(void);

@@ -1,0 +1,187 @@
+#include "base/space.h"
+
+#include "base/vec.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+  OWN_MAPPING_BYTES = 1 << 20, /* Anonymous blocks from this size on bypass malloc. */
+  EXTENT_BYTES = 32 << 20,     /* The least by which the scratch file grows. */
+  SIZE_CLASSES = 64 * 4
+};
+
+typedef struct {
+  char *start;
+  size_t size;
+  bool owned;
+} extent;
+
+struct earl_space {
+  pthread_mutex_t lock;
+  char *folder;
+  int file, statm;
+  uint64_t budget, file_size;
+  EARL_VEC(extent) extents;
+  char *next; /* The unused end of the newest extent. */
+  size_t left;
+  void *free_blocks[SIZE_CLASSES]; /* Each free block starts with a pointer to the next. */
+};
+
+earl_error *earl_space_create(const char *folder, uint64_t budget, earl_space **ret) {
+  EARL_AUTOFREE char *name = NULL;
+  if (asprintf(&name, "%s/earl-XXXXXX", folder) < 0) return name = NULL, &earl_error_nomem;
+  earl_space *space = calloc(1, sizeof *space);
+  if (!space) return &earl_error_nomem;
+  pthread_mutex_init(&space->lock, NULL);
+  space->budget = budget;
+  space->statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+  space->file = mkostemp(name, O_CLOEXEC);
+  if (space->file < 0 || unlink(name) || !(space->folder = strdup(folder))) {
+    earl_error *error = earl_error_errno("cannot make a scratch file in '%s'", folder);
+    earl_space_destroy(space);
+    return error;
+  }
+  *ret = space;
+  return NULL;
+}
+
+void earl_space_destroy(earl_space *space) {
+  if (!space) return;
+  EARL_EACH (part, space->extents) {
+    if (part->owned) munmap(part->start, part->size);
+  }
+  earl_vec_free(&space->extents);
+  if (space->file >= 0) close(space->file);
+  if (space->statm >= 0) close(space->statm);
+  pthread_mutex_destroy(&space->lock);
+  free(space->folder);
+  free(space);
+}
+
+/* Rounds `*size` up to one of four steps per power of two, and returns that step's number. */
+static unsigned size_class(size_t *size) {
+  size_t wanted = *size < 64 ? 64 : *size;
+  unsigned shift = 61 - (unsigned)__builtin_clzll(wanted - 1);
+  size_t steps = ((wanted - 1) >> shift) + 1;
+  *size = steps << shift;
+  return 4 * shift + (unsigned)steps - 5;
+}
+
+/* Disk blocks are reserved first, since a full disk under a mapping would be a crash. */
+static earl_error *add_extent(earl_space *space, size_t least) {
+  size_t size = (size_t)earl_max((int64_t)least, (int64_t)space->file_size / 8);
+  size = (size + EXTENT_BYTES - 1) / EXTENT_BYTES * EXTENT_BYTES;
+  EARL_TRY(earl_vec_reserve(&space->extents, 1));
+  off_t offset = (off_t)space->file_size;
+  errno = posix_fallocate(space->file, offset, (off_t)size);
+  char *start = errno ? MAP_FAILED
+                      : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, space->file, offset);
+  if (start == MAP_FAILED)
+    return earl_error_errno("cannot grow the scratch file in '%s'", space->folder);
+  space->extents.at[space->extents.count++] = (extent){start, size, true};
+  space->file_size += size;
+  space->next = start;
+  space->left = size;
+  return NULL;
+}
+
+static earl_error *take_block(earl_space *space, size_t size, void **ret) {
+  void **list = &space->free_blocks[size_class(&size)];
+  if (*list) {
+    *ret = *list;
+    *list = *(void **)*list;
+    return NULL;
+  }
+  if (size > space->left) EARL_TRY(add_extent(space, size));
+  *ret = space->next;
+  space->next += size;
+  space->left -= size;
+  return NULL;
+}
+
+static earl_error *resize_in_file(earl_space *space, void **block, size_t old_size, size_t used,
+                                  size_t size) {
+  if (size && size <= old_size) return NULL; /* Spare room costs only disk. */
+  void *moved = NULL;
+  pthread_mutex_lock(&space->lock);
+  earl_error *error = size ? take_block(space, size, &moved) : NULL;
+  pthread_mutex_unlock(&space->lock);
+  if (error) return error;
+  for (size_t done = 0; moved && done < used; done += OWN_MAPPING_BYTES) {
+    if (done) earl_space_trim(space);
+    size_t piece = (size_t)earl_min(OWN_MAPPING_BYTES, (int64_t)(used - done));
+    memcpy((char *)moved + done, (char *)*block + done, piece);
+  }
+  if (*block) {
+    pthread_mutex_lock(&space->lock);
+    void **list = &space->free_blocks[size_class(&old_size)];
+    *(void **)*block = *list;
+    *list = *block;
+    pthread_mutex_unlock(&space->lock);
+  }
+  *block = moved;
+  return NULL;
+}
+
+/* Large blocks get a mapping of their own, so that they can have huge pages and go back to the
+ * system when freed. Sanitizers cannot follow such blocks, so there all come from malloc. */
+static bool has_own_mapping(size_t size) {
+#ifdef EARL_SANITIZE
+  return (void)size, false;
+#else
+  return size >= OWN_MAPPING_BYTES;
+#endif
+}
+
+static earl_error *resize_anonymous(void **block, size_t old_size, size_t used, size_t size) {
+  bool was_mapped = has_own_mapping(old_size), is_mapped = has_own_mapping(size);
+  void *moved = NULL;
+  if (is_mapped) {
+    moved = was_mapped
+                ? mremap(*block, old_size, size, MREMAP_MAYMOVE)
+                : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (moved == MAP_FAILED) return &earl_error_nomem;
+    if (!was_mapped) madvise(moved, size, MADV_HUGEPAGE);
+  } else if (size && !(moved = realloc(was_mapped ? NULL : *block, size))) {
+    return &earl_error_nomem;
+  }
+  if (was_mapped != is_mapped || !size) {
+    if (moved && used) memcpy(moved, *block, used);
+    if (was_mapped) munmap(*block, old_size);
+    else free(*block);
+  }
+  *block = moved;
+  return NULL;
+}
+
+earl_error *earl_space_resize(earl_space *space, void **block, size_t old_size, size_t used,
+                              size_t size) {
+  return space ? resize_in_file(space, block, old_size, used, size)
+               : resize_anonymous(block, old_size, used, size);
+}
+
+earl_error *earl_space_adopt(earl_space *space, void *mapping, size_t size) {
+  if (!space) return NULL;
+  pthread_mutex_lock(&space->lock);
+  earl_error *error = earl_vec_push(&space->extents, ((extent){mapping, size, false}));
+  pthread_mutex_unlock(&space->lock);
+  return error;
+}
+
+void earl_space_trim(earl_space *space) {
+  char text[128] = "";
+  if (!space || pread(space->statm, text, sizeof text - 1, 0) <= 0) return;
+  char *rest = strchr(text, ' '); /* Pages: all, resident, resident and backed by a file. */
+  if (!rest) return;
+  uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+  uint64_t resident = strtoull(rest, &rest, 10) * page, backed = strtoull(rest, NULL, 10) * page;
+  if (resident < space->budget / 8 * 7 || backed < space->budget / 4) return;
+  pthread_mutex_lock(&space->lock);
+  EARL_EACH (part, space->extents) madvise(part->start, part->size, MADV_DONTNEED);
+  pthread_mutex_unlock(&space->lock);
+}

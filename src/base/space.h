@@ -1,0 +1,24 @@
+/* Memory for data that grows with the trace. The NULL space is anonymous memory. Any other is a
+ * mapped scratch file whose pages can be dropped at any moment, to stay within a budget. */
+#pragma once
+
+#include "base/util.h"
+
+typedef struct earl_space earl_space;
+
+/** Makes a space in `folder`. Its file has no name, so it is gone however the process ends. */
+EARL_NODISCARD earl_error *earl_space_create(const char *folder, uint64_t budget, earl_space **ret);
+
+/** Releases a space, and with it every block. Accepts NULL. */
+void earl_space_destroy(earl_space *space);
+
+/** Like realloc for a block of `old_size` bytes, of which the first `used` matter. A `size` of 0
+ *  frees it and cannot fail. Threads: any. */
+EARL_NODISCARD earl_error *earl_space_resize(earl_space *space, void **block, size_t old_size,
+                                             size_t used, size_t size);
+
+/** Lets the space drop the pages of a read-only file mapping too, which must outlast its use. */
+EARL_NODISCARD earl_error *earl_space_adopt(earl_space *space, void *mapping, size_t size);
+
+/** Drops the mapped pages if the process is near its budget. Threads: any. Accepts NULL. */
+void earl_space_trim(earl_space *space);

@@ -1,0 +1,23 @@
+/* A filter, compiled for one type and scope. */
+#pragma once
+
+#include "query/stream.h"
+
+#include <earl/filter.h>
+
+/** Immutable, so all workers share one. */
+typedef struct earl_matcher earl_matcher;
+
+/** `filter` may be NULL. Errors: EARL_ERR_ARGUMENT for an unknown field or a bad pattern. */
+EARL_NODISCARD earl_error *earl_matcher_create(const earl_filter *filter, const earl_type *type,
+                                               earl_scope scope, earl_matcher **ret);
+
+/** Accepts NULL. */
+void earl_matcher_destroy(earl_matcher *matcher);
+
+/** Keeps, in order, those of at most EARL_BATCH ids that pass, and updates `*count`. */
+EARL_NODISCARD earl_error *earl_matcher_apply(const earl_matcher *matcher, earl_id *ids,
+                                              size_t *count);
+
+/** False if nothing can pass, as when a name matches no definition; it may err towards true. */
+bool earl_matcher_may_pass(const earl_matcher *matcher);

@@ -1,0 +1,153 @@
+/* The result of an analysis: metrics with their values, and waits. */
+#pragma once
+
+#include "store/trace.h"
+
+#include <earl/findings.h>
+
+/** A value that is not 0. Times are in ticks, which a double sums exactly. */
+typedef struct {
+  double value;
+  uint32_t location, padding;
+} earl_cell;
+
+/** A metric's values at one call path: cells of the result, by location. Metrics share rows. */
+typedef struct {
+  uint32_t callpath, count;
+  uint64_t first;
+  double sum;
+} earl_row;
+
+/** How root causes treat a pattern's waits. Texts are NULL where the pattern gave none. */
+typedef struct {
+  const char *kind;   /* Its costs go to delay_KIND. NULL if its waits have no cost. */
+  const char *family; /* An interval starts at the previous sync point of this family. */
+  const char *group;  /* The metric that sums the kind's costs with others, such as "delay_p2p". */
+  const char *suffix; /* Ends the names of its classes of waits, such as "ls". */
+  bool followed;      /* Whether its waits are sync points at all. */
+  bool classic;       /* Whether they are so under --causes scalasca too. */
+  bool capped;        /* Whether a delay can cost no more than itself. */
+} earl_cause_rule;
+
+struct earl_metric {
+  const earl_result *result;
+  const char *name, *title, *unit, *description, *advice;
+  earl_metric *parent;
+  uint32_t depth;   /* 0 for a root. */
+  uint32_t pattern; /* Its index in the result's `patterns`. */
+  bool is_time;     /* Its unit is seconds, and its cells hold ticks. */
+  bool has_waits;
+  bool hidden; /* It ran only because another needs it, and is not among the result's `metrics`. */
+  earl_cause_rule cause;
+  EARL_VEC(earl_row) rows; /* By call path. */
+};
+
+enum {
+  EARL_WAIT_GROUP = 1, /* One participant's part; the parts with one pattern and cause are peers. */
+  EARL_WAIT_FORK = 2,  /* A group part that the critical path always leaves for its cause. */
+  EARL_WAIT_REFINED = 4 /* It repeats a wait of the pattern that it refines: no sync point. */
+};
+
+/** A wait, and with it two sync points: `event` and `cause`. A group part is one sync point, whose
+ *  cause has a part of its own, and its wait may be 0. */
+typedef struct {
+  uint32_t event;
+  uint16_t pattern, flags;
+  earl_id cause; /* Or EARL_NIL. */
+  int64_t from, to;
+  int64_t resume, cause_resume; /* When the two sides go on; by default, when their calls end. */
+} earl_wait;
+
+typedef EARL_VEC(earl_wait) earl_waits;
+
+struct earl_finding {
+  const char *property, *text;
+  const earl_metric *metric;
+  uint32_t callpath;
+  double severity, confidence;
+};
+
+struct earl_figure {
+  const char *name, *title, *unit;
+  double value;
+};
+
+/** Something that a later layer attaches to a result, which frees it. */
+typedef struct {
+  void *data;
+  void (*destroy)(void *data);
+} earl_attachment;
+
+struct earl_result {
+  earl_trace *trace;
+  int64_t from, to;           /* The window that was analysed, in timestamps. */
+  const char *within;         /* The pattern of regions that it was narrowed to, or NULL. */
+  EARL_VEC(uint8_t) excluded; /* By call path: whether `within` leaves it out. Empty without. */
+
+  EARL_VEC(earl_metric *) patterns; /* Every metric, in order of creation. */
+  EARL_VEC(earl_metric *) metrics;  /* Those to report, in preorder; see earl_result_arrange(). */
+  EARL_VEC(earl_cell) cells;
+  /* By location: its waits by event, then pattern, cut to the window. A wait's id is its row. */
+  EARL_VEC(earl_waits) waits;
+  EARL_VEC(char *) texts;
+  EARL_VEC(earl_finding) findings; /* The most severe first. */
+  EARL_VEC(earl_figure) figures;
+  earl_attachment causes;
+};
+
+/** Makes an empty result over the whole trace, which it retains. */
+EARL_NODISCARD earl_error *earl_result_create(const earl_trace *trace, earl_result **ret);
+
+static inline void earl_result_destroyp(earl_result **result) { earl_result_destroy(*result); }
+
+/** Copies `text` into the result. NULL stays NULL. */
+EARL_NODISCARD earl_error *earl_result_keep_text(earl_result *result, const char *text,
+                                                 const char **ret);
+
+/** Adds a metric without values, like `model`, whose texts it copies. */
+EARL_NODISCARD earl_error *earl_result_add_metric(earl_result *result, const earl_metric *model,
+                                                  earl_metric **ret);
+
+/** The metric called `name`, hidden or not; or NULL. */
+earl_metric *earl_result_find_pattern(const earl_result *result, const char *name);
+
+/** Lists the metrics that are not hidden in `metrics`. Call it after adding any. */
+EARL_NODISCARD earl_error *earl_result_arrange(earl_result *result);
+
+/** An amount for one call path and location; in ticks for a time. */
+typedef struct {
+  double value;
+  uint32_t location, callpath;
+} earl_charge;
+
+/** Sets the values of a metric that has none to the sums of `charges`, which are added in the order
+ *  given. Those at EARL_NONE or at an excluded call path are dropped. */
+EARL_NODISCARD earl_error *earl_metric_charge(earl_result *result, earl_metric *metric,
+                                              const earl_charge *charges, size_t count);
+
+typedef struct {
+  const earl_metric *metric;
+  double factor;
+} earl_term;
+
+/** Sets the values of a metric that has none to a weighted sum of others, at the call paths for
+ *  which `wanted` is true; at all if it is NULL. */
+EARL_NODISCARD earl_error *earl_metric_combine(earl_result *result, earl_metric *metric,
+                                               const earl_term *terms, size_t count,
+                                               const bool *wanted);
+
+/** The metric's row at a call path, or NULL. */
+const earl_row *earl_metric_row(const earl_metric *metric, uint32_t callpath);
+
+static inline const earl_cell *earl_row_cells(const earl_result *result, const earl_row *row) {
+  return result->cells.at + row->first;
+}
+
+/** A cell's value, or a sum of them, in the metric's unit. */
+static inline double earl_metric_scale(const earl_metric *metric, double value) {
+  return metric->is_time ? earl_seconds(metric->result->trace, value) : value;
+}
+
+static inline const earl_wait *earl_wait_at(const earl_result *result, earl_id wait) {
+  return &result->waits.at[earl_id_location(wait)].at[earl_id_index(wait)];
+}

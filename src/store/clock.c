@@ -1,0 +1,54 @@
+#include "store/clock.h"
+
+static int64_t upper_half(int64_t ticks) { return ticks & ~(int64_t)UINT32_MAX; }
+
+earl_error *earl_clock_reserve(earl_clock *clock, size_t count) {
+  EARL_TRY(earl_vec_reserve(&clock->low, count - clock->low.count));
+  return earl_vec_reserve(&clock->high, count / EARL_CLOCK_BLOCK + 1 - clock->high.count);
+}
+
+/* Appends `count` timestamps that fit the last block, which has `used` so far. */
+static earl_error *extend_block(earl_clock *clock, size_t used, const int64_t *ticks,
+                                size_t count) {
+  if (!used) EARL_TRY(earl_vec_push(&clock->high, upper_half(ticks[0])));
+  int64_t *high = &clock->high.at[clock->high.count - 1];
+  if (!(*high & 1) && *high != upper_half(ticks[count - 1])) {
+    EARL_TRY(earl_vec_reserve(&clock->spill, EARL_CLOCK_BLOCK));
+    size_t first = clock->spill.count;
+    for (size_t i = 0; i < EARL_CLOCK_BLOCK; i++)
+      clock->spill.at[clock->spill.count++] = (int32_t)(*high >> 32);
+    *high = 2 * (int64_t)first + 1;
+  }
+  for (size_t i = 0; *high & 1 && i < count; i++)
+    clock->spill.at[(size_t)*high / 2 + used + i] = (int32_t)(ticks[i] >> 32);
+  uint32_t *low = clock->low.at + clock->low.count;
+  for (size_t i = 0; i < count; i++) low[i] = (uint32_t)ticks[i];
+  clock->low.count += count;
+  return NULL;
+}
+
+earl_error *earl_clock_append(earl_clock *clock, const int64_t *ticks, size_t count) {
+  EARL_TRY(earl_vec_reserve(&clock->low, count));
+  for (size_t done = 0, piece = 0; done < count; done += piece) {
+    size_t used = clock->low.count % EARL_CLOCK_BLOCK, room = EARL_CLOCK_BLOCK - used;
+    piece = count - done < room ? count - done : room;
+    EARL_TRY(extend_block(clock, used, ticks + done, piece));
+  }
+  return NULL;
+}
+
+uint32_t earl_clock_search(const earl_clock *clock, int64_t ticks) {
+  uint32_t low = 0, high = (uint32_t)clock->low.count;
+  while (low < high) {
+    uint32_t middle = low + (high - low) / 2;
+    if (earl_clock_at(clock, middle) < ticks) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+void earl_clock_free(earl_clock *clock) {
+  earl_vec_free(&clock->low);
+  earl_vec_free(&clock->high);
+  earl_vec_free(&clock->spill);
+}

@@ -1,0 +1,61 @@
+#include "store/columns.h"
+
+#define COLUMN(type, name, length, stages)                                                         \
+  { offsetof(type, name), sizeof *((type *)0)->name.at, length, stages }
+#define WITHIN(name) COLUMN(earl_location, name, 1, EARL_STAGE_WITHIN)
+#define BETWEEN(name) COLUMN(earl_location, name, 1, EARL_STAGE_BETWEEN)
+#define GLOBAL(name) COLUMN(earl_trace, name, 1, 0)
+
+const earl_column earl_location_columns[] = {
+    WITHIN(clock.low),
+    WITHIN(clock.high),
+    WITHIN(clock.spill),
+    WITHIN(kind),
+    WITHIN(data),
+    WITHIN(words),
+    WITHIN(attributes),
+    WITHIN(link),
+    WITHIN(displaced),
+    WITHIN(open),
+    WITHIN(nodes),
+    WITHIN(bases),
+    WITHIN(stretches),
+    WITHIN(sends),
+    WITHIN(receives),
+    WITHIN(requests),
+    WITHIN(teams),
+    WITHIN(meetings),
+    WITHIN(team_roster.series),
+    WITHIN(team_roster.rows),
+    WITHIN(meeting_roster.series),
+    WITHIN(meeting_roster.rows),
+    WITHIN(send_roster.series),
+    WITHIN(send_roster.rows),
+    WITHIN(receive_roster.series),
+    WITHIN(receive_roster.rows),
+    BETWEEN(defects),
+    BETWEEN(callpaths),
+    BETWEEN(send_peers),
+    BETWEEN(receive_peers),
+    BETWEEN(overtaken),
+    BETWEEN(links),
+    {0},
+};
+
+const earl_column earl_trace_columns[] = {
+    GLOBAL(defs.text),
+    GLOBAL(defs.values),
+    COLUMN(earl_trace, defs.tables[0], EARL_DEF_COUNT, 0),
+    GLOBAL(defs.regions),
+    GLOBAL(defs.processes),
+    GLOBAL(defs.places),
+    GLOBAL(defs.location_numbers),
+    GLOBAL(defs.parties),
+    GLOBAL(defs.members),
+    GLOBAL(defs.ranks_by_location),
+    GLOBAL(definition_defects),
+    GLOBAL(defects),
+    GLOBAL(losses),
+    GLOBAL(callpaths),
+    {0},
+};

@@ -1,0 +1,240 @@
+/* The columns of one location. They hold indices and no pointers, so the same bytes serve in
+ * memory, in a mapped file and on another machine. Every table of rows is sorted by its first
+ * member, an event's index. */
+#pragma once
+
+#include "store/clock.h"
+#include "store/defect.h"
+#include "store/schema.h"
+
+/* The id of an event, or of a row in one of the tables below: a location and an index. */
+static inline earl_id earl_id_make(uint32_t location, uint32_t index) {
+  return (earl_id)((uint64_t)location << 32 | index);
+}
+static inline uint32_t earl_id_location(earl_id id) { return (uint32_t)((uint64_t)id >> 32); }
+static inline uint32_t earl_id_index(earl_id id) { return (uint32_t)id; }
+
+/** Like earl_id_make(), but EARL_NIL for the index EARL_NONE. */
+static inline earl_id earl_id_or_nil(uint32_t location, uint32_t index) {
+  return index == EARL_NONE ? EARL_NIL : earl_id_make(location, index);
+}
+
+typedef struct {
+  uint32_t event, value;
+} earl_pair;
+
+/** A node of the location's own call tree. Its call path is shared by equally named ones. */
+typedef struct {
+  uint32_t parent; /* A node or EARL_NONE; for an inherited node, the master's location. */
+  uint32_t key;    /* See earl_node_type. */
+  uint32_t region; /* A REGION index, or EARL_NONE. */
+  uint16_t type;
+  uint16_t holds; /* The EARL_HOLDS_ bits of the events directly inside. */
+} earl_node;
+
+typedef enum {
+  EARL_NODE_REGION,   /* The key is the region's id as recorded. */
+  EARL_NODE_PROGRAM,  /* From ProgramBegin to ProgramEnd; the key is the name's string id. */
+  EARL_NODE_THREADS,  /* Above a created thread's regions. It takes no time. */
+  EARL_NODE_INHERITED /* A worker's base: the master's node `key` at the fork. It takes no time. */
+} earl_node_type;
+
+enum { EARL_HOLDS_MESSAGE = 1, EARL_HOLDS_COLLECTIVE = 2 };
+
+/** The time at which an Enter or Leave of a parallel region counts: that of a fork or join. */
+typedef struct {
+  uint32_t event, padding;
+  earl_id as;
+} earl_stretch;
+
+/** One end of a message. */
+typedef struct {
+  uint32_t event;
+  uint32_t request; /* A send's completion or a receive's posting: `event` itself if the call
+                       blocks, and EARL_NONE if the record is missing. */
+} earl_end;
+
+/** A thread's part in a team. Events that are missing are EARL_NONE. */
+typedef struct {
+  uint32_t begin, end;
+  uint32_t comm, number; /* It is the number-th team on this COMM index, from 0. */
+  uint32_t fork, join;   /* Only the master has them. */
+  uint32_t enter;        /* Of the parallel region. */
+  uint32_t outer;        /* The row of the team that was open at `begin`. */
+  earl_id master;        /* The master's row, or EARL_NIL. */
+} earl_team_part;
+
+typedef enum {
+  EARL_MEETING_MPI,      /* From MpiCollectiveBegin to its End, or a request to its completion. */
+  EARL_MEETING_INIT,     /* A visit of MPI_Init or MPI_Init_thread. */
+  EARL_MEETING_FINALIZE, /* A visit of MPI_Finalize. */
+  EARL_MEETING_BARRIER,  /* A visit of an OpenMP barrier in a team. */
+  EARL_MEETING_RMA       /* From RmaCollectiveBegin to its End. */
+} earl_meeting_family;
+
+/** A location's part in a collective operation. See link/groups.h for the other members. */
+typedef struct {
+  uint32_t begin, end; /* An End without a Begin is both. The record with the fields is `end`. */
+  uint32_t family;
+  uint32_t
+      scope; /* A COMM index; for RMA an RMA_WIN index. EARL_NONE if undefined, or all ranks. */
+  uint32_t number; /* It is the number-th of its family and scope, from 0. */
+} earl_meeting_part;
+
+/** The rows that share a key, in order: a channel's messages, a communicator's collectives. */
+typedef struct {
+  uint64_t a, b;
+  uint32_t first, count; /* In the roster's rows. */
+} earl_series;
+
+typedef struct {
+  EARL_VEC(earl_series) series; /* By key. */
+  EARL_VEC(earl_id) rows;
+} earl_roster;
+
+/** A link of one of the rarer relations. An event may have several of one relation. */
+typedef struct {
+  uint32_t event;
+  uint32_t relation; /* See link/relations.h. */
+  earl_id target;
+} earl_link;
+
+typedef EARL_VEC(earl_pair) earl_pairs;
+typedef EARL_VEC(earl_end) earl_ends;
+typedef EARL_VEC(earl_id) earl_ids;
+
+typedef struct {
+  /* Written by the reader. Time never decreases. */
+  earl_clock clock;
+  EARL_VEC(uint8_t) kind;
+  /* Per event, its packed fields (store/record.h), or the region id of an Enter or Leave. Nesting
+   * then puts the node here for an enter or a sample, and the caller's enter for a leave. */
+  EARL_VEC(uint32_t) data;
+  EARL_VEC(uint32_t) words;
+  earl_pairs attributes; /* Packed fields: a count, then id, OTF2 type and 64 bits for each. */
+  earl_defects defects;
+
+  /* Written by the links within a process. */
+  /* Per event: an enter's leave, a leave's enter, and else the innermost open enter; or EARL_NONE.
+   * Calling-context records count as enters and leaves. */
+  EARL_VEC(uint32_t) link;
+  earl_pairs displaced;    /* What `data` held before nesting, where the node does not tell. */
+  EARL_VEC(uint32_t) open; /* The enters that are never left. */
+  EARL_VEC(earl_node) nodes;
+  earl_pairs bases; /* The node, or EARL_NONE, that is current with no region open, from here on. */
+  EARL_VEC(earl_stretch) stretches;
+  earl_ends sends, receives; /* Cancelled sends are among them, and match nothing. */
+  /* A posting's completion or cancellation; the start of the request for a send's completion, a
+   * test, a cancellation or a collective's completion. */
+  earl_pairs requests;
+  EARL_VEC(earl_team_part) teams;
+  EARL_VEC(earl_meeting_part) meetings;
+  /* Teams and barriers are listed by each thread, and the rest by a process's first location. */
+  earl_roster team_roster, meeting_roster, send_roster, receive_roster;
+
+  /* Written by the links between processes. */
+  EARL_VEC(uint32_t) callpaths; /* By node; EARL_NONE for one inherited from outside any region. */
+  earl_ids send_peers, receive_peers; /* By row: the other end's row, or EARL_NIL. */
+  /* A receive's row, and the row of the first receive in a later call whose message was sent
+   * earlier. */
+  earl_pairs overtaken;
+  EARL_VEC(earl_link) links; /* By event, then relation, then target. */
+} earl_location;
+
+static inline uint32_t earl_event_count(const earl_location *l) { return (uint32_t)l->kind.count; }
+
+static inline int64_t earl_ticks(const earl_location *l, uint32_t event) {
+  return earl_clock_at(&l->clock, event);
+}
+
+/** The number of rows whose first member is below `event`. */
+#define earl_rows_before(vec, event)                                                               \
+  earl_rows_before_raw((vec)->at, sizeof *(vec)->at, 0, (uint32_t)(vec)->count, (event))
+
+/** The first row whose first member is `event`, or EARL_NONE. */
+#define earl_row_find(vec, event) earl_row_find_near(vec, event, &(uint32_t){EARL_NONE})
+
+/** The same for a run of look-ups, which are quick if each lies soon after the last. `*hint` starts
+ *  as EARL_NONE; any value is safe, even one from another table. */
+#define earl_row_find_near(vec, event, hint)                                                       \
+  earl_row_find_raw((vec)->at, sizeof *(vec)->at, (uint32_t)(vec)->count, (event), (hint))
+
+static inline uint32_t earl_row_key(const void *rows, size_t row_size, uint32_t row) {
+  return *(const uint32_t *)((const char *)rows + row * row_size);
+}
+
+static inline uint32_t earl_rows_before_raw(const void *rows, size_t row_size, uint32_t low,
+                                            uint32_t high, uint32_t event) {
+  while (low < high) {
+    uint32_t middle = low + (high - low) / 2;
+    if (earl_row_key(rows, row_size, middle) < event) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+static inline uint32_t earl_row_find_raw(const void *rows, size_t row_size, uint32_t count,
+                                         uint32_t event, uint32_t *hint) {
+  uint32_t low = 0, high = count;
+  if (*hint <= count && (!*hint || earl_row_key(rows, row_size, *hint - 1) < event)) {
+    low = *hint;
+    if (count - low > 8 && earl_row_key(rows, row_size, low + 8) >= event) high = low + 8;
+  }
+  uint32_t row = *hint = earl_rows_before_raw(rows, row_size, low, high, event);
+  return row < count && earl_row_key(rows, row_size, row) == event ? row : EARL_NONE;
+}
+
+/** The value paired with `event`, or EARL_NONE. */
+static inline uint32_t earl_pair_find(const earl_pairs *pairs, uint32_t event) {
+  uint32_t row = earl_row_find(pairs, event);
+  return row == EARL_NONE ? row : pairs->at[row].value;
+}
+
+/* Nesting. Each of these yields EARL_NONE where there is no such thing. */
+
+/** The enter of the innermost visit that holds `event`; an enter or leave belongs to its own. */
+static inline uint32_t earl_enter_of(const earl_location *l, uint32_t event) {
+  return earl_kind_is_enter(l->kind.at[event]) ? event : l->link.at[event];
+}
+
+/** The enter of the visit around that of `enter`. */
+static inline uint32_t earl_caller_of(const earl_location *l, uint32_t enter) {
+  uint32_t leave = l->link.at[enter];
+  if (EARL_LIKELY(leave != EARL_NONE)) return l->data.at[leave];
+  uint32_t depth = earl_rows_before(&l->open, enter);
+  return depth ? l->open.at[depth - 1] : EARL_NONE;
+}
+
+/** The event at which a visit ends for timing: its leave, or the location's last event. */
+static inline uint32_t earl_end_of(const earl_location *l, uint32_t enter) {
+  uint32_t leave = l->link.at[enter];
+  return leave != EARL_NONE ? leave : earl_event_count(l) - 1;
+}
+
+/** The innermost enter that is open after `event`. */
+static inline uint32_t earl_open_after(const earl_location *l, uint32_t event) {
+  return earl_kind_is_leave(l->kind.at[event]) ? l->data.at[event] : earl_enter_of(l, event);
+}
+
+/** The node that is current after `event` if no region is open. */
+static inline uint32_t earl_base_after(const earl_location *l, uint32_t event) {
+  uint32_t rows = earl_rows_before(&l->bases, event + 1);
+  return rows ? l->bases.at[rows - 1].value : EARL_NONE;
+}
+
+/** The node that `event` belongs to. */
+static inline uint32_t earl_node_of(const earl_location *l, uint32_t event) {
+  unsigned kind = l->kind.at[event];
+  if (earl_kind_is_enter(kind) || kind == EARL_KIND_CALLING_CONTEXT_SAMPLE)
+    return l->data.at[event];
+  if (l->link.at[event] != EARL_NONE) return l->data.at[l->link.at[event]];
+  bool ends_base = event && (kind == EARL_KIND_PROGRAM_END || kind == EARL_KIND_THREAD_TEAM_END ||
+                             kind == EARL_KIND_THREAD_END);
+  return earl_base_after(l, event - ends_base);
+}
+
+/** The call path that `event` belongs to. */
+static inline uint32_t earl_callpath_of(const earl_location *l, uint32_t event) {
+  uint32_t node = earl_node_of(l, event);
+  return node == EARL_NONE ? node : l->callpaths.at[node];
+}

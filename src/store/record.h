@@ -1,0 +1,57 @@
+/* The fields of events. A record's fields are packed into one 32-bit handle: a small lone field
+ * stands in the handle itself, and other records lie in the location's words, in one word per
+ * field if they all fit and else in two. A 32-bit field is not sign-extended. */
+#pragma once
+
+#include "store/location.h"
+
+enum { EARL_PACKED_INLINE, EARL_PACKED_NARROW, EARL_PACKED_WIDE, EARL_PACKED_FORMS = 4 };
+enum { EARL_PACKED_LIMIT = 1 << 30 }; /* On a lone field, and on a location's words. */
+
+EARL_NODISCARD static inline earl_error *earl_pack(earl_location *l, const uint64_t *fields,
+                                                   size_t count, uint32_t *ret) {
+  uint64_t bits = 0;
+  for (size_t i = 0; i < count; i++) bits |= fields[i];
+  if (count <= 1 && bits < EARL_PACKED_LIMIT) {
+    *ret = (uint32_t)bits * EARL_PACKED_FORMS + EARL_PACKED_INLINE;
+    return NULL;
+  }
+  size_t first = l->words.count, form = bits >> 32 ? EARL_PACKED_WIDE : EARL_PACKED_NARROW;
+  if (EARL_UNLIKELY(first + form * count > EARL_PACKED_LIMIT))
+    return earl_error_create(EARL_ERR_LIMIT, "its events' fields exceed the limit of 4 GiB");
+  EARL_TRY(earl_vec_reserve(&l->words, form * count));
+  uint32_t *words = l->words.at + first;
+  if (form == EARL_PACKED_WIDE) memcpy(words, fields, count * sizeof *fields);
+  else
+    for (size_t i = 0; i < count; i++) words[i] = (uint32_t)fields[i];
+  l->words.count += form * count;
+  *ret = (uint32_t)(first * EARL_PACKED_FORMS + form);
+  return NULL;
+}
+
+static inline uint64_t earl_unpack(const earl_location *l, uint32_t handle, size_t field) {
+  uint32_t form = handle % EARL_PACKED_FORMS, first = handle / EARL_PACKED_FORMS;
+  if (form == EARL_PACKED_NARROW) return l->words.at[first + field];
+  if (form == EARL_PACKED_INLINE) return first;
+  uint64_t value;
+  memcpy(&value, l->words.at + first + 2 * field, sizeof value);
+  return value;
+}
+
+/** A field, numbered by EARL_AT(), of an event that is no enter, leave or sample. */
+static inline uint64_t earl_plain_field(const earl_location *l, uint32_t event, size_t field) {
+  return earl_unpack(l, l->data.at[event], field);
+}
+
+/** A field of any event, once the location is nested. */
+static inline uint64_t earl_any_field(const earl_location *l, uint32_t event, size_t field) {
+  unsigned kind = l->kind.at[event];
+  bool has_region = kind == EARL_KIND_ENTER || kind == EARL_KIND_LEAVE;
+  if (!has_region &&
+      (kind < EARL_KIND_CALLING_CONTEXT_ENTER || kind > EARL_KIND_CALLING_CONTEXT_SAMPLE))
+    return earl_plain_field(l, event, field);
+  uint32_t row = earl_row_find(&l->displaced, event);
+  if (row == EARL_NONE) return l->nodes.at[earl_node_of(l, event)].key;
+  uint32_t data = l->displaced.at[row].value;
+  return has_region ? data : earl_unpack(l, data, field);
+}

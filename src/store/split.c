@@ -1,0 +1,49 @@
+#include "store/split.h"
+
+#include "store/walk.h"
+
+enum { SHARE_EVENTS = 1 << 17, LOCATION_COST = 16 };
+
+/* The first cut at or after `event`. Between a fork and its region's Enter, and between the Leave
+ * and the join, only a cut where a walk stops keeps the stretched times exact. */
+static uint32_t cut_from(const earl_location *l, uint32_t event) {
+  for (uint32_t i = event; i < earl_event_count(l); i++) {
+    if (earl_walk_stops_at(l->kind.at[i])) return i;
+    if (!l->stretches.count && i - event > 64) return event;
+  }
+  return earl_event_count(l);
+}
+
+earl_error *earl_trace_split(const earl_trace *trace, bool whole, earl_shares *ret) {
+  earl_id start = 0;
+  uint64_t gathered = 0;
+  for (uint32_t i = 0; i < trace->locations.count; i++) {
+    const earl_location *l = &trace->locations.at[i];
+    uint32_t done = 0;
+    while (!whole && earl_event_count(l) - done > SHARE_EVENTS + SHARE_EVENTS / 2) {
+      done = cut_from(l, done + SHARE_EVENTS);
+      EARL_TRY(earl_vec_push(ret, ((earl_share){start, earl_id_make(i, done)})));
+      start = earl_id_make(i, done);
+      gathered = 0;
+    }
+    gathered += earl_event_count(l) - done + LOCATION_COST;
+    if (gathered < SHARE_EVENTS / 2 && i + 1 < trace->locations.count) continue;
+    EARL_TRY(earl_vec_push(ret, ((earl_share){start, earl_id_make(i + 1, 0)})));
+    start = earl_id_make(i + 1, 0);
+    gathered = 0;
+  }
+  return NULL;
+}
+
+bool earl_share_next(const earl_trace *trace, earl_share *share, earl_range *ret) {
+  while (share->first < share->end) {
+    uint32_t location = earl_id_location(share->first);
+    bool is_last = location == earl_id_location(share->end);
+    *ret = (earl_range){location, earl_id_index(share->first),
+                        is_last ? earl_id_index(share->end)
+                                : earl_event_count(&trace->locations.at[location])};
+    share->first = earl_id_make(location + 1, 0);
+    if (ret->first < ret->end) return true;
+  }
+  return false;
+}

@@ -1,0 +1,24 @@
+/* Cuts a trace into tasks of about equal size. The cuts depend on the trace alone, so sums that are
+ * added up in task order are the same for any number of workers. */
+#pragma once
+
+#include "store/trace.h"
+
+/** The events from `first` up to `end`, which may span small locations. A cut inside a location is
+ *  at an event where a walk (store/walk.h) stops, if there is one nearby. */
+typedef struct {
+  earl_id first, end;
+} earl_share;
+
+typedef EARL_VEC(earl_share) earl_shares;
+
+/** The events `first` to `end` - 1 of a location. */
+typedef struct {
+  uint32_t location, first, end;
+} earl_range;
+
+/** Appends the shares to `ret`. With `whole`, no location is cut. */
+EARL_NODISCARD earl_error *earl_trace_split(const earl_trace *trace, bool whole, earl_shares *ret);
+
+/** Takes the next range that is not empty off the front of `share`; false if there is none. */
+bool earl_share_next(const earl_trace *trace, earl_share *share, earl_range *ret);
