@@ -45,7 +45,8 @@ struct earl_metric {
 enum {
   EARL_WAIT_GROUP = 1, /* One participant's part; the parts with one pattern and cause are peers. */
   EARL_WAIT_FORK = 2,  /* A group part that the critical path always leaves for its cause. */
-  EARL_WAIT_REFINED = 4 /* It repeats a wait of the pattern that it refines: no sync point. */
+  EARL_WAIT_REFINED = 4, /* It repeats a wait of the pattern that it refines: no sync point. */
+  EARL_WAIT_AMOUNT = 8   /* No wait, but an amount that is kept while other patterns need it. */
 };
 
 /** A wait, and with it two sync points: `event` and `cause`. A group part is one sync point, whose
@@ -55,7 +56,11 @@ typedef struct {
   uint16_t pattern, flags;
   earl_id cause; /* Or EARL_NIL. */
   int64_t from, to;
-  int64_t resume, cause_resume; /* When the two sides go on; by default, when their calls end. */
+  union {
+    int64_t resume; /* When this side goes on; by default, when its call ends. */
+    double amount;  /* With EARL_WAIT_AMOUNT, where `from` and `to` are the event's time. */
+  };
+  int64_t cause_resume;
 } earl_wait;
 
 typedef EARL_VEC(earl_wait) earl_waits;
@@ -150,4 +155,9 @@ static inline double earl_metric_scale(const earl_metric *metric, double value) 
 
 static inline const earl_wait *earl_wait_at(const earl_result *result, earl_id wait) {
   return &result->waits.at[earl_id_location(wait)].at[earl_id_index(wait)];
+}
+
+/** What an instance adds to its metric; in ticks for a time. */
+static inline double earl_wait_value(const earl_wait *wait) {
+  return wait->flags & EARL_WAIT_AMOUNT ? wait->amount : (double)(wait->to - wait->from);
 }
