@@ -1,0 +1,56 @@
+/* Reports on traces and results, and exports of events. Every function here that takes a stream
+ * flushes it, and returns EARL_ERR_IO if a write failed. <earl/output.h> writes files safely. */
+#ifndef EARL_REPORT_H
+#define EARL_REPORT_H
+
+#include <earl/analysis.h>
+#include <earl/output.h>
+
+/** A function that is given a format that it does not list returns EARL_ERR_ARGUMENT. */
+typedef enum {
+  EARL_FORMAT_TEXT,
+  EARL_FORMAT_CSV,
+  EARL_FORMAT_JSON,
+  EARL_FORMAT_HTML,
+  EARL_FORMAT_CUBEX,
+  EARL_FORMAT_CHROME
+} earl_format;
+
+/** The format called "text", "csv", "json", "html", "cubex" or "chrome".
+ *  Errors: EARL_ERR_ARGUMENT for another name. */
+EARL_API EARL_NODISCARD earl_error *earl_format_find(const char *name, earl_format *ret);
+
+/** The format that the extension of `path` implies, or else `otherwise`. */
+EARL_API earl_format earl_format_of_path(const char *path, earl_format otherwise);
+
+/** How text is laid out: a width in columns, or 0 for 100, perhaps with EARL_STYLE_COLOR added.
+ *  Formats other than text ignore it. */
+typedef uint32_t earl_style;
+enum { EARL_STYLE_COLOR = 1 << 16 };
+
+/** Writes a trace's sizes, producer, paradigms and defects as text, CSV or JSON. Unless `analysis`
+ *  is NULL, it lists the kinds of record that none of its patterns uses. */
+EARL_API EARL_NODISCARD earl_error *earl_trace_write_info(const earl_trace *trace,
+                                                          const earl_analysis *analysis,
+                                                          earl_format format, earl_style style,
+                                                          FILE *stream);
+
+/** Writes a line, starting with `prefix`, for each loss of a salvage and each defect that makes
+ *  figures doubtful; nothing for a sound trace. Text reports hold these lines themselves. */
+EARL_API EARL_NODISCARD earl_error *earl_trace_write_warnings(const earl_trace *trace,
+                                                              const char *prefix, FILE *stream);
+
+/** Writes a result as text, CSV, JSON, HTML or cubex. */
+EARL_API EARL_NODISCARD earl_error *earl_result_write(const earl_result *result, earl_format format,
+                                                      earl_style style, FILE *stream);
+
+/** Writes the events from `from` to `to`, in seconds since the first event, as CSV or for Perfetto
+ *  (EARL_FORMAT_CHROME). Either time may be infinite; visits that cross one are cut. It takes the
+ *  `count` processes listed, or all if `processes` is NULL. Unless `result` is NULL, the latter
+ *  format has its waits and its critical path too.
+ *  Errors: EARL_ERR_ARGUMENT for an unknown process, another trace's result, or `from` > `to`. */
+EARL_API EARL_NODISCARD earl_error *
+earl_trace_export(const earl_trace *trace, const earl_result *result, earl_format format,
+                  double from, double to, const uint32_t *processes, size_t count, FILE *stream);
+
+#endif
