@@ -1,0 +1,44 @@
+/* Writing text and numbers so that they stay what they are: on a terminal, in CSV, JSON and XML.
+ * Bytes that are not UTF-8 become the four characters \xNN everywhere. Writers report no errors;
+ * the stream remembers them for earl_flush(). */
+#pragma once
+
+#include "base/util.h"
+
+#include <earl/output.h>
+#include <locale.h>
+
+/** Writes text as earl_printable() shows it. */
+void earl_put_printable(FILE *stream, const char *text);
+
+/** The number of bytes of the longest start of `text` that is printed within `width` columns. */
+size_t earl_printable_prefix(const char *text, size_t length, size_t width);
+
+/** Writes one field of RFC 4180. Control characters other than line ends and tabs are escaped, and
+ *  a leading = + - or @, which a spreadsheet would evaluate, gets an apostrophe before it. */
+void earl_put_csv(FILE *stream, const char *text);
+
+/** Writes a JSON string with its quotes. It is also safe inside HTML's script element. */
+void earl_put_json(FILE *stream, const char *text);
+
+/** Writes XML or HTML character data, which is also safe in a quoted attribute. */
+void earl_put_xml(FILE *stream, const char *text);
+
+enum { EARL_NUMBER_SIZE = 32 };
+
+/** Stores a number with a NUL, and returns its length. Integers are exact, others have up to 15
+ *  digits; the locale has no say. */
+size_t earl_format_number(double value, char buffer[EARL_NUMBER_SIZE]);
+
+void earl_put_number(FILE *stream, double value);
+
+/** Flushes a stream, and fails with EARL_ERR_IO if any write to it did. */
+EARL_NODISCARD earl_error *earl_flush(FILE *stream);
+
+/** Makes printf and strtod ignore the host's locale on this thread, until the scope ends. */
+#define EARL_USE_C_LOCALE                                                                          \
+  EARL_CLEANUP(earl_locale_restore)                                                                \
+  __attribute__((unused)) locale_t host_locale_ = earl_locale_enter()
+
+locale_t earl_locale_enter(void);
+void earl_locale_restore(const locale_t *host);
