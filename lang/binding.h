@@ -4,7 +4,7 @@
 #pragma once
 
 #include <earl/filter.h>
-#include <earl/result.h>
+#include <earl/lua.h>
 #include <lauxlib.h>
 #include <lua.h>
 
@@ -15,14 +15,17 @@ void earl_lua_check(lua_State *L, earl_error *error);
  *  collected. Returns the pointer's address. */
 void **earl_lua_push_box(lua_State *L, void (*release)(void *));
 
-/* An owner is the userdata that handles depend on: a trace, or a result, which needs its trace. */
+/** Pushes the table of methods of a class, such as "trace" or "wait". */
+void earl_lua_push_methods(lua_State *L, const char *class_name);
 
-/** Pushes an owner for a scope that the caller keeps alive until earl_lua_revoke(): a result if
- *  the scope has one, and else a trace. Lua's close() refuses to release it. */
-void earl_lua_push_borrowed(lua_State *L, earl_scope scope);
+/** Raises unless every key of the table at `index` is one of `keys`, which end with NULL. */
+void earl_lua_check_keys(lua_State *L, int index, const char *const *keys);
 
-/** Closes the borrowed owner at `index`, so that its handles raise. It does not raise itself. */
-void earl_lua_revoke(lua_State *L, int index);
+/** The string at `index`. Raises unless it is one, without a NUL. */
+const char *earl_lua_check_text(lua_State *L, int index);
+
+/* An owner is the userdata that handles depend on: a trace, or a result, which needs its trace.
+ * <earl/lua.h> declares how to lend one. */
 
 /** Pushes an owner for a trace that the caller then stores at the returned address. */
 earl_trace **earl_lua_push_new_trace(lua_State *L);
@@ -33,8 +36,9 @@ earl_result **earl_lua_push_new_result(lua_State *L, int trace_index);
 /** The scope of the trace or result at `index`. Raises if it is neither, or is closed. */
 earl_scope earl_lua_check_scope(lua_State *L, int index);
 
-/** Keeps the owner at `index` from being closed until the pushed to-be-closed value is, for C code
- *  that calls back into Lua while it uses the scope. */
+/** Keeps the memory of the owner at `index` until the pushed to-be-closed value is closed, even if
+ *  a script closes the owner. It is for C code that calls or allocates in Lua while it uses the
+ *  scope. Raises if the owner is closed already. */
 void earl_lua_pin(lua_State *L, int index);
 
 /** Pushes a handle, or nil for EARL_NIL. */
@@ -42,6 +46,13 @@ void earl_lua_push_object(lua_State *L, int owner_index, const earl_type *type, 
 
 /** Pushes a cell of `field` as a Lua value: nil, a boolean, a number, a string or a handle. */
 void earl_lua_push_cell(lua_State *L, int owner_index, const earl_field *field, int64_t cell);
+
+/** Pushes an array of handles. */
+void earl_lua_push_objects(lua_State *L, int owner_index, const earl_type *type, const earl_id *ids,
+                           size_t count);
+
+/** Pushes the value of any field of an object; an array for a list. */
+void earl_lua_push_field(lua_State *L, int owner_index, const earl_field *field, earl_id id);
 
 /** The id of the handle at `index`. Raises unless it is a live object of `type` from `trace`. */
 earl_id earl_lua_check_object(lua_State *L, int index, const earl_type *type,

@@ -1,0 +1,145 @@
+/* Errors, boxes and the checks of arguments. */
+#include "userdata.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int push_message(lua_State *L) {
+  luaL_where(L, 2);
+  lua_pushstring(L, earl_error_message(lua_touserdata(L, 1)));
+  lua_concat(L, 2);
+  return 1;
+}
+
+void earl_lua_check(lua_State *L, earl_error *error) {
+  if (!error) return;
+  /* Protected, so that the error is destroyed even if Lua has no memory for its text. */
+  lua_pushcfunction(L, push_message);
+  lua_pushlightuserdata(L, error);
+  lua_pcall(L, 1, 1, 0);
+  earl_error_destroy(error);
+  lua_error(L);
+}
+
+typedef struct {
+  void *pointer;
+  void (*release)(void *);
+} box;
+
+static int release_box(lua_State *L) {
+  box *self = luaL_checkudata(L, 1, "earl.Box");
+  if (self->pointer) self->release(self->pointer);
+  self->pointer = NULL;
+  return 0;
+}
+
+void **earl_lua_push_box(lua_State *L, void (*release)(void *)) {
+  static const luaL_Reg metamethods[] = {{"__gc", release_box}, {"__close", release_box}, {0}};
+  box *self = lua_newuserdatauv(L, sizeof *self, 0);
+  *self = (box){NULL, release};
+  if (luaL_getmetatable(L, "earl.Box") == LUA_TNIL) { /* Registered only once it is complete. */
+    lua_pop(L, 1);
+    luaL_newlib(L, metamethods);
+    lua_pushliteral(L, "earl.Box");
+    lua_setfield(L, -2, "__metatable");
+    lua_pushvalue(L, -1);
+    lua_setfield(L, LUA_REGISTRYINDEX, "earl.Box");
+  }
+  lua_setmetatable(L, -2);
+  return &self->pointer;
+}
+
+void earl_lua_push_methods(lua_State *L, const char *class_name) {
+  luaL_getsubtable(L, LUA_REGISTRYINDEX, "earl.methods");
+  luaL_getsubtable(L, -1, class_name);
+  lua_remove(L, -2);
+}
+
+const char *earl_lua_check_text(lua_State *L, int index) {
+  size_t length;
+  if (lua_type(L, index) != LUA_TSTRING) luaL_typeerror(L, index, "string");
+  const char *text = lua_tolstring(L, index, &length);
+  if (strlen(text) != length) luaL_error(L, "'%s' is followed by a NUL byte", text);
+  return text;
+}
+
+static int compare_names(const void *a, const void *b) {
+  return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* The nearest key of the tables on top of the stack, whatever their order; or NULL. */
+static const char *nearest_key(lua_State *L, const char *typed, int tables) {
+  const char *best = NULL;
+  for (int top = lua_gettop(L), table = top - tables + 1; table <= top; table++) {
+    for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
+      if (lua_type(L, -2) != LUA_TSTRING) continue;
+      const char *names[] = {lua_tostring(L, -2), best};
+      size_t count = best ? 2 : 1;
+      qsort(names, count, sizeof *names, compare_names);
+      best = earl_nearest_name(typed, names, count);
+    }
+  }
+  return best;
+}
+
+int earl_lua_unknown(lua_State *L, const char *what, const char *noun, int key_index, int tables) {
+  if (lua_type(L, key_index) != LUA_TSTRING)
+    return luaL_error(L, "%s has no %s [%s]", what, noun, luaL_tolstring(L, key_index, NULL));
+  const char *typed = lua_tostring(L, key_index), *best = nearest_key(L, typed, tables);
+  if (!best) return luaL_error(L, "%s has no %s '%s'", what, noun, typed);
+  return luaL_error(L, "%s has no %s '%s'; did you mean '%s'?", what, noun, typed,
+                    lua_pushstring(L, best));
+}
+
+int earl_lua_index_methods(lua_State *L, const char *class_name, int tables) {
+  earl_lua_push_methods(L, class_name);
+  lua_pushvalue(L, 2);
+  if (lua_rawget(L, -2) != LUA_TNIL) return 1;
+  lua_pop(L, 1);
+  return earl_lua_unknown(L, class_name, "member", 2, tables + 1);
+}
+
+void earl_lua_check_keys_in(lua_State *L, int index) {
+  int known = lua_gettop(L);
+  for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 2)) {
+    lua_pushvalue(L, -2);
+    if (lua_rawget(L, known) != LUA_TNIL) continue;
+    lua_pushvalue(L, known);
+    earl_lua_unknown(L, "this call", "option", known + 1, 1);
+  }
+}
+
+void earl_lua_check_keys(lua_State *L, int index, const char *const *keys) {
+  index = lua_absindex(L, index);
+  luaL_checktype(L, index, LUA_TTABLE);
+  lua_newtable(L);
+  for (; *keys; keys++) {
+    lua_pushboolean(L, true);
+    lua_setfield(L, -2, *keys);
+  }
+  earl_lua_check_keys_in(L, index);
+  lua_pop(L, 1);
+}
+
+static void destroy_field(void *field) { earl_field_destroy(field); }
+
+const earl_field *earl_lua_push_chain(lua_State *L, const earl_type *type, int index) {
+  const char *path = earl_lua_check_text(L, index);
+  earl_field **field = (earl_field **)earl_lua_push_box(L, destroy_field);
+  lua_toclose(L, -1);
+  earl_lua_check(L, earl_field_create(type, path, field));
+  return *field;
+}
+
+const earl_type *earl_lua_check_type(lua_State *L, int index) {
+  const earl_type *type = earl_type_find(earl_lua_check_text(L, index));
+  if (type) return type;
+  index = lua_absindex(L, index);
+  lua_newtable(L);
+  for (size_t i = 0; (type = earl_type_at(i)); i++) {
+    lua_pushboolean(L, true);
+    lua_setfield(L, -2, earl_type_name(type));
+  }
+  earl_lua_unknown(L, "the event model", "type", index, 1);
+  return NULL;
+}

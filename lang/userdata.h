@@ -1,0 +1,111 @@
+/* The two layouts of userdata behind earl's Lua values. Each starts with a tag that only C can
+ * write, so no change of metatable passes one off as another. */
+#pragma once
+
+#include "binding.h"
+
+/** A class of resource. */
+typedef struct {
+  const char *name;  /* As in messages and for earl_lua_push_methods(): "trace". */
+  const char *title; /* As in the type stubs: "earl.Trace". */
+  void (*release)(void *pointer);
+  const luaL_Reg *metamethods;
+} earl_lua_class;
+
+/** Something that lives in C's memory: a trace, or what depends on one. Closing it closes all that
+ *  depend on it. */
+typedef struct earl_lua_resource {
+  const void *tag;
+  const earl_lua_class *class;
+  struct earl_lua_resource *parent; /* NULL for a trace. */
+  void *pointer;
+  unsigned pins; /* While there are any, closing leaves the memory alone. */
+  bool closed, borrowed;
+} earl_lua_resource;
+
+/** The user values of a resource. */
+enum { EARL_LUA_PARENT = 1, EARL_LUA_DEPENDENTS, EARL_LUA_CACHE };
+
+/** An object of the event model. Its one user value is its owner. */
+typedef struct {
+  const void *tag;
+  const earl_lua_resource *owner;
+  const earl_type *type;
+  earl_id id;
+} earl_lua_handle;
+
+extern const earl_lua_class earl_lua_trace_class, earl_lua_result_class;
+
+/** Pushes a resource whose `pointer` the caller then sets. `parent_index` is 0 for a trace. */
+earl_lua_resource *earl_lua_push_resource(lua_State *L, const earl_lua_class *class,
+                                          int parent_index);
+
+/** The resource at `index`, open or not; NULL if the value is none. */
+earl_lua_resource *earl_lua_to_resource(lua_State *L, int index);
+
+/** The pointer of the resource at `index`. Raises unless it is open and of this class. */
+void *earl_lua_check_resource(lua_State *L, int index, const earl_lua_class *class);
+
+bool earl_lua_is_open(const earl_lua_resource *resource);
+
+/** Raises unless the resource is open. */
+void earl_lua_check_open(lua_State *L, const earl_lua_resource *resource);
+
+/** The scope of an owner. Raises unless it is open. */
+earl_scope earl_lua_scope_of(lua_State *L, const earl_lua_resource *owner);
+
+/** The method close() of a trace or a result. */
+int earl_lua_close(lua_State *L);
+
+/** Pushes the table in which the resource at `index` keeps what it has worked out. */
+void earl_lua_push_cache(lua_State *L, int index);
+
+/** The handle at `index`, live or not; NULL if the value is none. */
+const earl_lua_handle *earl_lua_to_handle(lua_State *L, int index);
+
+/** The handle at `index`. Raises unless it is live, and of `type` if that is not NULL. */
+const earl_lua_handle *earl_lua_check_handle(lua_State *L, int index, const earl_type *type);
+
+/** The type whose name is at `index`. Raises if there is none. */
+const earl_type *earl_lua_check_type(lua_State *L, int index);
+
+/** Compiles the field of `type` whose path is at `index`, and pushes its to-be-closed box. */
+const earl_field *earl_lua_push_chain(lua_State *L, const earl_type *type, int index);
+
+/** Raises unless the table on top of the stack has every key of that at the absolute `index`. */
+void earl_lua_check_keys_in(lua_State *L, int index);
+
+/** Pushes a private table from the names of the type's members to their fields. */
+void earl_lua_push_members(lua_State *L, const earl_type *type);
+
+/** Raises that `what` has no `noun` like the value at `key_index`, and suggests the nearest among
+ *  the keys of the `tables` tables on top of the stack. */
+int earl_lua_unknown(lua_State *L, const char *what, const char *noun, int key_index, int tables);
+
+/** For __index: returns the method of a class that argument 2 names, or else raises, with a
+ *  suggestion from among the methods and the keys of the `tables` tables on top of the stack. */
+int earl_lua_index_methods(lua_State *L, const char *class_name, int tables);
+
+/** Pushes text with its control characters and invalid bytes escaped. */
+void earl_lua_push_printable(lua_State *L, const char *text);
+
+/** Converts the filter table at `index`, without the top-level keys in `skipped`, which end with
+ *  NULL. Handles in it must be of `trace`, and of the type that their field has in `type`; either
+ *  may be NULL if it is not known yet. Pushes the box that owns the returned filter. */
+const earl_filter *earl_lua_push_filter_for(lua_State *L, int index, const earl_type *type,
+                                            const earl_trace *trace, const char *const *skipped);
+
+/** Pushes a table from the path of each embedded file to its text. */
+void earl_lua_push_files(lua_State *L);
+
+/** The __newindex of every userdata. */
+int earl_lua_refuse_change(lua_State *L);
+
+/** The __eq of traces and results, which may be lent to a state that also owns them. */
+int earl_lua_same_owner(lua_State *L);
+
+/** earl.open(). */
+int earl_lua_open(lua_State *L);
+
+/** The functions behind the methods of traces and results. */
+extern const luaL_Reg earl_lua_trace_functions[], earl_lua_result_functions[];

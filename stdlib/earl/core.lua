@@ -1,0 +1,147 @@
+-- What the files of the standard library share: the public table, the methods of each class, and
+-- ways to look at the event model. It is no part of the public interface.
+
+local native = require "earl.native.core"
+
+---@class earl.core
+local core = {
+  files = native.files,
+  methods = native.methods,
+  types = native.types,
+  fields = native.fields,
+  field = native.field,
+  get = native.get,
+  id = native.id,
+  owner = native.owner,
+  object = native.object,
+  cache = native.cache,
+}
+
+---@class earl
+---@field version string The version of the library, such as "0.1.0".
+core.earl = { version = native.version }
+
+---@class earl.Trace
+core.Trace = native.methods("trace")
+---@class earl.Result
+core.Result = native.methods("result")
+---@class earl.Selection
+core.Selection = native.methods("selection")
+---@class earl.Groups
+core.Groups = native.methods("groups")
+---@class earl.Table
+core.Table = native.methods("table")
+---@class earl.Stats
+core.Stats = native.methods("stats")
+
+---Returns the paths of the embedded files that start with `prefix`, in order.
+---@param prefix string
+---@return string[]
+function core.paths(prefix)
+  local paths = {}
+  for path in pairs(core.files) do
+    if path:sub(1, #prefix) == prefix then paths[#paths + 1] = path end
+  end
+  table.sort(paths)
+  return paths
+end
+
+---Renders a value as the prompt would.
+---@param value any
+---@return string
+function core.display(value)
+  return require("earl.display").text(value)
+end
+
+---@type table<table, string>
+local class_names = {}
+
+---Makes the metatable of a class whose values are plain tables.
+---@param name string Its name for `core.methods`.
+---@return table
+function core.define(name)
+  local title = "earl." .. name:gsub("^.", string.upper)
+  local metatable = { __name = title, __index = core.methods(name), __tostring = core.display }
+  class_names[metatable] = name
+  return metatable
+end
+
+---Returns the class of one of earl's values, such as "trace", "table" or "event"; else nil.
+---@param value any
+---@return string?
+function core.class(value)
+  return native.class(value) or class_names[getmetatable(value)]
+end
+
+local table_metatable = core.define("table")
+
+---Makes an array of rows into an earl.Table, whose main column is the first that is no key.
+---@param rows table[]
+---@param columns earl.Column[]
+---@param kind? string
+---@return earl.Table
+function core.table(rows, columns, kind)
+  local made = rows --[[@as earl.Table]]
+  made.columns, made.kind = columns, kind
+  for i = #columns, 1, -1 do
+    if not columns[i].group then made.value = columns[i].key end
+  end
+  return setmetatable(made, table_metatable)
+end
+
+---Returns a table of options, or an empty one for nil. Raises if it has a key beyond `names`.
+---@param options any
+---@param names string[]
+---@return table
+function core.options(options, names)
+  if options == nil then return {} end
+  if type(options) ~= "table" then error("options are a table, not a " .. type(options), 3) end
+  local known = {}
+  for _, name in ipairs(names) do
+    known[name] = true
+  end
+  native.check_keys(options, known)
+  return options
+end
+
+---Adds the names of a type's members to an array, and returns it in order.
+---@param names string[]
+---@param type_name string
+---@return string[]
+local function with_fields(names, type_name)
+  for _, each in ipairs(core.types()) do
+    for _, field in ipairs(each.name == type_name and core.fields(type_name) or {}) do
+      names[#names + 1] = field.name
+    end
+  end
+  table.sort(names)
+  return names
+end
+
+local properties = { result = { "trace" }, selection = { "trace", "type" } }
+
+---Returns the names of the members and methods of one of earl's values, in order.
+---@param value any
+---@return string[]
+function core.members(value)
+  local class, names = core.class(value), {}
+  if not class then return names end
+  for _, name in ipairs(properties[class] or {}) do
+    names[#names + 1] = name
+  end
+  for _, holder in ipairs({ core.methods(class), type(value) == "table" and value or nil }) do
+    for name in pairs(holder) do
+      names[#names + 1] = type(name) == "string" and name or nil
+    end
+  end
+  return with_fields(names, class)
+end
+
+---Returns the keys that a filter on objects of a type may have, in order.
+---@param type_name string
+---@return string[]
+function core.filter_keys(type_name)
+  return with_fields({ "any", "except", "from", "to", "within" }, type_name)
+end
+
+return core
