@@ -34,5 +34,17 @@ enum { EARL_POLL_STRIDE = 1 << 15 };
  *  the task should stop and return it. */
 EARL_NODISCARD earl_error *earl_worker_poll(earl_worker *worker, double fraction);
 
+/** Polls now and then, from step `done` of a loop over `count` events, and returns on an error. */
+#define EARL_POLL_AT(worker, done, count) EARL_POLL_EVERY(EARL_POLL_STRIDE, worker, done, count)
+
+/** The same for a loop over rows, each of which may touch far-off memory. */
+#define EARL_POLL_ROW(worker, done, count) EARL_POLL_EVERY(1024, worker, done, count)
+
+#define EARL_POLL_EVERY(stride, worker, done, count)                                               \
+  do {                                                                                             \
+    if (EARL_UNLIKELY((done) % (stride) == (stride)-1))                                            \
+      EARL_TRY(earl_worker_poll(worker, (double)(done) / (double)(count)));                        \
+  } while (0)
+
 /** The number of CPUs that the process may use. */
 unsigned earl_cpu_count(void);

@@ -148,6 +148,9 @@ static inline const earl_cell *earl_row_cells(const earl_result *result, const e
   return result->cells.at + row->first;
 }
 
+/** Adds the cells of `row`, which may be NULL, to `values`, by location. */
+void earl_row_spread(const earl_result *result, const earl_row *row, double *values);
+
 /** A cell's value, or a sum of them, in the metric's unit. */
 static inline double earl_metric_scale(const earl_metric *metric, double value) {
   return metric->is_time ? earl_seconds(metric->result->trace, value) : value;

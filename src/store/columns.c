@@ -14,6 +14,7 @@ const earl_column earl_location_columns[] = {
     WITHIN(data),
     WITHIN(words),
     WITHIN(attributes),
+    WITHIN(census),
     WITHIN(link),
     WITHIN(displaced),
     WITHIN(open),

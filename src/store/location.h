@@ -115,6 +115,7 @@ typedef struct {
   earl_defects defects;
 
   /* Written by the links within a process. */
+  earl_pairs census; /* Each kind that occurs, in place of an event, and its count. */
   /* Per event: an enter's leave, a leave's enter, and else the innermost open enter; or EARL_NONE.
    * Calling-context records count as enters and leaves. */
   EARL_VEC(uint32_t) link;
@@ -188,6 +189,12 @@ static inline uint32_t earl_row_find_raw(const void *rows, size_t row_size, uint
 static inline uint32_t earl_pair_find(const earl_pairs *pairs, uint32_t event) {
   uint32_t row = earl_row_find(pairs, event);
   return row == EARL_NONE ? row : pairs->at[row].value;
+}
+
+/** The number of events of a kind. */
+static inline uint32_t earl_kind_count(const earl_location *l, earl_kind kind) {
+  uint32_t row = earl_row_find(&l->census, kind);
+  return row == EARL_NONE ? 0 : l->census.at[row].value;
 }
 
 /* Nesting. Each of these yields EARL_NONE where there is no such thing. */

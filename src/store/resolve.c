@@ -142,6 +142,7 @@ static earl_error *resolve_processes(earl_definitions *defs, uint32_t world) {
     if (defs->processes.count == rank)
       EARL_TRY(earl_vec_push(&defs->processes, ((earl_process){.group = EARL_NONE})));
   }
+  EARL_EACH (process, defs->processes) process->world_size = (uint32_t)ranks;
   for (uint32_t i = 0; i < locations; i++) {
     uint64_t type = earl_def_values(defs, EARL_DEF_LOCATION, i)[EARL_AT(LOCATION, type)];
     earl_place place = {.definition = i, .type = (uint32_t)type};

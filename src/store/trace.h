@@ -25,9 +25,8 @@ typedef struct {
   uint64_t resolution;                     /* Ticks per second; positive. */
   int64_t declared_start, declared_length; /* The length is negative if nothing was declared. */
 
-  uint64_t kind_counts[EARL_KIND_COUNT]; /* Filled by the links. */
-
   /* Filled by earl_trace_summarize(). */
+  uint64_t kind_counts[EARL_KIND_COUNT];
   int64_t first_ticks, last_ticks;
   uint64_t event_count, matched;
 } earl_facts;

@@ -1,0 +1,154 @@
+/* Merges the locations' call trees into one, in which regions of one name are one. */
+#include "base/map.h"
+#include "link/steps.h"
+
+enum { MOST_CALLPATHS = 1 << 24 };
+
+typedef EARL_VEC(earl_callpath) callpaths;
+
+typedef struct {
+  earl_trace *trace;
+  callpaths paths;          /* In order of discovery, so parents come first. */
+  earl_map children;        /* By parent and name. */
+  earl_map names_by_hash;   /* By hash and attempt. */
+  earl_map names_by_offset; /* Spares hashing a text twice. */
+  EARL_VEC(uint64_t) names; /* The first offset seen for each distinct text. */
+} merger;
+
+static void release(merger *m) {
+  earl_vec_free(&m->paths);
+  earl_map_free(&m->children);
+  earl_map_free(&m->names_by_hash);
+  earl_map_free(&m->names_by_offset);
+  earl_vec_free(&m->names);
+}
+
+static earl_error *find_name(merger *m, uint64_t offset, uint32_t *ret) {
+  *ret = earl_map_get(&m->names_by_offset, offset, 0);
+  if (*ret != EARL_NONE) return NULL;
+  const char *text = earl_text(&m->trace->defs, offset);
+  uint64_t hash = earl_hash_text(text), attempt = 0;
+  while ((*ret = earl_map_get(&m->names_by_hash, hash, attempt)) < m->names.count &&
+         strcmp(earl_text(&m->trace->defs, m->names.at[*ret]), text) != 0)
+    attempt++;
+  if (*ret == EARL_NONE) {
+    *ret = (uint32_t)m->names.count;
+    EARL_TRY(earl_vec_push(&m->names, offset));
+    EARL_TRY(earl_map_put(&m->names_by_hash, hash, attempt, *ret));
+  }
+  return earl_map_put(&m->names_by_offset, offset, 0, *ret);
+}
+
+static uint64_t name_of(const earl_definitions *defs, const earl_node *node) {
+  if (node->type == EARL_NODE_THREADS) return EARL_TEXT_THREADS;
+  if (node->region != EARL_NONE) return defs->regions.at[node->region].name;
+  const char *program = node->type == EARL_NODE_PROGRAM ? earl_def_string(defs, node->key) : NULL;
+  return program ? (uint64_t)(basename(program) - defs->text.at) : EARL_TEXT_UNDEFINED;
+}
+
+static earl_error *find_path(merger *m, uint32_t parent, const earl_node *node, uint32_t *ret) {
+  const earl_definitions *defs = &m->trace->defs;
+  uint32_t name = 0;
+  EARL_TRY(find_name(m, name_of(defs, node), &name));
+  *ret = earl_map_get(&m->children, parent, name);
+  if (*ret >= m->paths.count) {
+    if (m->paths.count == MOST_CALLPATHS)
+      return earl_error_create(EARL_ERR_LIMIT, "it exceeds the limit of %d call paths",
+                               MOST_CALLPATHS);
+    earl_callpath path = {.name = name_of(defs, node), .parent = parent, .region = node->region};
+    if (parent < m->paths.count) {
+      path.depth = m->paths.at[parent].depth + 1;
+      path.is_parallel = m->paths.at[parent].is_parallel;
+    }
+    path.is_parallel |=
+        node->region != EARL_NONE && defs->regions.at[node->region].role == EARL_ROLE_PARALLEL;
+    *ret = (uint32_t)m->paths.count;
+    EARL_TRY(earl_map_put(&m->children, parent, name, *ret));
+    EARL_TRY(earl_vec_push(&m->paths, path));
+  }
+  m->paths.at[*ret].holds |= node->holds;
+  return NULL;
+}
+
+/* The path of the program on the process's first location, or EARL_NONE. */
+static earl_error *find_program(merger *m, const earl_process *process, uint32_t *ret) {
+  const earl_location *first = &m->trace->locations.at[process->first];
+  *ret = EARL_NONE;
+  if (!first->nodes.count || first->nodes.at[0].type != EARL_NODE_PROGRAM) return NULL;
+  return find_path(m, EARL_NONE, &first->nodes.at[0], ret);
+}
+
+/* Merges further nodes of a location, up to one whose master's node is not merged yet. */
+static earl_error *merge_nodes(merger *m, const earl_process *process, earl_location *l) {
+  EARL_TRY(earl_vec_reserve(&l->callpaths, l->nodes.count - l->callpaths.count));
+  while (l->callpaths.count < l->nodes.count) {
+    const earl_node *node = &l->nodes.at[l->callpaths.count];
+    uint32_t path = EARL_NONE;
+    if (node->type == EARL_NODE_INHERITED) {
+      const earl_location *master = &m->trace->locations.at[node->parent];
+      if (node->key >= master->callpaths.count) return NULL;
+      path = master->callpaths.at[node->key];
+    } else {
+      if (node->type == EARL_NODE_THREADS) EARL_TRY(find_program(m, process, &path));
+      else if (node->parent != EARL_NONE) path = l->callpaths.at[node->parent];
+      EARL_TRY(find_path(m, path, node, &path));
+    }
+    l->callpaths.at[l->callpaths.count++] = path;
+  }
+  return NULL;
+}
+
+/* A node is inherited only after it was made, so every round merges at least one. */
+static earl_error *merge_process(merger *m, const earl_process *process) {
+  for (bool done = false; !done;) {
+    done = true;
+    for (uint32_t i = 0; i < process->count; i++) {
+      earl_location *l = &m->trace->locations.at[process->first + i];
+      EARL_TRY(merge_nodes(m, process, l));
+      done &= l->callpaths.count == l->nodes.count;
+    }
+  }
+  return NULL;
+}
+
+/* Moves the paths into the trace in preorder, with siblings in order of discovery. */
+static earl_error *renumber(merger *m) {
+  earl_trace *trace = m->trace;
+  size_t count = m->paths.count;
+  earl_callpath *paths = m->paths.at;
+  EARL_AUTOVEC(uint32_t) numbers = {0};
+  EARL_TRY(earl_vec_resize(&numbers, count));
+  EARL_TRY(earl_vec_resize(&trace->callpaths, count));
+  for (size_t i = count; i-- > 0;) { /* `end` first counts the descendants, */
+    if (paths[i].parent != EARL_NONE) paths[paths[i].parent].end += paths[i].end + 1;
+  }
+  uint32_t next_root = 0;
+  for (size_t i = 0; i < count; i++) { /* and then holds the number of the next child. */
+    earl_callpath path = paths[i];
+    uint32_t *next = path.parent == EARL_NONE ? &next_root : &paths[path.parent].end;
+    numbers.at[i] = *next;
+    path.end = *next += path.end + 1;
+    paths[i].end = numbers.at[i] + 1;
+    if (path.parent != EARL_NONE) path.parent = numbers.at[path.parent];
+    trace->callpaths.at[numbers.at[i]] = path;
+  }
+  EARL_EACH (l, trace->locations) {
+    EARL_EACH (path, l->callpaths) *path = *path < count ? numbers.at[*path] : EARL_NONE;
+  }
+  return NULL;
+}
+
+static earl_error *merge(void *context, size_t task, earl_worker *worker) {
+  (void)task;
+  EARL_CLEANUP(release) merger m = {.trace = context};
+  const size_t count = m.trace->defs.processes.count;
+  for (size_t i = 0; i < count; i++) {
+    if (i % 64 == 63) EARL_TRY(earl_worker_poll(worker, (double)i / (double)count));
+    EARL_TRY(merge_process(&m, &m.trace->defs.processes.at[i]));
+  }
+  return renumber(&m);
+}
+
+earl_error *earl_merge_call_trees(earl_trace *trace) {
+  return earl_parallel_for(&trace->job, "linking", 1, merge, trace);
+}

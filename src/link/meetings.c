@@ -1,0 +1,306 @@
+/* Collective operations of every family: each location's parts, and the instances that they form.
+ */
+#include "link/groups.h"
+#include "link/roster.h"
+#include "link/steps.h"
+
+#include <strings.h>
+
+enum { FIRST_HANDLE_OPERATION = 17, NO_FAMILY = UINT8_MAX };
+
+typedef struct {
+  const earl_trace *trace;
+  earl_location *l;
+  uint32_t location;
+  uint32_t begun[2];        /* The rows that await an MPI or an RMA End. */
+  uint32_t checked_comm;    /* The last that the location was found to be a member of. */
+  EARL_VEC(uint8_t) visits; /* By node: the family that its visits are parts of, or NO_FAMILY. */
+} lister;
+
+static void release(lister *s) { earl_vec_free(&s->visits); }
+
+/* Whether an MPI region is MPI_`call`, in the spelling of C or Fortran. */
+static bool is_call(const char *name, const char *call) {
+  size_t length = strlen(call);
+  if (strncasecmp(name, "MPI_", 4) != 0 || strncasecmp(name + 4, call, length) != 0) return false;
+  name += 4 + length;
+  return !name[strspn(name, "_")];
+}
+
+static unsigned family_of_region(const earl_definitions *defs, const earl_region *region) {
+  const char *name = earl_text(defs, region->name);
+  if (region->is_mpi) {
+    if (is_call(name, "init") || is_call(name, "init_thread")) return EARL_MEETING_INIT;
+    return is_call(name, "finalize") ? EARL_MEETING_FINALIZE : NO_FAMILY;
+  }
+  bool is_barrier = region->role == EARL_ROLE_BARRIER || region->role == EARL_ROLE_IMPLICIT_BARRIER;
+  return is_barrier && region->paradigm == EARL_PARADIGM_OPENMP ? EARL_MEETING_BARRIER : NO_FAMILY;
+}
+
+static uint32_t comm_of(const earl_definitions *defs, const earl_meeting_part *part) {
+  if (part->family != EARL_MEETING_RMA) return part->scope;
+  return earl_def_follow(defs, EARL_DEF_RMA_WIN, part->scope, EARL_AT(RMA_WIN, communicator));
+}
+
+static earl_error *add_part(lister *s, uint32_t begin, unsigned family, uint32_t *row) {
+  *row = (uint32_t)s->l->meetings.count;
+  return earl_vec_push(&s->l->meetings,
+                       ((earl_meeting_part){begin, EARL_NONE, family, EARL_NONE, 0}));
+}
+
+static earl_error *add_visit(lister *s, uint32_t enter, unsigned family) {
+  earl_meeting_part part = {enter, s->l->link.at[enter], family, EARL_NONE, 0};
+  if (family == EARL_MEETING_BARRIER) {
+    earl_id team = earl_team_around(s->trace, earl_id_make(s->location, enter));
+    if (team == EARL_NIL) return NULL;
+    part.scope = earl_team_at(s->trace, team)->comm;
+  }
+  if (part.end == EARL_NONE) part.end = earl_end_of(s->l, enter);
+  return earl_vec_push(&s->l->meetings, part);
+}
+
+/* Completes the part in `row`, or else a new one, with the record that has its fields. */
+static earl_error *end_part(lister *s, uint32_t row, uint32_t end, unsigned family) {
+  const earl_definitions *defs = &s->trace->defs;
+  earl_location *l = s->l;
+  if (row == EARL_NONE) EARL_TRY(add_part(s, end, family, &row));
+  earl_meeting_part *part = &l->meetings.at[row];
+  part->end = end;
+  part->scope =
+      family == EARL_MEETING_RMA
+          ? earl_def_find(defs, EARL_DEF_RMA_WIN,
+                          earl_plain_field(l, end, EARL_AT(RmaCollectiveEnd, window)))
+          : earl_def_find(defs, EARL_DEF_COMM,
+                          earl_plain_field(l, end, EARL_AT(MpiCollectiveEnd, communicator)));
+  if (l->kind.at[end] == EARL_KIND_MPI_COLLECTIVE_END && l->link.at[end] != EARL_NONE)
+    l->nodes.at[l->data.at[l->link.at[end]]].holds |= EARL_HOLDS_COLLECTIVE;
+  uint32_t comm = comm_of(defs, part);
+  if (comm == s->checked_comm || comm == EARL_NONE) return NULL;
+  if (earl_comm_position(defs, comm, s->location) != EARL_NONE) {
+    s->checked_comm = comm;
+    return NULL;
+  }
+  part->scope = EARL_NONE; /* An outsider stands alone. */
+  return earl_defects_note(&l->defects, EARL_DEFECT_INCOMPLETE_COLLECTIVE,
+                           earl_id_make(s->location, end));
+}
+
+static earl_error *end_begun(lister *s, uint32_t end, unsigned family) {
+  uint32_t *begun = &s->begun[family == EARL_MEETING_RMA], row = *begun;
+  *begun = EARL_NONE;
+  return end_part(s, row, end, family);
+}
+
+static earl_error *list_event(lister *s, uint32_t i) {
+  const earl_location *l = s->l;
+  switch (l->kind.at[i]) {
+  case EARL_KIND_MPI_COLLECTIVE_BEGIN:
+    return add_part(s, i, EARL_MEETING_MPI, &s->begun[0]);
+  case EARL_KIND_RMA_COLLECTIVE_BEGIN:
+    return add_part(s, i, EARL_MEETING_RMA, &s->begun[1]);
+  case EARL_KIND_MPI_COLLECTIVE_END:
+    return end_begun(s, i, EARL_MEETING_MPI);
+  case EARL_KIND_RMA_COLLECTIVE_END:
+    return end_begun(s, i, EARL_MEETING_RMA);
+  case EARL_KIND_NON_BLOCKING_COLLECTIVE_REQUEST:
+    return add_part(s, i, EARL_MEETING_MPI, &(uint32_t){0});
+  case EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE:
+    return end_part(s, earl_row_find(&l->meetings, earl_pair_find(&l->requests, i)), i,
+                    EARL_MEETING_MPI);
+  default:
+    return NULL;
+  }
+}
+
+/* Without its last record, a part does not even name its communicator. */
+static earl_error *drop_unfinished(earl_location *l, uint32_t location) {
+  size_t kept = 0;
+  EARL_EACH (part, l->meetings) {
+    if (part->end != EARL_NONE) l->meetings.at[kept++] = *part;
+    else if (l->kind.at[part->begin] != EARL_KIND_NON_BLOCKING_COLLECTIVE_REQUEST)
+      EARL_TRY(earl_defects_note(&l->defects, EARL_DEFECT_INCOMPLETE_COLLECTIVE,
+                                 earl_id_make(location, part->begin)));
+  }
+  l->meetings.count = kept;
+  earl_vec_shrink(&l->meetings);
+  return NULL;
+}
+
+earl_error *earl_list_meetings(earl_trace *trace, uint32_t location, earl_worker *worker) {
+  const earl_definitions *defs = &trace->defs;
+  earl_location *l = &trace->locations.at[location];
+  EARL_CLEANUP(release)
+  lister s = {trace, l, location, {EARL_NONE, EARL_NONE}, EARL_NONE, .visits = {0}};
+  EARL_TRY(earl_vec_reserve(&s.visits, l->nodes.count));
+  EARL_EACH (node, l->nodes) {
+    s.visits.at[s.visits.count++] = node->region == EARL_NONE
+                                        ? NO_FAMILY
+                                        : family_of_region(defs, &defs->regions.at[node->region]);
+  }
+  const uint8_t *kinds = l->kind.at, *visits = s.visits.at;
+  const uint32_t *data = l->data.at;
+  for (uint32_t i = 0, end = earl_event_count(l); i < end; i++) {
+    EARL_POLL_AT(worker, i, earl_event_count(l));
+    if (kinds[i] == EARL_KIND_ENTER) {
+      if (EARL_UNLIKELY(visits[data[i]] != NO_FAMILY)) EARL_TRY(add_visit(&s, i, visits[data[i]]));
+    } else if (kinds[i] >= EARL_KIND_MPI_COLLECTIVE_BEGIN) {
+      EARL_TRY(list_event(&s, i));
+    }
+  }
+  return drop_unfinished(l, location);
+}
+
+static uint64_t series_of(const earl_meeting_part *part) {
+  return (uint64_t)part->family << 32 | part->scope;
+}
+
+/* Every record that ends a part starts with its operation. */
+static uint64_t operation_of(const earl_location *l, const earl_meeting_part *part) {
+  bool is_visit = part->family != EARL_MEETING_MPI && part->family != EARL_MEETING_RMA;
+  return is_visit ? EARL_OP_BARRIER : earl_plain_field(l, part->end, 0);
+}
+
+/* Operations on handles are counted apart: some involve only a part of their communicator, and must
+ * not put the others out of step. */
+static bool is_on_handle(const earl_location *l, const earl_meeting_part *part) {
+  return operation_of(l, part) >= FIRST_HANDLE_OPERATION;
+}
+
+earl_error *earl_enrol_meetings(earl_trace *trace, uint32_t location, earl_worker *worker) {
+  const earl_place *place = &trace->defs.places.at[location];
+  uint32_t end = location + (place->thread ? 1 : trace->defs.processes.at[place->process].count);
+  earl_roster *roster = &trace->locations.at[location].meeting_roster;
+  EARL_ROSTER_BUILDER(builder, trace, roster);
+  for (uint32_t source = location; source < end; source++) {
+    const earl_location *l = &trace->locations.at[source];
+    for (uint32_t row = 0; row < l->meetings.count; row++) {
+      EARL_POLL_ROW(worker, row, l->meetings.count);
+      const earl_meeting_part *part = &l->meetings.at[row];
+      if (part->family == EARL_MEETING_BARRIER ? source == location : !place->thread)
+        EARL_TRY(earl_roster_add(&builder, series_of(part), is_on_handle(l, part),
+                                 earl_id_make(source, row), part->begin));
+    }
+  }
+  EARL_TRY(earl_roster_finish(&builder));
+  EARL_EACH (series, roster->series) {
+    for (uint32_t n = 0; n < series->count; n++) {
+      earl_id part = roster->rows.at[series->first + n];
+      trace->locations.at[earl_id_location(part)].meetings.at[earl_id_index(part)].number = n;
+    }
+  }
+  return NULL;
+}
+
+uint32_t earl_meeting_comm(const earl_trace *trace, earl_id part) {
+  return comm_of(&trace->defs, earl_meeting_at(trace, part));
+}
+
+/* The number of ranks that an Init or Finalize spans; 0 for any other part. */
+static uint32_t world_size(const earl_trace *trace, earl_id part) {
+  uint32_t family = earl_meeting_at(trace, part)->family;
+  if (family != EARL_MEETING_INIT && family != EARL_MEETING_FINALIZE) return 0;
+  return trace->defs.processes.at[earl_process_of(trace, earl_id_location(part))].world_size;
+}
+
+uint32_t earl_meeting_size(const earl_trace *trace, earl_id part) {
+  uint32_t size = world_size(trace, part);
+  if (!size) size = earl_comm_size(&trace->defs, earl_meeting_comm(trace, part));
+  return size ? size : 1;
+}
+
+uint32_t earl_meeting_position(const earl_trace *trace, earl_id part) {
+  uint32_t own = earl_id_location(part);
+  if (world_size(trace, part)) return earl_process_of(trace, own);
+  uint32_t position = earl_comm_position(&trace->defs, earl_meeting_comm(trace, part), own);
+  return position == EARL_NONE ? 0 : position;
+}
+
+earl_id earl_meeting_member(const earl_trace *trace, earl_id part, uint32_t position) {
+  const earl_definitions *defs = &trace->defs;
+  const earl_meeting_part *own = earl_meeting_at(trace, part);
+  uint32_t holder = EARL_NONE, ranks = world_size(trace, part), comm = comm_of(defs, own);
+  if (ranks) {
+    if (position < ranks && defs->processes.at[position].count)
+      holder = defs->processes.at[position].first;
+  } else if (comm == EARL_NONE) {
+    return position ? EARL_NIL : part;
+  } else {
+    holder = earl_comm_member(defs, comm, earl_id_location(part), position);
+    if (holder != EARL_NONE && own->family != EARL_MEETING_BARRIER)
+      holder -= defs->places.at[holder].thread;
+  }
+  if (holder == EARL_NONE) return EARL_NIL;
+  return earl_roster_row(&trace->locations.at[holder].meeting_roster, series_of(own),
+                         is_on_handle(earl_location_of(trace, part), own), own->number);
+}
+
+earl_id earl_meeting_leader(const earl_trace *trace, earl_id part) {
+  for (uint32_t position = 0, size = earl_meeting_size(trace, part); position < size; position++) {
+    earl_id member = earl_meeting_member(trace, part, position);
+    if (member != EARL_NIL) return member;
+  }
+  return part;
+}
+
+earl_id earl_meeting_find(const earl_trace *trace, earl_id event) {
+  const earl_location *l = earl_location_of(trace, event);
+  uint32_t index = earl_id_index(event), kind = l->kind.at[index];
+  uint32_t row = earl_row_find(&l->meetings, index);
+  if (kind == EARL_KIND_LEAVE) {
+    row = earl_row_find(&l->meetings, l->link.at[index]);
+  } else if (row == EARL_NONE && kind == EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE) {
+    row = earl_row_find(&l->meetings, earl_pair_find(&l->requests, index));
+  } else if (kind == EARL_KIND_MPI_COLLECTIVE_END || kind == EARL_KIND_RMA_COLLECTIVE_END) {
+    row = earl_rows_before(&l->meetings, index + 1) - 1;
+    while (row != EARL_NONE &&
+           (l->meetings.at[row].end != index || l->meetings.at[row].family == EARL_MEETING_BARRIER))
+      row--;
+  }
+  return earl_id_or_nil(earl_id_location(event), row);
+}
+
+earl_error *earl_check_meetings(earl_trace *trace, uint32_t location, earl_worker *worker) {
+  earl_location *l = &trace->locations.at[location];
+  for (uint32_t row = 0; row < l->meetings.count; row++) {
+    EARL_POLL_ROW(worker, row, l->meetings.count);
+    const earl_meeting_part *own = &l->meetings.at[row];
+    earl_id part = earl_id_make(location, row);
+    if (is_on_handle(l, own) || earl_meeting_leader(trace, part) != part) continue;
+    bool agree = true;
+    for (uint32_t i = 0, size = earl_meeting_size(trace, part); agree && i < size; i++) {
+      earl_id other = earl_meeting_member(trace, part, i);
+      agree = other != EARL_NIL &&
+              operation_of(earl_location_of(trace, other), earl_meeting_at(trace, other)) ==
+                  operation_of(l, own);
+    }
+    if (!agree)
+      EARL_TRY(earl_defects_note(&l->defects, EARL_DEFECT_INCOMPLETE_COLLECTIVE,
+                                 earl_id_make(location, own->end)));
+  }
+  return NULL;
+}
+
+earl_error *earl_check_barrier_clocks(earl_trace *trace, uint32_t location, earl_worker *worker) {
+  earl_location *l = &trace->locations.at[location];
+  for (uint32_t row = 0; row < l->meetings.count; row++) {
+    EARL_POLL_ROW(worker, row, l->meetings.count);
+    const earl_meeting_part *own = &l->meetings.at[row];
+    earl_id part = earl_id_make(location, row);
+    if ((own->family != EARL_MEETING_MPI && own->family != EARL_MEETING_BARRIER) ||
+        operation_of(l, own) != EARL_OP_BARRIER || earl_meeting_leader(trace, part) != part)
+      continue;
+    int64_t last_begin = INT64_MIN, first_end = INT64_MAX;
+    for (uint32_t i = 0, size = earl_meeting_size(trace, part); i < size; i++) {
+      earl_id other = earl_meeting_member(trace, part, i);
+      if (other == EARL_NIL) continue;
+      const earl_location *where = earl_location_of(trace, other);
+      last_begin = earl_max(last_begin, earl_ticks(where, earl_meeting_at(trace, other)->begin));
+      first_end = earl_min(first_end, earl_ticks(where, earl_meeting_at(trace, other)->end));
+    }
+    if (last_begin > first_end)
+      EARL_TRY(earl_defects_add(&l->defects, (earl_defect){1, earl_id_make(location, own->end),
+                                                           last_begin - first_end,
+                                                           EARL_DEFECT_CLOCK_VIOLATION}));
+  }
+  return NULL;
+}

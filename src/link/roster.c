@@ -1,0 +1,64 @@
+#include "link/roster.h"
+
+void earl_roster_builder_free(earl_roster_builder *builder) {
+  earl_map_free(&builder->series);
+  earl_vec_free(&builder->entries);
+  earl_vec_free(&builder->latest);
+}
+
+earl_error *earl_roster_add(earl_roster_builder *builder, uint64_t a, uint64_t b, earl_id row,
+                            uint32_t event) {
+  earl_roster *roster = builder->roster;
+  earl_id now = earl_id_make(earl_id_location(row), event);
+  uint32_t series = earl_map_get(&builder->series, a, b);
+  if (series == EARL_NONE) {
+    series = (uint32_t)roster->series.count;
+    EARL_TRY(earl_map_put(&builder->series, a, b, series));
+    EARL_TRY(earl_vec_push(&roster->series, ((earl_series){.a = a, .b = b})));
+    EARL_TRY(earl_vec_push(&builder->latest, now));
+  }
+  earl_id *latest = &builder->latest.at[series];
+  builder->disordered |= *latest > now || earl_id_location(*latest) != earl_id_location(now);
+  *latest = now;
+  roster->series.at[series].count++;
+  return earl_vec_push(&builder->entries, ((earl_roster_entry){row, series, event}));
+}
+
+static int by_time(const void *left, const void *right, void *trace) {
+  const earl_roster_entry *a = left, *b = right;
+  earl_id first = earl_id_make(earl_id_location(a->row), a->event);
+  earl_id second = earl_id_make(earl_id_location(b->row), b->event);
+  int order = EARL_ORDER(earl_ticks_of(trace, first), earl_ticks_of(trace, second));
+  return order ? order : EARL_ORDER(first, second);
+}
+
+static int by_key(const void *left, const void *right) {
+  const earl_series *a = left, *b = right;
+  return a->a != b->a ? EARL_ORDER(a->a, b->a) : EARL_ORDER(a->b, b->b);
+}
+
+earl_error *earl_roster_finish(earl_roster_builder *builder) {
+  earl_roster *roster = builder->roster;
+  if (builder->disordered)
+    qsort_r(builder->entries.at, builder->entries.count, sizeof *builder->entries.at, by_time,
+            (void *)builder->trace);
+  EARL_TRY(earl_vec_resize(&roster->rows, builder->entries.count));
+  uint32_t first = 0;
+  EARL_EACH (series, roster->series) {
+    series->first = first;
+    first += series->count;
+    series->count = 0;
+  }
+  EARL_EACH (entry, builder->entries) {
+    earl_series *series = &roster->series.at[entry->series];
+    roster->rows.at[series->first + series->count++] = entry->row;
+  }
+  earl_vec_sort(&roster->series, by_key);
+  return NULL;
+}
+
+const earl_series *earl_roster_find(const earl_roster *roster, uint64_t a, uint64_t b) {
+  const earl_series key = {.a = a, .b = b};
+  if (!roster->series.count) return NULL;
+  return bsearch(&key, roster->series.at, roster->series.count, sizeof key, by_key);
+}

@@ -1,0 +1,45 @@
+/* The steps of linking, in the order in which link.c runs them. Most work on one location. */
+#pragma once
+
+#include "store/trace.h"
+
+typedef earl_error *earl_link_step(earl_trace *trace, uint32_t location, earl_worker *worker);
+
+/** Fills `teams`, but for their masters, and `team_roster`. */
+earl_link_step earl_list_teams;
+
+/** Finds the master of each team. */
+earl_link_step earl_find_masters;
+
+/** Nests all own locations. As each is done, `then` runs on it, while its columns are in cache. */
+EARL_NODISCARD earl_error *earl_nest_regions(earl_trace *trace, earl_link_step *then);
+
+/** Fills `sends`, `receives` and `requests`. */
+earl_link_step earl_list_messages;
+
+/** Fills `meetings`, but for their numbers. */
+earl_link_step earl_list_meetings;
+
+/** Fills `stretches`. */
+earl_link_step earl_stretch_teams;
+
+/** Fills the rosters of messages, on a process's first location. */
+earl_link_step earl_enrol_messages;
+
+/** Fills `meeting_roster`, and numbers the parts in it. */
+earl_link_step earl_enrol_meetings;
+
+/** Builds the trace's call paths, and every location's `callpaths`. */
+EARL_NODISCARD earl_error *earl_merge_call_trees(earl_trace *trace);
+
+/** Fills `send_peers` and `receive_peers` for a process, on its first location. */
+earl_link_step earl_match_messages;
+
+/** Fills `overtaken`. */
+earl_link_step earl_find_overtaken;
+
+/** Count the defects of the instances that the location leads. */
+earl_link_step earl_check_teams, earl_check_meetings;
+
+/** Count clock violations. */
+earl_link_step earl_check_message_clocks, earl_check_barrier_clocks;

@@ -1,0 +1,117 @@
+/* The life of a result, and its tree of metrics. */
+#include "result/result.h"
+
+earl_error *earl_result_create(const earl_trace *trace, earl_result **ret) {
+  EARL_CLEANUP(earl_result_destroyp) earl_result *result = calloc(1, sizeof *result);
+  if (!result) return &earl_error_nomem;
+  *result = (earl_result){.trace = earl_trace_retain(trace),
+                          .from = trace->facts.first_ticks,
+                          .to = trace->facts.last_ticks,
+                          .cells.space = trace->job.space};
+  EARL_TRY(earl_vec_fill(&result->waits, trace->locations.count, 0));
+  EARL_EACH (waits, result->waits) waits->space = trace->job.space;
+  *ret = EARL_TAKE(result);
+  return NULL;
+}
+
+void earl_result_destroy(earl_result *result) {
+  if (!result) return;
+  if (result->causes.data) result->causes.destroy(result->causes.data);
+  EARL_EACH (metric, result->patterns) {
+    earl_vec_free(&(*metric)->rows);
+    free(*metric);
+  }
+  EARL_EACH (waits, result->waits) earl_vec_free(waits);
+  EARL_EACH (text, result->texts) free(*text);
+  void *arrays[] = {&result->excluded, &result->patterns, &result->metrics,  &result->cells,
+                    &result->waits,    &result->texts,    &result->findings, &result->figures};
+  for (size_t i = 0; i < EARL_COUNT(arrays); i++) earl_vec_free(arrays[i]);
+  earl_trace_close(result->trace);
+  free(result);
+}
+
+earl_error *earl_result_keep_text(earl_result *result, const char *text, const char **ret) {
+  EARL_TRY(earl_vec_reserve(&result->texts, 1));
+  char *copy = text ? strdup(text) : NULL;
+  if (text && !copy) return &earl_error_nomem;
+  if (copy) result->texts.at[result->texts.count++] = copy;
+  *ret = copy;
+  return NULL;
+}
+
+earl_error *earl_result_add_metric(earl_result *result, const earl_metric *model,
+                                   earl_metric **ret) {
+  if (result->patterns.count > UINT16_MAX)
+    return earl_error_create(EARL_ERR_LIMIT, "there are more than %d metrics", UINT16_MAX + 1);
+  earl_metric added = *model;
+  added.result = result;
+  added.pattern = (uint32_t)result->patterns.count;
+  added.rows = (__typeof__(added.rows)){.space = result->trace->job.space};
+  if (!added.title) added.title = added.name;
+  if (!added.unit) added.unit = "seconds";
+  if (!added.description) added.description = "";
+  if (!added.advice) added.advice = "";
+  added.is_time = !strcmp(added.unit, "seconds");
+  const char **texts[] = {&added.name,         &added.title,       &added.unit,
+                          &added.description,  &added.advice,      &added.cause.kind,
+                          &added.cause.family, &added.cause.group, &added.cause.suffix};
+  for (size_t i = 0; i < EARL_COUNT(texts); i++)
+    EARL_TRY(earl_result_keep_text(result, *texts[i], texts[i]));
+  EARL_TRY(earl_vec_reserve(&result->patterns, 1));
+  earl_metric *metric = malloc(sizeof *metric);
+  if (!metric) return &earl_error_nomem;
+  *metric = added;
+  *ret = result->patterns.at[result->patterns.count++] = metric;
+  return NULL;
+}
+
+earl_metric *earl_result_find_pattern(const earl_result *result, const char *name) {
+  EARL_EACH (metric, result->patterns) {
+    if (!strcmp((*metric)->name, name)) return *metric;
+  }
+  return NULL;
+}
+
+static earl_error *list_children(earl_result *result, const earl_metric *parent) {
+  EARL_EACH (metric, result->patterns) {
+    if ((*metric)->hidden || earl_metric_parent(*metric) != parent) continue;
+    (*metric)->depth = parent ? parent->depth + 1 : 0;
+    EARL_TRY(earl_vec_push(&result->metrics, *metric));
+    EARL_TRY(list_children(result, *metric));
+  }
+  return NULL;
+}
+
+earl_error *earl_result_arrange(earl_result *result) {
+  EARL_EACH (metric, result->patterns) {
+    earl_metric **parent = &(*metric)->parent;
+    while (!(*metric)->hidden && *parent && (*parent)->hidden) *parent = (*parent)->parent;
+  }
+  result->metrics.count = 0;
+  return list_children(result, NULL);
+}
+
+const earl_trace *earl_result_trace(const earl_result *result) { return result->trace; }
+
+const earl_metric *earl_result_metric(const earl_result *result, size_t index) {
+  return index < result->metrics.count ? result->metrics.at[index] : NULL;
+}
+
+const earl_metric *earl_result_find(const earl_result *result, const char *name) {
+  const earl_metric *metric = earl_result_find_pattern(result, name);
+  return metric && !metric->hidden ? metric : NULL;
+}
+
+const char *earl_metric_name(const earl_metric *metric) { return metric->name; }
+
+const char *earl_metric_title(const earl_metric *metric) { return metric->title; }
+
+const char *earl_metric_unit(const earl_metric *metric) { return metric->unit; }
+
+const char *earl_metric_description(const earl_metric *metric) { return metric->description; }
+
+const char *earl_metric_advice(const earl_metric *metric) { return metric->advice; }
+
+const earl_metric *earl_metric_parent(const earl_metric *metric) { return metric->parent; }
+
+bool earl_metric_has_waits(const earl_metric *metric) { return metric->has_waits; }
