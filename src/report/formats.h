@@ -1,0 +1,35 @@
+/* The writers behind earl_result_write(), and the parts that they share. None flushes. */
+#pragma once
+
+#include "report/json_writer.h"
+#include "report/names.h"
+
+EARL_NODISCARD earl_error *earl_write_text(const earl_result *result, earl_screen *screen);
+EARL_NODISCARD earl_error *earl_write_csv(const earl_result *result, FILE *stream);
+EARL_NODISCARD earl_error *earl_write_html(const earl_result *result, FILE *stream);
+EARL_NODISCARD earl_error *earl_write_cubex(const earl_result *result, FILE *stream);
+
+/** Leaves out each location's own values unless `with_cells`. */
+EARL_NODISCARD earl_error *earl_write_json(const earl_result *result, bool with_cells,
+                                           FILE *stream);
+
+/** The "format" of a saved result, and its "version", which rises if a member changes its meaning.
+ */
+#define EARL_RESULT_FORMAT "earl-result"
+enum { EARL_JSON_VERSION = 1 };
+
+/** Opens a document with the members "format", "version" and "earl". */
+void earl_json_document(earl_json *json, const char *format);
+
+/** Adds the members that describe a trace to an open object. */
+void earl_json_trace(earl_json *json, const earl_trace *trace);
+
+/** The row's cell with the largest value; the first among equals. */
+const earl_cell *earl_row_largest(const earl_result *result, const earl_row *row);
+
+/** Stores the warning at `index`, from 0, and returns true; false past the last. */
+bool earl_warning(const earl_trace *trace, size_t index, char *buffer, size_t size);
+enum { EARL_WARNING_SIZE = 4096 };
+
+/** Marks the kinds of record that the patterns are shown, or that are linked to those. */
+void earl_kinds_used(const earl_analysis *analysis, bool used[EARL_KIND_COUNT]);

@@ -1,0 +1,70 @@
+/* What reports call the parts of a trace. */
+#pragma once
+
+#include "report/screen.h"
+#include "result/result.h"
+
+/** A call tree: that of a trace, or of a saved result. A root's parent is EARL_NONE. */
+typedef struct {
+  const void *data;
+  const char *(*step)(const void *data, uint32_t callpath, uint32_t *parent);
+} earl_tree;
+
+earl_tree earl_tree_of(const earl_trace *trace);
+
+/** Stores the names from the root down, joined by "/", in the manner of snprintf. */
+size_t earl_path_join(earl_tree tree, uint32_t callpath, char *buffer, size_t size);
+
+typedef EARL_VEC(char) earl_chars;
+
+/** The same into an array, which it makes large enough. */
+EARL_NODISCARD earl_error *earl_path_text(earl_tree tree, uint32_t callpath, earl_chars *text);
+
+/** As much of the path's end as fits `width` columns. */
+earl_label earl_path_label(earl_tree tree, uint32_t callpath, size_t width);
+
+/** The deepest call path that a format spells out, as the text grows with the square of it. */
+enum { EARL_DEEPEST_SPELT = 10000 };
+
+static inline const char *earl_callpath_name(const earl_trace *trace, uint32_t callpath) {
+  return earl_text(&trace->defs, trace->callpaths.at[callpath].name);
+}
+
+/** The call path's region; one without texts for the program and for THREADS. */
+const earl_region *earl_callpath_region(const earl_trace *trace, uint32_t callpath);
+
+/** "file.c:12" for the call path, or for a near caller if it has no source line; or "". */
+earl_label earl_source_label(const earl_trace *trace, uint32_t callpath);
+
+/** The text of a definition's string field, or "". `index` may be EARL_NONE. */
+const char *earl_def_name(const earl_trace *trace, earl_def_kind kind, uint32_t index,
+                          unsigned field);
+
+const char *earl_location_name(const earl_trace *trace, uint32_t location);
+
+/** The SYSTEM_NODE index of a process, or EARL_NONE. */
+uint32_t earl_process_node(const earl_trace *trace, uint32_t process);
+
+/** "rank 3", "rank 3 thread 1", or "thread 1" if there is one process. */
+earl_label earl_location_label(const earl_trace *trace, uint32_t location);
+
+/** The program's name, or else that of the trace's folder. */
+earl_label earl_trace_label(const earl_trace *trace);
+
+/** Seconds since the first event. */
+static inline double earl_time_at(const earl_trace *trace, int64_t ticks) {
+  return earl_seconds(trace, (double)(ticks - trace->facts.first_ticks));
+}
+
+/** The same, but no earlier than the first event and no later than the last. */
+static inline double earl_time_within(const earl_trace *trace, int64_t ticks) {
+  return earl_time_at(trace,
+                      earl_min(earl_max(ticks, trace->facts.first_ticks), trace->facts.last_ticks));
+}
+
+/** The seconds of which shares are taken: all that the locations spent, idle threads too. */
+double earl_total_time(const earl_result *result);
+
+/** The refusal of a format by the report on `what`, which has the formats `offered`. */
+EARL_NODISCARD earl_error *earl_format_refuse(earl_format format, const char *what,
+                                              const char *offered);

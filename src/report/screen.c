@@ -1,0 +1,148 @@
+#include "report/screen.h"
+
+#include <math.h>
+#include <stdarg.h>
+
+enum { DEFAULT_WIDTH = 100, LEAST_WIDTH = 40, GAP = 2 };
+
+earl_screen earl_screen_start(FILE *stream, earl_style style) {
+  uint32_t width = style % EARL_STYLE_COLOR;
+  return (earl_screen){.stream = stream,
+                       .width = width ? earl_max(width, LEAST_WIDTH) : DEFAULT_WIDTH,
+                       .color = style & EARL_STYLE_COLOR};
+}
+
+earl_error *earl_screen_finish(earl_screen *screen) {
+  earl_line(screen, 0);
+  return earl_flush(screen->stream);
+}
+
+void earl_line(earl_screen *screen, size_t indent) {
+  if (screen->column) fputc('\n', screen->stream);
+  screen->column = 0;
+  screen->spaces = screen->indent = indent;
+}
+
+void earl_hang(earl_screen *screen) {
+  screen->indent = earl_min((int64_t)(screen->column + screen->spaces), (int64_t)screen->width / 2);
+}
+
+void earl_heading(earl_screen *screen, const char *title) {
+  earl_line(screen, 0);
+  fputc('\n', screen->stream);
+  earl_say(screen, EARL_STRONG, "%s", title);
+}
+
+/* Writes `length` bytes of `text` in one piece, on a new line if they do not fit this one. */
+static void put_word(earl_screen *screen, earl_tone tone, char *text, size_t length) {
+  static const char *const codes[] = {"", "1", "2", "36", "32", "1;31"};
+  size_t width = earl_printable_width(text, length);
+  if (screen->column && screen->column + screen->spaces + width > screen->width)
+    earl_line(screen, screen->indent);
+  fprintf(screen->stream, "%*s", (int)screen->spaces, "");
+  bool colored = screen->color && tone != EARL_PLAIN;
+  if (colored) fprintf(screen->stream, "\033[%sm", codes[tone]);
+  char next = text[length];
+  text[length] = '\0';
+  earl_put_printable(screen->stream, text);
+  text[length] = next;
+  if (colored) fputs("\033[0m", screen->stream);
+  screen->column += screen->spaces + width;
+  screen->spaces = 0;
+}
+
+void earl_say(earl_screen *screen, earl_tone tone, const char *format, ...) {
+  char text[8192];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  for (char *word = text; *word;) {
+    size_t length = earl_printable_prefix(word, strcspn(word, " "), screen->width - screen->indent);
+    if (length) put_word(screen, tone, word, length);
+    size_t spaces = strspn(word + length, " ");
+    screen->spaces += spaces;
+    word += length + spaces;
+  }
+}
+
+void earl_column(earl_screen *screen, earl_tone tone, int width, const char *text) {
+  earl_label cut = earl_label_cut(text, abs(width));
+  size_t length = strlen(cut.text), padding = abs(width) - earl_printable_width(cut.text, length);
+  if (width > 0) screen->spaces += padding;
+  if (length) put_word(screen, tone, cut.text, length);
+  screen->spaces += (width < 0 ? padding : 0) + GAP;
+}
+
+earl_label earl_label_format(const char *format, ...) {
+  earl_label label;
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(label.text, sizeof label.text, format, arguments);
+  va_end(arguments);
+  return label;
+}
+
+earl_label earl_label_cut(const char *text, size_t width) {
+  size_t length = strnlen(text, sizeof(earl_label) - sizeof "...");
+  while (length && (text[length] & 0xC0) == 0x80) length--;
+  if (!text[length] && earl_printable_width(text, length) <= width)
+    return earl_label_format("%s", text);
+  size_t dots = width < 3 ? width : 3;
+  return earl_label_format("%.*s%.*s", (int)earl_printable_prefix(text, length, width - dots), text,
+                           (int)dots, "...");
+}
+
+/* Three significant digits, or all those before the point. */
+static earl_label with_unit(double value, const char *unit) {
+  double size = fabs(value);
+  if (size >= 1e9) return earl_label_format("%.2e %s", value, unit);
+  return earl_label_format("%.*f %s",
+                           size >= 99.95 || size == 0 ? 0
+                           : size >= 9.995            ? 1
+                                                      : 2,
+                           value, unit);
+}
+
+earl_label earl_label_seconds(double seconds) {
+  static const char *const units[] = {"s", "ms", "us", "ns"};
+  size_t unit = 0;
+  for (; seconds != 0 && fabs(seconds) < 0.9995 && unit + 1 < EARL_COUNT(units); unit++)
+    seconds *= 1000;
+  return with_unit(seconds, units[unit]);
+}
+
+static earl_label label_bytes(double bytes) {
+  static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
+  size_t unit = 0;
+  for (; fabs(bytes) >= 1024 && unit + 1 < EARL_COUNT(units); unit++) bytes /= 1024;
+  return unit ? with_unit(bytes, units[unit]) : earl_label_format("%.0f B", bytes);
+}
+
+earl_label earl_label_count(double count) {
+  if (!(fabs(count) < 1e15) || (fabs(count) < 1000 && count != floor(count)))
+    return earl_label_format("%.4g", count);
+  earl_label digits = earl_label_format("%.0f", count), label = {""};
+  size_t length = strlen(digits.text), out = 0;
+  for (size_t i = 0; i < length; i++) {
+    if (i > (count < 0) && (length - i) % 3 == 0) label.text[out++] = ',';
+    label.text[out++] = digits.text[i];
+  }
+  return label;
+}
+
+earl_label earl_label_share(double share) {
+  return earl_label_format(share > 0 && share < 0.0005 ? "<0.1%%" : "%.1f%%", 100 * share);
+}
+
+earl_label earl_label_plural(double count, const char *one, const char *many) {
+  return earl_label_format("%s %s", earl_label_count(count).text, count == 1 ? one : many);
+}
+
+earl_label earl_label_value(double value, const char *unit) {
+  if (!strcmp(unit, "seconds")) return earl_label_seconds(value);
+  if (!strcmp(unit, "bytes")) return label_bytes(value);
+  if (!strcmp(unit, "ratio")) return earl_label_share(value);
+  if (!strcmp(unit, "count") || !*unit) return earl_label_count(value);
+  return earl_label_format("%s %s", earl_label_count(value).text, unit);
+}

@@ -1,0 +1,47 @@
+/* Says why a trace's figures may not be trusted. */
+#include "report/formats.h"
+
+enum { MOST_LOSSES = 10 };
+
+static void describe_defect(const earl_trace *trace, const earl_defect *defect, char *buffer,
+                            size_t size) {
+  const earl_defect_schema *schema = &earl_defect_schemas[defect->kind];
+  earl_label worst = {""};
+  if (defect->worst_ticks)
+    worst = earl_label_format(
+        ", by up to %s", earl_label_seconds(earl_seconds(trace, (double)defect->worst_ticks)).text);
+  snprintf(buffer, size, "%s (%s%s): %s", schema->description,
+           earl_label_plural((double)defect->count, "time", "times").text, worst.text,
+           schema->effect);
+}
+
+bool earl_warning(const earl_trace *trace, size_t index, char *buffer, size_t size) {
+  size_t losses = trace->losses.count, told = losses > MOST_LOSSES ? MOST_LOSSES + 1 : losses;
+  if (index < told) {
+    if (index == MOST_LOSSES)
+      snprintf(buffer, size, "partial result: `earl info --salvage` lists all %zu losses", losses);
+    else
+      snprintf(buffer, size, "partial result: %s",
+               earl_text(&trace->defs, trace->losses.at[index]));
+    return true;
+  }
+  EARL_EACH (defect, trace->defects) {
+    bool is_told = losses && defect->kind == EARL_DEFECT_LOST_DATA;
+    if (!defect->count || !earl_defect_schemas[defect->kind].doubtful || is_told) continue;
+    if (told++ < index) continue;
+    describe_defect(trace, defect, buffer, size);
+    return true;
+  }
+  return false;
+}
+
+earl_error *earl_trace_write_warnings(const earl_trace *trace, const char *prefix, FILE *stream) {
+  EARL_USE_C_LOCALE;
+  char warning[EARL_WARNING_SIZE];
+  for (size_t i = 0; earl_warning(trace, i, warning, sizeof warning); i++) {
+    fputs(prefix, stream);
+    earl_put_printable(stream, warning);
+    fputc('\n', stream);
+  }
+  return earl_flush(stream);
+}
