@@ -1,0 +1,88 @@
+#include "otf2/screen.h"
+
+static void skip_text(earl_cursor *c) {
+  const uint8_t *end = earl_cursor_ok(c) ? memchr(c->at, 0, (size_t)(c->end - c->at)) : NULL;
+  if (end) c->at = end + 1;
+  else c->malformed = true;
+}
+
+/* Reads one part of a layout, and returns its value. */
+static uint64_t read_part(earl_cursor *c, char part) {
+  if (part == 'b') return earl_read_raw(c, 1);
+  if (part == '4' || part == '8') return earl_read_compact(c, (unsigned)(part - '0'));
+  if (part == 'v') return earl_read_value(c, (unsigned)earl_read_raw(c, 1));
+  skip_text(c);
+  return 0;
+}
+
+/* Whether a record starts as `layout` says: b is a byte, 4 and 8 are compact integers, v is a type
+ * and its value, and t is text. What follows a * repeats as often as the part before it says. */
+static bool has_layout(earl_cursor c, const char *layout) {
+  uint64_t count = 0;
+  for (; *layout && *layout != '*' && earl_cursor_ok(&c); layout++) count = read_part(&c, *layout);
+  for (; *layout && count && earl_cursor_ok(&c); count--) {
+    for (const char *part = layout + 1; *part; part++) read_part(&c, *part);
+  }
+  return earl_cursor_ok(&c);
+}
+
+bool earl_screen_anchor(earl_file *file) {
+  enum { MAGIC_AT = 2, VERSION_AT = 7, TEXTS_AT = 46, TEXTS = 3, VERSION_WITH_PROPERTIES = 2 };
+  if (file->chunk_count) *file->damage = 0; /* It does not end as the other files do. */
+  earl_cursor c = {file->buffer.at, file->buffer.at + file->buffer.count, false};
+  if (!file->chunk_count) return false;
+  if (file->chunk_count > 1 || file->loaded || memcmp(c.at + MAGIC_AT, "OTF2", sizeof "OTF2") != 0)
+    return earl_file_blame(file, "is not an OTF2 anchor file");
+  bool is_little = c.at[1] != EARL_BIG_ENDIAN,
+       has_properties = c.at[VERSION_AT] >= VERSION_WITH_PROPERTIES;
+  c.at += TEXTS_AT;
+  for (int i = 0; i < TEXTS; i++) skip_text(&c);
+  if (has_properties) {
+    uint32_t properties = (uint32_t)earl_read_raw(&c, 4);
+    if (!is_little) properties = __builtin_bswap32(properties);
+    for (uint64_t i = 0; i < 2 * (uint64_t)properties && earl_cursor_ok(&c); i++) skip_text(&c);
+    earl_read_raw(&c, 8); /* The trace's id. */
+  }
+  if (!earl_cursor_ok(&c)) earl_file_blame(file, "is cut short or damaged");
+  return is_little;
+}
+
+static earl_error *screen_definition(void *context, unsigned mark, earl_cursor record,
+                                     bool *valid) {
+  enum { IO_PARADIGM = 8, STRING = 10, GROUP = 18, METRIC_CLASS = 20, TOPOLOGY = 31, COORDINATE };
+  static const char *const layouts[] = {
+      [IO_PARADIGM] = "b44b4b*bv", [STRING] = "4t",       [GROUP] = "44b4*8",
+      [METRIC_CLASS] = "4b*4",     [TOPOLOGY] = "444b*4", [COORDINATE] = "44b*4"};
+  (void)context;
+  if (mark < EARL_COUNT(layouts) && layouts[mark]) *valid = has_layout(record, layouts[mark]);
+  return NULL;
+}
+
+earl_error *earl_screen_definitions(earl_file *file) {
+  return earl_file_each_record(file, screen_definition, NULL);
+}
+
+/* Moves past the item at `items`, and returns whether it is sound. */
+static bool skip_item(earl_cursor *items) {
+  unsigned mark = (unsigned)earl_read_raw(items, 1), kind = mark - EARL_MARK_BEFORE_EVENTS;
+  if (mark == EARL_MARK_TIMESTAMP) return earl_read_raw(items, 8), earl_cursor_ok(items);
+  if (mark == EARL_MARK_ATTRIBUTES) return has_layout(earl_read_record(items), "4*4v");
+  if (mark <= EARL_MARK_BEFORE_EVENTS) return false;
+  if (earl_kind_is_bare(kind)) return earl_read_compact(items, 8), earl_cursor_ok(items);
+  if (kind == EARL_KIND_METRIC) return has_layout(earl_read_record(items), "4b*b8");
+  return has_layout(earl_read_record(items), kind == EARL_KIND_PROGRAM_BEGIN ? "44*4" : "");
+}
+
+uint64_t earl_screen_events(earl_file *file) {
+  uint64_t count = 0;
+  earl_chunk chunk;
+  for (uint64_t i = 0; !*file->damage && i < file->chunk_count; i++) {
+    if (!earl_file_load(file, i, &chunk)) break;
+    if (chunk.first != count + 1) earl_file_blame_at(file, file->buffer.at, "a gap in its events");
+    const uint8_t *stop = chunk.items.at;
+    for (earl_cursor items = chunk.items; skip_item(&items);) stop = items.at;
+    earl_file_check_stop(file, &chunk, stop);
+    count = chunk.last;
+  }
+  return count;
+}
