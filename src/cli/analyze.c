@@ -1,0 +1,17 @@
+#include "cli/work.h"
+
+#include <unistd.h>
+
+earl_error *earl_cli_analyze(earl_cli *cli) {
+  EARL_CLI_WORK(work, cli);
+  EARL_TRY(earl_cli_choose_format(&work));
+  if (work.format == EARL_FORMAT_CUBEX && !earl_cli_value(cli, OPTION_OUTPUT) &&
+      isatty(STDOUT_FILENO))
+    return earl_cli_misuse("cubex is not for a terminal; name a file with -o");
+  EARL_TRY(earl_cli_analyze_trace(&work, cli->operands[0]));
+  if (cli->host->silent) return NULL;
+  if (!earl_cli_shows_text(&work)) EARL_TRY(earl_cli_warn(&work));
+  EARL_TRY(earl_cli_start_output(&work));
+  earl_error *error = earl_result_write(work.result, work.format, work.style, work.stream);
+  return earl_cli_finish_output(&work, error);
+}

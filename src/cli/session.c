@@ -1,0 +1,57 @@
+#include "cli/session.h"
+
+#include "cli/terminal.h"
+
+#include <earl/lua.h>
+#include <unistd.h>
+
+static earl_shell *running;
+
+static void interrupt_shell(void) { earl_shell_interrupt(running); }
+
+static void write_stdout(void *data, const char *text, size_t length) {
+  (void)data;
+  earl_cli_clear_progress();
+  fwrite(text, 1, length, stdout);
+}
+
+static void configure(void *cli, earl_options *options) {
+  earl_error *error = earl_cli_configure(cli, options);
+  if (error) earl_cli_report(error);
+}
+
+void earl_cli_fit_shell(earl_shell *shell) {
+  earl_cli_size size = earl_cli_size_of(stdout);
+  earl_shell_set_screen(shell, size.columns, size.rows, earl_cli_has_color(stdout));
+}
+
+earl_error *earl_cli_start_shell(earl_cli_work *work, const char *path, earl_shell **ret) {
+  if (path) {
+    EARL_TRY(earl_cli_open(work, path));
+    EARL_TRY(earl_cli_warn(work));
+  }
+  EARL_TRY(earl_cli_start_output(work));
+  if (work->stream != stdout && dup2(fileno(work->stream), STDOUT_FILENO) < 0)
+    return earl_error_errno("cannot redirect the output");
+  EARL_TRY(earl_shell_create(write_stdout, NULL, &running));
+  earl_lua_set_defaults(earl_shell_state(running), configure, work->cli);
+  *ret = running;
+  earl_cli_on_signal(interrupt_shell);
+  earl_cli_fit_shell(running);
+  return path ? earl_shell_adopt_trace(running, EARL_TAKE(work->trace)) : NULL;
+}
+
+void earl_cli_end_shell(earl_shell **shell) {
+  earl_cli_on_signal(NULL);
+  earl_shell_destroy(*shell);
+}
+
+earl_error *earl_cli_run_batch(earl_cli *cli, const char *trace_path,
+                               earl_error *(*body)(earl_cli *, earl_shell *)) {
+  EARL_CLI_WORK(work, cli);
+  EARL_CLEANUP(earl_cli_end_shell) earl_shell *shell = NULL;
+  EARL_TRY(earl_cli_start_shell(&work, trace_path, &shell));
+  EARL_TRY(body(cli, shell));
+  if (earl_shell_has_exited(shell, &cli->status) && cli->status) return NULL;
+  return earl_cli_finish_output(&work, earl_cli_flush());
+}

@@ -1,0 +1,176 @@
+#include "cli/table.h"
+
+#include <stdio.h>
+
+const char earl_cli_about[] = "finds where a parallel program loses time, and why, in OTF2 traces";
+
+const char earl_cli_about_traces[] =
+    "TRACE is an OTF2 anchor file, a folder that holds exactly one, or a saved index. Options may "
+    "stand before or after it. Results go to stdout; warnings and progress go to stderr.";
+
+const earl_cli_option earl_cli_options[OPTION_COUNT] = {
+    [OPTION_FORMAT] = {"format", 0, VALUE_CHOICE, "FORMAT", "Choose the form of the output."},
+    [OPTION_OUTPUT] = {"output", 'o', VALUE_FILE, "PATH",
+                       "Write there, whole or not at all. The extension implies the format."},
+    [OPTION_MAX] = {"max", 0, VALUE_TEXT, "METRIC=LIMIT",
+                    "Fail if a metric or an efficiency is above the limit. May be repeated."},
+    [OPTION_MIN] = {"min", 0, VALUE_TEXT, "METRIC=LIMIT",
+                    "Fail if it is below the limit. May be repeated."},
+    [OPTION_BASELINE] = {"baseline", 0, VALUE_FILE, "FILE",
+                         "Compare limits that have a sign with this saved result or trace."},
+    [OPTION_PATTERN] = {"pattern", 0, VALUE_FILE, "FILE|DIR",
+                        "Add patterns of your own. May be repeated."},
+    [OPTION_SET] = {"set", 0, VALUE_TEXT, "NAME.PARAMETER=VALUE",
+                    "Change a parameter of a pattern. May be repeated."},
+    [OPTION_ONLY] = {"only", 0, VALUE_TEXT, "NAME,...",
+                     "Report only these metrics and their children."},
+    [OPTION_FROM] = {"from", 0, VALUE_SECONDS, "SECONDS",
+                     "Start this long after the first event; 250ms and 40us work too."},
+    [OPTION_TO] = {"to", 0, VALUE_SECONDS, "SECONDS", "Stop this long after the first event."},
+    [OPTION_WITHIN] = {"within", 0, VALUE_TEXT, "REGION",
+                       "Count only regions that match this PCRE2 pattern, and their callees."},
+    [OPTION_PROCESS] = {"process", 0, VALUE_TEXT, "LIST",
+                        "Take only these processes, such as 0,4-7."},
+    [OPTION_NO_WAITS] = {"no-waits", 0, VALUE_NONE, NULL,
+                         "Leave out the tracks of the waits and the critical path."},
+    [OPTION_NO_ROOT_CAUSE] = {"no-root-cause", 0, VALUE_NONE, NULL,
+                              "Skip the critical path and the delay costs."},
+    [OPTION_CAUSES] = {"causes", 0, VALUE_CHOICE, "all|scalasca",
+                       "Follow every wait to its cause, or only those that Scalasca follows."},
+    [OPTION_PREDICT] = {"predict", 0, VALUE_NONE, NULL,
+                        "Replay the trace to predict the gain from fixing each top cause."},
+    [OPTION_FIX_CLOCKS] = {"fix-clocks", 0, VALUE_NONE, NULL,
+                           "Shift times so that no receive precedes its send."},
+    [OPTION_SALVAGE] = {"salvage", 0, VALUE_NONE, NULL,
+                        "Read what is readable of a damaged trace, for a partial result."},
+    [OPTION_STRICT] = {"strict", 0, VALUE_NONE, NULL, "Fail if the trace has any defect."},
+    [OPTION_JOBS] = {"jobs", 'j', VALUE_COUNT, "N",
+                     "Work on N threads. The default is the CPUs that the process may use."},
+    [OPTION_MEMORY] = {"memory", 0, VALUE_SIZE, "SIZE",
+                       "Keep about this much resident, such as 512M or 2G."},
+    [OPTION_SCRATCH] = {"scratch", 0, VALUE_FOLDER, "DIR",
+                        "Keep there what does not fit in memory."},
+    [OPTION_READER] = {"reader", 0, VALUE_CHOICE, "earl|libotf2",
+                       "Choose the decoder of events. Both give the same result."},
+    [OPTION_QUIET] = {"quiet", 'q', VALUE_NONE, NULL, "Show no progress, banner or notes."},
+    [OPTION_HELP] = {"help", 'h', VALUE_NONE, NULL, "Show help with examples."},
+    [OPTION_VERSION] = {"version", 0, VALUE_NONE, NULL, "Show the version."},
+};
+
+#define ON_TRACE (OPTIONS_ALWAYS | OPTIONS_READING)
+#define WRITING (OPTION(FORMAT) | OPTION(OUTPUT))
+#define PATTERNS (OPTION(PATTERN) | OPTION(SET))
+#define WINDOW (OPTION(FROM) | OPTION(TO))
+#define CAUSES (OPTION(NO_ROOT_CAUSE) | OPTION(CAUSES))
+#define ANALYSING (PATTERNS | OPTION(ONLY) | WINDOW | OPTION(WITHIN) | CAUSES)
+
+const earl_cli_command earl_cli_commands[] = {
+    {"analyze",
+     "TRACE",
+     1,
+     1,
+     "Report where time is lost, and why",
+     "Runs the patterns over a trace, follows each wait back to its cause, and reports what costs "
+     "most. The text report fits a screen; the other formats hold every figure.",
+     "text|csv|json|html|cubex",
+     ON_TRACE | WRITING | ANALYSING | OPTION(PREDICT),
+     {{"analyze examples/stencil", "The findings, the costliest first."},
+      {"analyze examples/stencil -o report.html", "A page to explore and to share."},
+      {"analyze examples/stencil --from 0.5 --only mpi_latesender --format csv",
+       "One metric, by call path and location, for a part of the run."},
+      {"analyze examples/stencil --predict", "What fixing each cause would gain."}},
+     earl_cli_analyze},
+    {"info",
+     "TRACE",
+     1,
+     1,
+     "Show a trace's sizes, producer and defects",
+     "Shows a trace's sizes, producer, duration and paradigms, explains each defect and its effect "
+     "on the figures, and lists the kinds of record that no pattern uses.",
+     "text|csv|json",
+     ON_TRACE | WRITING | PATTERNS,
+     {{"info examples/stencil", "What is in the trace."},
+      {"info examples/stencil --strict --format json", "The same for a program, if it is sound."}},
+     earl_cli_info},
+    {"repl",
+     "[TRACE]",
+     0,
+     1,
+     "Explore a trace at a Lua prompt",
+     "Starts a Lua prompt with the globals earl and trace. Type help() there for a tour; Tab "
+     "completes names, Ctrl-C stops a query and Ctrl-D leaves. The word repl may be left out. With "
+     "piped input it shows no prompt, and fails at the end if any line did.",
+     NULL,
+     ON_TRACE,
+     {{"examples/stencil", "The prompt, with the trace open."},
+      {"repl", "The prompt alone; earl.open() opens traces."}},
+     earl_cli_repl},
+    {"run",
+     "SCRIPT [TRACE [ARG...]]",
+     1,
+     SIZE_MAX,
+     "Run a Lua script",
+     "Runs a Lua script, or stdin if SCRIPT is -, with the globals earl, trace and arg. require "
+     "finds modules beside the script. After TRACE, options that earl does not know go to the "
+     "script, as does everything after --. A script may start with #!/usr/bin/env earl.",
+     NULL,
+     ON_TRACE | OPTION(OUTPUT),
+     {{"run examples/busiest.lua examples/stencil 3", "A script with one argument."}},
+     earl_cli_run},
+    {"eval",
+     "CODE [TRACE]",
+     1,
+     2,
+     "Print the value of a Lua expression",
+     "Runs a Lua expression or chunk with the globals earl and trace, and prints what it returns.",
+     NULL,
+     ON_TRACE | OPTION(OUTPUT),
+     {{"eval '#trace' examples/stencil", "The number of events."},
+      {"eval 'trace:visits():by(\"region\"):sum(\"exclusive\"):top(5)' examples/stencil",
+       "The five costliest regions."}},
+     earl_cli_eval},
+    {"patterns",
+     "[NAME]",
+     0,
+     1,
+     "List the patterns, or explain one",
+     "Shows the tree of patterns and metrics; or, for one of them, its definition, advice, "
+     "parameters and source.",
+     NULL,
+     OPTIONS_ALWAYS | OPTION(OUTPUT) | PATTERNS,
+     {{"patterns", "The whole tree."}, {"patterns mpi_latesender", "One pattern."}},
+     earl_cli_patterns},
+    {0},
+};
+
+const earl_cli_term earl_cli_statuses[] = {
+    {"0", "Success."},
+    {"1", "Failure, such as a damaged trace, an error in a script or a full disk."},
+    {"2", "Wrong usage."},
+    {"3", "A limit of check is exceeded."},
+    {0},
+};
+
+const earl_cli_term earl_cli_environment[] = {
+    {"NO_COLOR", "If it is set and not empty, a terminal gets no colour."},
+    {"COLUMNS", "The width of text that does not go to a terminal."},
+    {"EARL_PATTERN_PATH", "Files and folders of further patterns, with colons between them."},
+    {"TMPDIR", "The default of --scratch; without it, /var/tmp."},
+    {"XDG_CONFIG_HOME", "The prompt first runs earl/init.lua there; the default is ~/.config."},
+    {"XDG_STATE_HOME", "The prompt keeps earl/history there; the default is ~/.local/state."},
+    {0},
+};
+
+const char *earl_cli_option_value(earl_cli_option_id id, const earl_cli_command *command) {
+  return id == OPTION_FORMAT && command ? command->formats : earl_cli_options[id].value;
+}
+
+earl_cli_label earl_cli_option_label(earl_cli_option_id id, const earl_cli_command *command) {
+  const earl_cli_option *option = &earl_cli_options[id];
+  const char *value = earl_cli_option_value(id, command);
+  const char letter[] = {'-', option->letter, ',', ' ', 0};
+  earl_cli_label label;
+  snprintf(label.text, sizeof label.text, "%s--%s%s%s", option->letter ? letter : "", option->name,
+           value ? " " : "", value ? value : "");
+  return label;
+}

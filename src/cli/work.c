@@ -1,0 +1,138 @@
+#include "cli/work.h"
+
+#include "cli/terminal.h"
+
+#include <earl/lua_patterns.h>
+#include <math.h>
+
+void earl_cli_work_deinit(earl_cli_work *work) {
+  if (work->output) {
+    earl_output_discard(work->output);
+    earl_cli_release_signals();
+  }
+  earl_result_destroy(work->result);
+  earl_analysis_destroy(work->analysis);
+  earl_trace_close(work->trace);
+}
+
+/* Reading */
+
+earl_error *earl_cli_configure(const earl_cli *cli, earl_options *options) {
+  earl_options_set_threads(options, (unsigned)earl_cli_number(cli, OPTION_JOBS, 0));
+  earl_options_set_memory(options, (uint64_t)earl_cli_number(cli, OPTION_MEMORY, 0));
+  earl_options_set_salvage(options, earl_cli_value(cli, OPTION_SALVAGE));
+  earl_options_set_progress(options, earl_cli_progress, NULL);
+  if (earl_cli_is(cli, OPTION_READER, "libotf2"))
+    earl_options_set_reader(options, EARL_READER_LIBOTF2);
+  const char *scratch = earl_cli_value(cli, OPTION_SCRATCH);
+  if (scratch) EARL_TRY(earl_options_set_scratch(options, scratch));
+  return cli->host->configure ? cli->host->configure(cli->host->data, options, scratch) : NULL;
+}
+
+earl_error *earl_cli_open(earl_cli_work *work, const char *path) {
+  return earl_trace_open(path, work->cli->options, &work->trace);
+}
+
+/* Analysing */
+
+static earl_error *select_metrics(earl_analysis *analysis, const char *list) {
+  EARL_AUTOFREE char *copy = strdup(list);
+  if (!copy) return &earl_error_nomem;
+  char *rest, *name = strtok_r(copy, ", ", &rest);
+  if (!name) return earl_cli_misuse("--only takes NAME,..., not '%s'", list);
+  for (; name; name = strtok_r(NULL, ", ", &rest)) EARL_TRY(earl_analysis_select(analysis, name));
+  return NULL;
+}
+
+static earl_error *narrow(const earl_cli *cli, earl_analysis *analysis) {
+  for (const char **list = cli->values[OPTION_ONLY]; *list; list++)
+    EARL_TRY(select_metrics(analysis, *list));
+  if (earl_cli_value(cli, OPTION_FROM) || earl_cli_value(cli, OPTION_TO))
+    EARL_TRY(earl_analysis_set_window(analysis, earl_cli_number(cli, OPTION_FROM, -INFINITY),
+                                      earl_cli_number(cli, OPTION_TO, INFINITY)));
+  const char *within = earl_cli_value(cli, OPTION_WITHIN);
+  return within ? earl_analysis_set_within(analysis, within) : NULL;
+}
+
+earl_error *earl_cli_load_patterns(earl_cli_work *work) {
+  const earl_cli *cli = work->cli;
+  EARL_TRY(earl_analysis_create(&work->analysis));
+  if (earl_cli_is(cli, OPTION_CAUSES, "scalasca"))
+    earl_analysis_set_causes(work->analysis, EARL_CAUSES_SCALASCA);
+  if (earl_cli_value(cli, OPTION_NO_ROOT_CAUSE))
+    earl_analysis_set_causes(work->analysis, EARL_CAUSES_NONE);
+  EARL_TRY(narrow(cli, work->analysis));
+  return earl_lua_add_patterns(work->analysis, NULL, cli->values[OPTION_PATTERN],
+                               cli->values[OPTION_SET]);
+}
+
+earl_error *earl_cli_analyze_trace(earl_cli_work *work, const char *path) {
+  EARL_TRY(earl_cli_load_patterns(work));
+  EARL_TRY(earl_cli_open(work, path));
+  return earl_analysis_run(work->analysis, work->trace, &work->result);
+}
+
+/* Writing */
+
+earl_error *earl_cli_choose_format(earl_cli_work *work) {
+  const earl_cli_command *command = work->cli->command;
+  const char *name = earl_cli_value(work->cli, OPTION_FORMAT);
+  if (name) return earl_format_find(name, &work->format);
+
+  EARL_AUTOFREE char *names = strdup(command->formats);
+  if (!names) return &earl_error_nomem;
+  const char *path = earl_cli_value(work->cli, OPTION_OUTPUT);
+  char *rest = names;
+  earl_format offered;
+  EARL_TRY(earl_format_find(strsep(&rest, "|"), &offered));
+  earl_format implied = path ? earl_format_of_path(path, offered) : offered;
+  // Perfetto's files are JSON, and are named so.
+  while (offered != implied && !(offered == EARL_FORMAT_CHROME && implied == EARL_FORMAT_JSON)) {
+    if (!rest)
+      return earl_cli_misuse("'%s' writes %s, but the name '%s' implies another format",
+                             command->name, command->formats, path);
+    EARL_TRY(earl_format_find(strsep(&rest, "|"), &offered));
+  }
+  work->format = offered;
+  return NULL;
+}
+
+static const char *output_path(const earl_cli_work *work) {
+  return earl_cli_is(work->cli, OPTION_OUTPUT, "-") ? NULL
+                                                    : earl_cli_value(work->cli, OPTION_OUTPUT);
+}
+
+earl_error *earl_cli_start_output(earl_cli_work *work) {
+  earl_cli_clear_progress();
+  const char *path = output_path(work);
+  if (path) {
+    const char *anchor = work->trace ? earl_trace_path(work->trace) : NULL;
+    EARL_TRY(earl_output_open(path, anchor, &work->output));
+    earl_cli_hold_signals();
+  }
+  work->stream = path ? earl_output_stream(work->output) : stdout;
+  work->style = earl_cli_style_of(work->stream);
+  return NULL;
+}
+
+earl_error *earl_cli_finish_output(earl_cli_work *work, earl_error *error) {
+  if (!work->output) return error;
+  if (error && earl_error_get_code(error) == EARL_ERR_IO)
+    return earl_error_wrap(error, "'%s'", output_path(work));
+  if (error) return error;
+  error = earl_output_commit(EARL_TAKE(work->output));
+  earl_cli_release_signals();
+  return error;
+}
+
+earl_error *earl_cli_warn(const earl_cli_work *work) {
+  if (work->cli->host->silent) return NULL;
+  earl_cli_clear_progress();
+  char prefix[64];
+  snprintf(prefix, sizeof prefix, "%s: warning: ", earl_cli_program());
+  return earl_trace_write_warnings(work->trace, prefix, stderr);
+}
+
+bool earl_cli_shows_text(const earl_cli_work *work) {
+  return work->format == EARL_FORMAT_TEXT && !output_path(work);
+}

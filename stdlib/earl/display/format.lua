@@ -1,0 +1,170 @@
+-- Figures with their units, and text that is safe and fits.
+
+local native = require "earl.native.text"
+
+local format = { clean = native.printable, width = native.width }
+
+---Spells a number with three significant digits, and without an exponent.
+---@param number number
+---@return string
+local function three_digits(number)
+  local size = math.abs(number)
+  return (size < 9.995 and "%.2f" or size < 99.95 and "%.1f" or "%.0f"):format(number)
+end
+
+---@param number number
+---@return boolean
+local function is_finite(number)
+  return math.abs(number) < math.huge
+end
+
+---@param number number
+---@return string
+local function spell_infinite(number)
+  return number ~= number and "nan" or tostring(number)
+end
+
+---Spells a whole number with commas between its thousands, and any other with four digits.
+---@param number number
+---@return string
+function format.count(number)
+  if not is_finite(number) then return spell_infinite(number) end
+  local whole = math.tointeger(math.abs(number) >= 1000 and (number + 0.5) // 1 or number)
+  if math.type(number) == "integer" then
+    whole = number --[[@as integer]]
+  end
+  if not whole then return ("%.4g"):format(number) end
+  local sign, digits = tostring(whole):match("(-?)(%d+)")
+  return sign .. digits:reverse():gsub("%d%d%d", "%0,"):gsub(",$", ""):reverse()
+end
+
+---Spells a duration in the unit that suits it, such as "12.3 ms".
+---@param seconds number
+---@return string
+function format.seconds(seconds)
+  if not is_finite(seconds) then return spell_infinite(seconds) end
+  if seconds == 0 then return "0 s" end
+  if math.abs(seconds) >= 999.5 then return format.count((seconds + 0.5) // 1) .. " s" end
+  for _, unit in ipairs({ " s", " ms", " µs" }) do
+    if math.abs(seconds) >= 0.9995 then return three_digits(seconds) .. unit end
+    seconds = seconds * 1000
+  end
+  return three_digits(seconds) .. " ns"
+end
+
+---Spells a moment, with as many decimals as tell apart moments that lie `step` seconds apart.
+---@param seconds number
+---@param step? number By default, a microsecond.
+---@return string
+function format.time(seconds, step)
+  if not is_finite(seconds) then return spell_infinite(seconds) end
+  local decimals = step and step > 0 and math.ceil(-math.log(step, 10) - 1e-9) or 6
+  return ("%." .. math.max(0, math.min(decimals, 12)) .. "f s"):format(seconds)
+end
+
+---Spells a size in the binary unit that suits it, such as "1.50 MiB".
+---@param bytes number
+---@return string
+function format.bytes(bytes)
+  if not is_finite(bytes) then return spell_infinite(bytes) end
+  if math.abs(bytes) < 1024 then return ("%.4g B"):format(bytes) end
+  for _, unit in ipairs({ " KiB", " MiB", " GiB", " TiB", " PiB" }) do
+    bytes = bytes / 1024
+    if math.abs(bytes) < 1023.5 then return three_digits(bytes) .. unit end
+  end
+  return three_digits(bytes / 1024) .. " EiB"
+end
+
+---Spells a ratio as a percentage.
+---@param ratio number
+---@return string
+function format.percent(ratio)
+  return is_finite(ratio) and ("%.1f%%"):format(100 * ratio) or spell_infinite(ratio)
+end
+
+---@type table<string, fun(number: number): string>
+local by_unit = {
+  seconds = format.seconds,
+  time = format.time,
+  bytes = format.bytes,
+  ratio = format.percent,
+  count = format.count,
+}
+
+---Spells a number in a unit. An integer without one is taken for an identifier, and left as it is.
+---@param number number
+---@param unit? string
+---@return string
+function format.number(number, unit)
+  if by_unit[unit] then return by_unit[unit](number) end
+  if unit and unit ~= "" then return format.count(number) .. " " .. format.clean(unit) end
+  return math.type(number) == "integer" and tostring(number) or format.count(number)
+end
+
+---Spells a number of things, such as "1 event" or "1,200 processes".
+---@param count integer
+---@param noun string
+---@return string
+function format.several(count, noun)
+  if count ~= 1 then noun = noun:gsub("([^aeiou])y$", "%1ie"):gsub("s$", "se") .. "s" end
+  return format.count(count) .. " " .. noun
+end
+
+---Returns as many of a clean text's characters as fit, from its start or, `backwards`, its end.
+---@param text string
+---@param columns number
+---@param backwards boolean
+---@return string
+local function take(text, columns, backwards)
+  local edge = backwards and #text + 1 or 1
+  while true do
+    local further = utf8.offset(text, backwards and -1 or 2, edge) or edge
+    local character = text:sub(math.min(edge, further), math.max(edge, further) - 1)
+    columns = columns - format.width(character)
+    if columns < 0 or character == "" then
+      return backwards and text:sub(edge) or text:sub(1, edge - 1)
+    end
+    edge = further
+  end
+end
+
+---Cuts a clean text to a width, with "…" in place of its end, or of its start if `keep_end`.
+---@param text string
+---@param columns number
+---@param keep_end? boolean
+---@return string
+function format.cut(text, columns, keep_end)
+  if format.width(text) <= columns then return text end
+  if columns < 1 then return "" end
+  return keep_end and "…" .. take(text, columns - 1, true)
+    or take(text, columns - 1, false) .. "…"
+end
+
+---Fills a clean text with spaces up to a width, on its left if it is to be `right`-aligned.
+---@param text string
+---@param columns integer
+---@param right? boolean
+---@return string
+function format.pad(text, columns, right)
+  local gap = (" "):rep(columns - format.width(text))
+  return right and gap .. text or text .. gap
+end
+
+---Breaks a clean paragraph into lines at its spaces.
+---@param text string
+---@param columns number
+---@return string[]
+function format.wrap(text, columns)
+  local lines = {}
+  for word in text:gmatch("[^ ]+") do
+    local joined = lines[#lines] and lines[#lines] .. " " .. word
+    if joined and format.width(joined) <= columns then
+      lines[#lines] = joined
+    else
+      lines[#lines + 1] = word
+    end
+  end
+  return lines
+end
+
+return format

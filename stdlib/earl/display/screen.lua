@@ -1,0 +1,67 @@
+-- The place where text is shown: its size, and whether it has colour.
+
+---@class earl.Screen
+---@field columns number The width; `math.huge` if there is no limit.
+---@field rows number The height, likewise.
+---@field color boolean
+---@field terminal boolean Whether control characters would be obeyed.
+local Screen = {}
+Screen.__index = Screen
+
+local STYLES = { strong = "1", faint = "2", accent = "36", warning = "33", code = "32" }
+
+---Marks text up, if the screen has colour.
+---@param style string "strong", "faint", "accent", "warning", "code", or the numbers of an SGR code.
+---@param text string
+---@return string
+function Screen:paint(style, text)
+  if not self.color or text == "" then return text end
+  return "\27[" .. (STYLES[style] or style) .. "m" .. text .. "\27[0m"
+end
+
+---Returns the width for what would fill any: prose, and pictures.
+---@param most? integer
+---@return integer
+function Screen:width(most)
+  return math.floor(math.min(self.columns < math.huge and self.columns or 100, most or math.huge))
+end
+
+local screens = {}
+
+---@param columns integer 0 for no limit.
+---@param rows integer Likewise; a screen with rows is a terminal.
+---@param color boolean
+---@return earl.Screen
+function screens.new(columns, rows, color)
+  return setmetatable({
+    columns = columns > 0 and math.max(columns, 20) or math.huge,
+    rows = rows > 0 and math.max(rows, 12) or math.huge,
+    color = color,
+    terminal = rows > 0,
+  }, Screen)
+end
+
+---@type fun(): integer, integer, boolean
+local measure = function()
+  return 0, 0, false
+end
+
+---Has `screens.current` ask a function for the columns, rows and colour.
+---@param source fun(): integer, integer, boolean
+function screens.follow(source)
+  measure = source
+end
+
+---Returns the screen of the shell, or one without limits if there is no shell.
+---@return earl.Screen
+function screens.current()
+  return screens.new(measure())
+end
+
+---Returns the screen for `tostring`, which has no colour and does not depend on a terminal.
+---@return earl.Screen
+function screens.plain()
+  return screens.new(0, 0, false)
+end
+
+return screens
