@@ -16,6 +16,9 @@ typedef int64_t earl_id;
 /** The cell or id that stands for a missing value or link. */
 #define EARL_NIL (INT64_MIN + 0x6e696c)
 
+/** Stands for every call path, location or process. */
+#define EARL_EVERY UINT32_MAX
+
 /** Where objects live. `result` may be NULL, except for objects of an analysis, such as waits. */
 typedef struct {
   const earl_trace *trace;
@@ -52,6 +55,10 @@ EARL_API const char *earl_type_name(const earl_type *type);
 
 /** What the type stands for, in a sentence. */
 EARL_API const char *earl_type_description(const earl_type *type);
+
+/** The number of a trace's definitions of this type, such as regions, locations or call paths.
+ * Their ids count from 0. It is -1 for events and the like, which selections list. */
+EARL_API int64_t earl_type_count(const earl_type *type, const earl_trace *trace);
 
 /** Whether `id` names an object of `type`. Other functions take that for granted, so check an id
  *  that did not come from earl. */
@@ -100,5 +107,24 @@ EARL_API void earl_field_read(const earl_field *field, earl_scope scope, const e
  *  `capacity`, the cells are unspecified and the caller tries again with more room. */
 EARL_API size_t earl_field_read_list(const earl_field *field, earl_scope scope, earl_id id,
                                      size_t capacity, int64_t *cells);
+
+/** A cell together with what it holds. */
+typedef struct {
+  earl_cell_type type;
+  const earl_type *target; /**< The type of an object, and else NULL. */
+  int64_t cell;
+} earl_value;
+
+/** Reads one field, which is no list, of one object. For many objects, compile the field once.
+ *  Errors: EARL_ERR_ARGUMENT for an unknown member, a list, or an id that names no such object. */
+EARL_API EARL_NODISCARD earl_error *earl_get(earl_scope scope, const earl_type *type, earl_id id,
+                                             const char *path, earl_value *ret);
+
+/** Describes an object in one line, with control characters escaped and long names shortened.
+ *  Writes at most `size` bytes, the NUL among them; EARL_DESCRIPTION_SIZE is always enough. */
+EARL_API void earl_describe(earl_scope scope, const earl_type *type, earl_id id, size_t size,
+                            char *text);
+
+#define EARL_DESCRIPTION_SIZE 1024
 
 #endif

@@ -25,10 +25,12 @@ typedef struct earl_stream {
   /** False if the trace has no such object; a quick test that may err towards true. */
   bool (*may_occur)(const struct earl_stream *stream, const earl_trace *trace);
   bool kinds[EARL_KIND_COUNT]; /* For a stream of events, the kinds that it yields. */
+  unsigned variant;            /* For a `next` that serves several streams. */
 } earl_stream;
 
 /** Finds a stream by name: "event", a kind or a family of kinds; "visit"; "message", anchored at
  *  the receive, and "sent_message", the same objects anchored at the send; "collective", "init",
- *  "finalize", "barrier", "rma_collective" and "team", anchored at their leaders; "wait".
+ *  "finalize", "barrier", "rma_collective" and "team", anchored at their leaders; "participant"
+ *  (of a "collective") and "team_member"; "wait". Every stream of events has the name "event".
  *  Errors: EARL_ERR_ARGUMENT, with the nearest name. */
 EARL_NODISCARD earl_error *earl_stream_find(const char *name, earl_stream *ret);

@@ -1,0 +1,214 @@
+/* The types "participant" and "collective". A collective has the id of its leading participant. */
+#include "link/groups.h"
+#include "query/recorded.h"
+
+/* OTF2's numbers. On an intercommunicator, the root and the rest of its group record no rank. */
+enum { OP_BCAST = 1, OP_SCATTERV = 5, OP_REDUCE = 12 };
+#define ROOT_SELF (UINT32_MAX - 1)
+#define ROOT_IN_OWN_GROUP (UINT32_MAX - 2)
+
+/* The fields that the closing records of a part have in common. */
+typedef enum { OPERATION, ROOT, SENT, RECEIVED } part_field;
+
+/* That field, or EARL_NIL for a part that is only a visit. */
+static inline int64_t field_of(const earl_trace *trace, earl_id id, part_field field) {
+  const earl_meeting_part *part = earl_meeting_at(trace, id);
+  bool is_rma = part->family == EARL_MEETING_RMA;
+  if (!is_rma && part->family != EARL_MEETING_MPI) return EARL_NIL;
+  unsigned root =
+      is_rma ? EARL_AT(RmaCollectiveEnd, root_rank) : EARL_AT(MpiCollectiveEnd, root_rank);
+  unsigned position = field == OPERATION ? 0 : root + field - ROOT;
+  return (int64_t)earl_plain_field(earl_location_of(trace, id), part->end, position);
+}
+
+static inline const earl_meeting_part *part_of(const earl_reading *at) {
+  return &at->l->meetings.at[at->index];
+}
+
+static inline int64_t arrival(const earl_trace *trace, earl_id part) {
+  return earl_ticks(earl_location_of(trace, part), earl_meeting_at(trace, part)->begin);
+}
+
+static inline int64_t departure(const earl_trace *trace, earl_id part) {
+  const earl_location *l = earl_location_of(trace, part);
+  uint32_t end = earl_meeting_at(trace, part)->end;
+  return earl_ticks(l, end == EARL_NONE ? earl_event_count(l) - 1 : end);
+}
+
+/* Walks the members that are present: `for (members m = members_of(at); next_member(&m);)`. */
+typedef struct {
+  const earl_trace *trace;
+  earl_id of, part;
+  uint32_t position, size;
+} members;
+
+static inline members members_of(const earl_reading *at) {
+  return (members){at->trace, at->id, .size = earl_meeting_size(at->trace, at->id)};
+}
+
+static inline bool next_member(members *m) {
+  while (m->position < m->size) {
+    m->part = earl_meeting_member(m->trace, m->of, m->position++);
+    if (m->part != EARL_NIL) return true;
+  }
+  return false;
+}
+
+/* The root as this part's record names it, or EARL_NIL. */
+static earl_id named_root(const earl_reading *at) {
+  int64_t op = field_of(at->trace, at->id, OPERATION), rank = field_of(at->trace, at->id, ROOT);
+  if ((op < OP_BCAST || op > OP_SCATTERV) && op != OP_REDUCE) return EARL_NIL;
+  if (rank == ROOT_SELF) return at->id;
+  const earl_definitions *defs = &at->trace->defs;
+  uint32_t comm = earl_meeting_comm(at->trace, at->id);
+  uint32_t location = earl_comm_peer(defs, comm, at->location, (uint64_t)rank);
+  if (location == EARL_NONE) return EARL_NIL;
+  uint32_t position = earl_comm_position(defs, comm, location);
+  return position == EARL_NONE ? EARL_NIL : earl_meeting_member(at->trace, at->id, position);
+}
+
+EARL_GETTER(start) { return earl_here(at, part_of(at)->begin); }
+EARL_GETTER(stop) { return earl_here(at, part_of(at)->end); }
+EARL_GETTER(rank) { return earl_index_cell(earl_meeting_position(at->trace, at->id)); }
+EARL_GETTER(bytes_sent) { return field_of(at->trace, at->id, SENT); }
+EARL_GETTER(bytes_received) { return field_of(at->trace, at->id, RECEIVED); }
+EARL_GETTER(is_root) { return named_root(at) == at->id; }
+EARL_GETTER(leader) { return earl_meeting_leader(at->trace, at->id); }
+EARL_GETTER(own_time) { return earl_time_cell(at->trace, arrival(at->trace, at->id)); }
+EARL_GETTER(own_duration) { return departure(at->trace, at->id) - arrival(at->trace, at->id); }
+
+static const earl_field participant_members[] = {
+    {"start", "Where it arrives: the Begin record or request, or else the call's Enter.",
+     EARL_LINK(event, start)},
+    {"stop", "Where it departs: the End record or completion, or else the call's Leave.",
+     EARL_LINK(event, stop)},
+    {"time", "The time of its arrival.", EARL_SECONDS(own_time)},
+    {"duration", "The time from its arrival to its departure.", EARL_SECONDS(own_duration)},
+    {"rank", "Its rank; an intercommunicator's second group follows its first.",
+     EARL_INTEGER(rank)},
+    {"bytes_sent", "What it sends.", EARL_INTEGER(bytes_sent)},
+    {"bytes_received", "What it receives.", EARL_INTEGER(bytes_received)},
+    {"is_root", "Whether it is the operation's root.", EARL_BOOLEAN(is_root)},
+    {"collective", "The operation as a whole.", EARL_LINK(collective, leader)},
+    {0},
+};
+
+static bool has_participant(earl_scope scope, earl_id id) {
+  return earl_id_index(id) < earl_location_of(scope.trace, id)->meetings.count;
+}
+
+const earl_type earl_type_participant = {"participant",
+                                         "One location's part in a collective operation.",
+                                         {participant_members, earl_place_members},
+                                         .has = has_participant};
+
+static const char *const call_operations[] = {"init", "finalize"};
+
+EARL_GETTER(operation) {
+  uint32_t family = part_of(at)->family;
+  if (family == EARL_MEETING_INIT || family == EARL_MEETING_FINALIZE)
+    return earl_string_cell(call_operations[family == EARL_MEETING_FINALIZE]);
+  int64_t op =
+      family == EARL_MEETING_BARRIER ? EARL_OP_BARRIER : field_of(at->trace, at->id, OPERATION);
+  return earl_recorded_cell(at->trace, EARL_FIELD_COLLECTIVE_OP, (uint64_t)op);
+}
+
+static const char *operation_choice(const earl_field *member, earl_scope scope, size_t index) {
+  (void)member, (void)scope;
+  if (index < EARL_COUNT(call_operations)) return call_operations[index];
+  return earl_enum_choice(EARL_FIELD_COLLECTIVE_OP, index - EARL_COUNT(call_operations));
+}
+
+EARL_GETTER(blocking) {
+  const earl_meeting_part *part = part_of(at);
+  return part->family != EARL_MEETING_MPI ||
+         at->l->kind.at[part->end] != EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE;
+}
+
+EARL_GETTER(communicator) { return earl_index_cell(earl_meeting_comm(at->trace, at->id)); }
+
+EARL_GETTER(window) {
+  return part_of(at)->family == EARL_MEETING_RMA ? earl_index_cell(part_of(at)->scope) : EARL_NIL;
+}
+
+EARL_GETTER(size) { return earl_meeting_size(at->trace, at->id); }
+EARL_GETTER(self) { return at->id; }
+
+EARL_GETTER(complete) {
+  int64_t present = 0;
+  for (members m = members_of(at); next_member(&m);) present++;
+  return present == size(at);
+}
+
+static void list_members(const earl_reading *at, earl_list *list) {
+  for (members m = members_of(at); next_member(&m);) earl_list_add(list, m.part);
+}
+
+EARL_GETTER(root) {
+  if (field_of(at->trace, at->id, ROOT) != ROOT_IN_OWN_GROUP) return named_root(at);
+  for (members m = members_of(at); next_member(&m);) {
+    if (field_of(at->trace, m.part, ROOT) == ROOT_SELF) return m.part;
+  }
+  return EARL_NIL;
+}
+
+/* The member whose arrival, times `sign`, is greatest; the lowest rank among equals. */
+static earl_id extreme(const earl_reading *at, int sign) {
+  earl_id best = at->id;
+  int64_t best_ticks = sign * arrival(at->trace, best);
+  for (members m = members_of(at); next_member(&m);) {
+    int64_t ticks = sign * arrival(at->trace, m.part);
+    if (ticks > best_ticks) best = m.part, best_ticks = ticks;
+  }
+  return best;
+}
+
+EARL_GETTER(first) { return extreme(at, -1); }
+EARL_GETTER(last) { return extreme(at, 1); }
+EARL_GETTER(first_time) { return earl_time_cell(at->trace, arrival(at->trace, first(at))); }
+
+EARL_GETTER(duration) {
+  int64_t from = arrival(at->trace, at->id), to = from;
+  for (members m = members_of(at); next_member(&m);) {
+    from = earl_min(from, arrival(at->trace, m.part));
+    to = earl_max(to, departure(at->trace, m.part));
+  }
+  return to - from;
+}
+
+EARL_GETTER(bytes) {
+  int64_t sum = 0;
+  for (members m = members_of(at); next_member(&m);) {
+    int64_t sent = field_of(at->trace, m.part, SENT);
+    if (sent != EARL_NIL) sum += sent;
+  }
+  return sum;
+}
+
+static const earl_field collective_members[] = {
+    {"operation", "The operation, such as \"allreduce\", \"barrier\", \"init\" or \"finalize\".",
+     EARL_STRING(operation), .choice = operation_choice},
+    {"blocking", "False for a non-blocking collective.", EARL_BOOLEAN(blocking)},
+    {"communicator", "The communicator or team.", EARL_LINK(communicator, communicator)},
+    {"window", "The window of a one-sided operation.", EARL_LINK(window, window)},
+    {"size", "The number of members that it should have.", EARL_INTEGER(size)},
+    {"complete", "Whether the trace has every member's part.", EARL_BOOLEAN(complete)},
+    {"members", "The parts that the trace has, by rank.", EARL_LINKS(participant, list_members)},
+    {"leader", "The first of its members.", EARL_LINK(participant, self)},
+    {"root", "The root of a broadcast, gather, scatter or reduce.", EARL_LINK(participant, root)},
+    {"first", "The first to arrive; the lowest rank among equals.", EARL_LINK(participant, first)},
+    {"last", "The last to arrive; the lowest rank among equals.", EARL_LINK(participant, last)},
+    {"time", "The time of the first arrival.", EARL_SECONDS(first_time)},
+    {"duration", "The time from the first arrival to the last departure.", EARL_SECONDS(duration)},
+    {"bytes", "What all members send together.", EARL_INTEGER(bytes)},
+    {0},
+};
+
+static bool has_collective(earl_scope scope, earl_id id) {
+  return has_participant(scope, id) && earl_meeting_leader(scope.trace, id) == id;
+}
+
+const earl_type earl_type_collective = {"collective",
+                                        "One instance of a collective operation or team barrier.",
+                                        {collective_members},
+                                        .has = has_collective};

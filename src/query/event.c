@@ -1,0 +1,240 @@
+/* The types "event" and "visit", which share their ids and some getters. */
+#include "link/groups.h"
+#include "query/message.h"
+#include "query/recorded.h"
+
+static inline unsigned kind_of(const earl_reading *at) { return at->l->kind.at[at->index]; }
+
+EARL_GETTER(kind) { return earl_string_cell(earl_event_schemas[kind_of(at)].name); }
+EARL_GETTER(ticks) { return earl_ticks(at->l, at->index); }
+EARL_GETTER(seconds) { return earl_time_cell(at->trace, ticks(at)); }
+EARL_GETTER(self) { return at->id; }
+EARL_GETTER(prev) { return at->index ? at->id - 1 : EARL_NIL; }
+EARL_GETTER(next) { return at->index + 1 < earl_event_count(at->l) ? at->id + 1 : EARL_NIL; }
+
+/* Nesting. */
+
+EARL_GETTER(enter) { return earl_here(at, earl_enter_of(at->l, at->index)); }
+
+EARL_GETTER(leave) {
+  uint32_t start = earl_enter_of(at->l, at->index);
+  return start == EARL_NONE ? EARL_NIL : earl_here(at, at->l->link.at[start]);
+}
+
+EARL_GETTER(caller) {
+  uint32_t start = earl_enter_of(at->l, at->index);
+  return start == EARL_NONE ? EARL_NIL : earl_here(at, earl_caller_of(at->l, start));
+}
+
+EARL_GETTER(region) {
+  uint32_t node = earl_node_of(at->l, at->index);
+  if (node == EARL_NONE || at->l->nodes.at[node].type != EARL_NODE_REGION) return EARL_NIL;
+  return earl_index_cell(at->l->nodes.at[node].region);
+}
+
+EARL_GETTER(callpath) { return earl_index_cell(earl_callpath_of(at->l, at->index)); }
+
+/* Messages and requests. */
+
+/* The row of the receive that matches a send, or the other way round; or EARL_NIL. */
+static inline earl_id peer_row(earl_reading *at, const earl_ends *ends, const earl_ids *peers,
+                               uint32_t event) {
+  uint32_t row = earl_row_find_near(ends, event, &at->hint);
+  return row == EARL_NONE ? EARL_NIL : peers->at[row];
+}
+
+EARL_GETTER(send) {
+  if (!earl_kind_is_receive(kind_of(at))) return earl_kind_is_send(kind_of(at)) ? at->id : EARL_NIL;
+  return earl_send_event(at->trace,
+                         peer_row(at, &at->l->receives, &at->l->receive_peers, at->index));
+}
+
+EARL_GETTER(recv) {
+  if (!earl_kind_is_send(kind_of(at))) return earl_kind_is_receive(kind_of(at)) ? at->id : EARL_NIL;
+  return earl_receive_event(at->trace, peer_row(at, &at->l->sends, &at->l->send_peers, at->index));
+}
+
+static uint32_t request_of(const earl_ends *ends, uint32_t event) {
+  uint32_t row = earl_row_find(ends, event);
+  return row == EARL_NONE ? row : ends->at[row].request;
+}
+
+/* The record that starts the operation which `event` starts, tests or ends; or EARL_NONE. */
+static uint32_t posting_of(const earl_location *l, uint32_t event) {
+  switch (l->kind.at[event]) {
+  case EARL_KIND_MPI_SEND:
+  case EARL_KIND_MPI_ISEND:
+  case EARL_KIND_MPI_RECV:
+  case EARL_KIND_MPI_IRECV_REQUEST:
+  case EARL_KIND_NON_BLOCKING_COLLECTIVE_REQUEST:
+    return event;
+  case EARL_KIND_MPI_IRECV:
+    return request_of(&l->receives, event);
+  case EARL_KIND_MPI_ISEND_COMPLETE:
+  case EARL_KIND_MPI_REQUEST_TEST:
+  case EARL_KIND_MPI_REQUEST_CANCELLED:
+  case EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE:
+    return earl_pair_find(&l->requests, event);
+  default:
+    return EARL_NONE;
+  }
+}
+
+/* The record that ends it; or EARL_NONE. */
+static uint32_t completion_of(const earl_location *l, uint32_t event) {
+  switch (l->kind.at[event]) {
+  case EARL_KIND_MPI_SEND:
+  case EARL_KIND_MPI_RECV:
+  case EARL_KIND_MPI_IRECV:
+  case EARL_KIND_MPI_ISEND_COMPLETE:
+  case EARL_KIND_MPI_REQUEST_CANCELLED:
+  case EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE:
+    return event;
+  case EARL_KIND_MPI_ISEND:
+    return request_of(&l->sends, event);
+  case EARL_KIND_MPI_IRECV_REQUEST:
+  case EARL_KIND_NON_BLOCKING_COLLECTIVE_REQUEST:
+    return earl_pair_find(&l->requests, event);
+  case EARL_KIND_MPI_REQUEST_TEST:
+    event = posting_of(l, event);
+    return event == EARL_NONE ? event : completion_of(l, event);
+  default:
+    return EARL_NONE;
+  }
+}
+
+EARL_GETTER(posting) { return earl_here(at, posting_of(at->l, at->index)); }
+EARL_GETTER(completion) { return earl_here(at, completion_of(at->l, at->index)); }
+
+EARL_GETTER(message) {
+  const earl_location *l = at->l;
+  uint32_t event = earl_kind_is_receive(kind_of(at)) ? at->index : posting_of(l, at->index);
+  if (event != EARL_NONE && l->kind.at[event] == EARL_KIND_MPI_IRECV_REQUEST)
+    event = completion_of(l, event);
+  if (event == EARL_NONE) return EARL_NIL;
+  if (earl_kind_is_send(l->kind.at[event])) return peer_row(at, &l->sends, &l->send_peers, event);
+  uint32_t row = earl_row_find_near(&l->receives, event, &at->hint);
+  return row == EARL_NONE || l->receive_peers.at[row] == EARL_NIL ? EARL_NIL : earl_here(at, row);
+}
+
+/* Collective operations and teams. */
+
+EARL_GETTER(participant) { return earl_meeting_find(at->trace, at->id); }
+
+EARL_GETTER(collective) {
+  earl_id part = participant(at);
+  return part == EARL_NIL ? part : earl_meeting_leader(at->trace, part);
+}
+
+EARL_GETTER(team) {
+  earl_id part = earl_team_around(at->trace, at->id);
+  return part == EARL_NIL ? part : earl_team_leader(at->trace, part);
+}
+
+static earl_id master_around(const earl_reading *at) {
+  earl_id part = earl_team_around(at->trace, at->id);
+  return part == EARL_NIL ? part : earl_team_at(at->trace, part)->master;
+}
+
+EARL_GETTER(team_fork) {
+  earl_id master = master_around(at);
+  if (master == EARL_NIL) return master;
+  return earl_id_or_nil(earl_id_location(master), earl_team_at(at->trace, master)->fork);
+}
+
+EARL_GETTER(team_join) {
+  earl_id master = master_around(at);
+  if (master == EARL_NIL) return master;
+  return earl_id_or_nil(earl_id_location(master), earl_team_at(at->trace, master)->join);
+}
+
+static const earl_field event_members[] = {
+    {"kind", "The OTF2 record in snake case, such as \"mpi_isend\".", EARL_STRING(kind)},
+    {"ticks", "The timestamp.", EARL_INTEGER(ticks)},
+    {"time", "The time since the trace's first event.", EARL_SECONDS(seconds)},
+    {"prev", "The event before it on its location.", EARL_LINK(event, prev)},
+    {"next", "The event after it on its location.", EARL_LINK(event, next)},
+    {"visit", "The innermost visit that holds it; an Enter or Leave belongs to its own.",
+     EARL_LINK(visit, enter)},
+    {"enter", "The Enter of that visit.", EARL_LINK(event, enter)},
+    {"leave", "The Leave of that visit.", EARL_LINK(event, leave)},
+    {"caller", "The Enter of the visit around that one.", EARL_LINK(event, caller)},
+    {"region", "The region of that visit, or the one in which a sample fell.",
+     EARL_LINK(region, region)},
+    {"callpath", "Its node in the call tree.", EARL_LINK(callpath, callpath)},
+    {"send", "On a receive, its send; on a send, itself.", EARL_LINK(event, send)},
+    {"recv", "On a send, its receive; on a receive, itself.", EARL_LINK(event, recv)},
+    {"message", "The message that it sends, receives, posts, tests or completes.",
+     EARL_LINK(message, message)},
+    {"posting", "The record that starts its request or operation.", EARL_LINK(event, posting)},
+    {"completion", "The record that completes or cancels its request or operation.",
+     EARL_LINK(event, completion)},
+    {"collective", "The collective operation that it begins or ends.",
+     EARL_LINK(collective, collective)},
+    {"participant", "Its location's part in that operation.", EARL_LINK(participant, participant)},
+    {"team", "The innermost team of threads that holds it, from fork to join.",
+     EARL_LINK(team, team)},
+    {"fork", "The fork of that team.", EARL_LINK(event, team_fork)},
+    {"join", "The join of that team.", EARL_LINK(event, team_join)},
+    {0},
+};
+
+static bool has_event(earl_scope scope, earl_id id) {
+  return earl_id_index(id) < earl_event_count(earl_location_of(scope.trace, id));
+}
+
+const earl_type earl_type_event = {"event",
+                                   "One record of the trace.",
+                                   {event_members, earl_place_members, earl_record_members},
+                                   .has = has_event};
+
+/* Visits. */
+
+static inline int64_t duration_of(const earl_location *l, uint32_t start) {
+  return earl_ticks(l, earl_end_of(l, start)) - earl_ticks(l, start);
+}
+
+EARL_GETTER(own_region) {
+  return earl_index_cell(at->l->nodes.at[at->l->data.at[at->index]].region);
+}
+EARL_GETTER(own_callpath) { return at->l->callpaths.at[at->l->data.at[at->index]]; }
+EARL_GETTER(depth) { return at->trace->callpaths.at[own_callpath(at)].depth; }
+EARL_GETTER(stop_ticks) { return earl_ticks(at->l, earl_end_of(at->l, at->index)); }
+EARL_GETTER(duration) { return duration_of(at->l, at->index); }
+
+EARL_GETTER(exclusive) {
+  int64_t left = duration(at);
+  uint32_t end = earl_end_of(at->l, at->index);
+  for (uint32_t event = at->index + 1; event < end; event++) {
+    if (!earl_kind_is_enter(at->l->kind.at[event])) continue;
+    left -= duration_of(at->l, event);
+    event = earl_end_of(at->l, event);
+  }
+  return left;
+}
+
+static const earl_field visit_members[] = {
+    {"enter", "Its Enter.", EARL_LINK(event, self)},
+    {"leave", "Its Leave; nil if the region is never left.", EARL_LINK(event, leave)},
+    {"region", "The region that is visited.", EARL_LINK(region, own_region)},
+    {"callpath", "Its node in the call tree.", EARL_LINK(callpath, own_callpath)},
+    {"caller", "The visit around it on its location.", EARL_LINK(visit, caller)},
+    {"depth", "The depth of its call path; 0 for a root of the call tree.", EARL_INTEGER(depth)},
+    {"time", "The time of its Enter.", EARL_SECONDS(seconds)},
+    {"duration", "The time from its Enter to its end.", EARL_SECONDS(duration)},
+    {"exclusive", "Its duration without that of the visits inside it.", EARL_SECONDS(exclusive)},
+    {"start_ticks", "The timestamp of its Enter.", EARL_INTEGER(ticks)},
+    {"stop_ticks", "The timestamp of its Leave, or else of its location's last event.",
+     EARL_INTEGER(stop_ticks)},
+    {0},
+};
+
+static bool has_visit(earl_scope scope, earl_id id) {
+  return has_event(scope, id) &&
+         earl_kind_is_enter(earl_location_of(scope.trace, id)->kind.at[earl_id_index(id)]);
+}
+
+const earl_type earl_type_visit = {"visit",
+                                   "One stay in a region, from its Enter to its Leave.",
+                                   {visit_members, earl_place_members},
+                                   .has = has_visit};

@@ -1,0 +1,102 @@
+/* Joins the tests of a filter. Each test sees only the objects that are still undecided. */
+#include "query/matcher.h"
+
+#include "query/test.h"
+
+/* A test, or a group that is followed by `inside` further nodes. */
+typedef struct {
+  bool is_group;
+  earl_junction junction;
+  size_t inside;
+  earl_test test;
+} node;
+
+struct earl_matcher {
+  EARL_VEC(node) nodes; /* The first is the group of the whole filter. */
+};
+
+static const node *after(const node *n) { return n + 1 + n->inside; }
+
+static void destroyp(earl_matcher **matcher) { earl_matcher_destroy(*matcher); }
+
+earl_error *earl_matcher_create(const earl_filter *filter, const earl_type *type, earl_scope scope,
+                                earl_matcher **ret) {
+  EARL_CLEANUP(destroyp) earl_matcher *matcher = calloc(1, sizeof *matcher);
+  if (!matcher) return &earl_error_nomem;
+  size_t count = filter ? filter->conditions.count : 0;
+  EARL_TRY(earl_vec_fill(&matcher->nodes, 1 + count, 0));
+  matcher->nodes.at[0] = (node){true, EARL_ALL_OF, .inside = count};
+  for (size_t i = 0; i < count; i++) {
+    const earl_condition *condition = &filter->conditions.at[i];
+    node *n = &matcher->nodes.at[1 + i];
+    if (condition->type != EARL_CONDITION_GROUP)
+      EARL_TRY(earl_test_init(&n->test, condition, type, scope));
+    else *n = (node){true, condition->junction, .inside = condition->inside};
+  }
+  *ret = EARL_TAKE(matcher);
+  return NULL;
+}
+
+void earl_matcher_destroy(earl_matcher *matcher) {
+  if (!matcher) return;
+  EARL_EACH (n, matcher->nodes) earl_test_deinit(&n->test);
+  earl_vec_free(&matcher->nodes);
+  free(matcher);
+}
+
+/* Removes from `ids` those in `some`, which holds a part of them in their order. */
+static void remove_ids(earl_id *ids, size_t *count, const earl_id *some, size_t some_count) {
+  size_t kept = 0, removed = 0;
+  for (size_t i = 0; i < *count; i++) {
+    if (removed < some_count && some[removed] == ids[i]) removed++;
+    else ids[kept++] = ids[i];
+  }
+  *count = kept;
+}
+
+typedef earl_error *keep_fn(const node *n, earl_id *ids, size_t *count);
+static keep_fn keep;
+
+/* Keeps the objects that `keeper` would not. */
+static earl_error *keep_others(keep_fn *keeper, const node *n, earl_id *ids, size_t *count) {
+  earl_id passed[EARL_BATCH];
+  size_t passed_count = *count;
+  memcpy(passed, ids, passed_count * sizeof *ids);
+  EARL_TRY(keeper(n, passed, &passed_count));
+  remove_ids(ids, count, passed, passed_count);
+  return NULL;
+}
+
+static earl_error *keep_all_of(const node *group, earl_id *ids, size_t *count) {
+  for (const node *n = group + 1; n < after(group) && *count; n = after(n))
+    EARL_TRY(keep(n, ids, count));
+  return NULL;
+}
+
+static earl_error *keep_none_of(const node *group, earl_id *ids, size_t *count) {
+  for (const node *n = group + 1; n < after(group) && *count; n = after(n))
+    EARL_TRY(keep_others(keep, n, ids, count));
+  return NULL;
+}
+
+static earl_error *keep(const node *n, earl_id *ids, size_t *count) {
+  if (!n->is_group) return earl_test_apply(&n->test, ids, count);
+  if (n->junction == EARL_ALL_OF) return keep_all_of(n, ids, count);
+  return keep_others(n->junction == EARL_ANY_OF ? keep_none_of : keep_all_of, n, ids, count);
+}
+
+earl_error *earl_matcher_apply(const earl_matcher *matcher, earl_id *ids, size_t *count) {
+  return keep_all_of(matcher->nodes.at, ids, count);
+}
+
+static bool may_pass(const node *group) {
+  if (!group->is_group) return group->test.may_pass;
+  if (group->junction == EARL_NOT_ALL_OF) return true;
+  bool decisive = group->junction == EARL_ANY_OF;
+  for (const node *n = group + 1; n < after(group); n = after(n)) {
+    if (may_pass(n) == decisive) return decisive;
+  }
+  return !decisive;
+}
+
+bool earl_matcher_may_pass(const earl_matcher *matcher) { return may_pass(matcher->nodes.at); }

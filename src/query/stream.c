@@ -1,0 +1,152 @@
+#include "query/stream.h"
+
+#include "link/groups.h"
+#include "query/kinds.h"
+#include "query/type.h"
+#include "result/result.h"
+
+static const earl_location *location_at(earl_scope scope, const earl_cursor *cursor) {
+  return &scope.trace->locations.at[cursor->range.location];
+}
+
+static size_t next_events(const earl_stream *stream, earl_scope scope, earl_cursor *cursor,
+                          earl_id *ids) {
+  const uint8_t *kinds = location_at(scope, cursor)->kind.at;
+  const earl_id base = earl_id_make(cursor->range.location, 0);
+  uint32_t event = cursor->started ? cursor->next : cursor->range.first;
+  size_t count = 0;
+  /* Each round takes as many events as could fit, so the inner loop has one test and no branch. */
+  while (event < cursor->range.end && count < EARL_BATCH * 3 / 4) {
+    uint32_t end = (uint32_t)earl_min(cursor->range.end, event + (int64_t)(EARL_BATCH - count));
+    for (; event < end; event++) {
+      ids[count] = base + event;
+      count += stream->kinds[kinds[event]];
+    }
+  }
+  cursor->next = event;
+  cursor->started = true;
+  return count;
+}
+
+/* Makes the object for a row, or yields EARL_NIL to skip it. */
+typedef earl_id row_fn(const earl_stream *stream, earl_scope scope, earl_id row);
+
+/* Goes through a table of rows whose first member is the anchor. */
+static inline size_t next_rows(const earl_stream *stream, earl_scope scope, earl_cursor *cursor,
+                               earl_id *ids, const earl_vec *rows, size_t size, row_fn *object) {
+  uint32_t row = cursor->next, end = (uint32_t)rows->count, location = cursor->range.location;
+  if (!cursor->started) row = earl_rows_before_raw(rows->at, size, 0, end, cursor->range.first);
+  end = earl_rows_before_raw(rows->at, size, row, end, cursor->range.end);
+  size_t count = 0;
+  for (; row < end && count < EARL_BATCH; row++) {
+    ids[count] = object(stream, scope, earl_id_make(location, row));
+    count += ids[count] != EARL_NIL;
+  }
+  cursor->next = row;
+  cursor->started = true;
+  return count;
+}
+
+/* Defines next_NAME() over `rows`, and starts the definition of its row_fn. */
+#define ROWS(name, rows)                                                                           \
+  static inline row_fn name##_at;                                                                  \
+  static size_t next_##name(const earl_stream *stream, earl_scope scope, earl_cursor *cursor,      \
+                            earl_id *ids) {                                                        \
+    return next_rows(stream, scope, cursor, ids, &(rows).raw, sizeof *(rows).at, name##_at);       \
+  }                                                                                                \
+  static inline earl_id name##_at(__attribute__((unused)) const earl_stream *stream,               \
+                                  __attribute__((unused)) earl_scope scope, earl_id row)
+
+ROWS(received, location_at(scope, cursor)->receives) {
+  earl_id send = earl_location_of(scope.trace, row)->receive_peers.at[earl_id_index(row)];
+  return send == EARL_NIL ? send : row;
+}
+
+ROWS(sent, location_at(scope, cursor)->sends) {
+  return earl_location_of(scope.trace, row)->send_peers.at[earl_id_index(row)];
+}
+
+ROWS(participants, location_at(scope, cursor)->meetings) {
+  return earl_meeting_at(scope.trace, row)->family == stream->variant ? row : EARL_NIL;
+}
+
+ROWS(collectives, location_at(scope, cursor)->meetings) {
+  bool wanted = participants_at(stream, scope, row) != EARL_NIL;
+  return wanted && earl_meeting_leader(scope.trace, row) == row ? row : EARL_NIL;
+}
+
+ROWS(team_members, location_at(scope, cursor)->teams) { return row; }
+
+ROWS(teams, location_at(scope, cursor)->teams) {
+  return earl_team_leader(scope.trace, row) == row ? row : EARL_NIL;
+}
+
+ROWS(wait_rows, scope.result->waits.at[cursor->range.location]) {
+  const earl_wait *wait = earl_wait_at(scope.result, row);
+  bool shown = wait->from < wait->to && !(wait->flags & EARL_WAIT_AMOUNT) &&
+               !scope.result->patterns.at[wait->pattern]->hidden;
+  return shown ? row : EARL_NIL;
+}
+
+static size_t next_waits(const earl_stream *stream, earl_scope scope, earl_cursor *cursor,
+                         earl_id *ids) {
+  if (!scope.result || cursor->range.location >= scope.result->waits.count) return 0;
+  return next_wait_rows(stream, scope, cursor, ids);
+}
+
+static bool kinds_occur(const earl_stream *stream, const earl_trace *trace) {
+  return earl_kinds_occur(stream->kinds, trace);
+}
+
+static bool any_events(const earl_stream *stream, const earl_trace *trace) {
+  (void)stream;
+  return trace->facts.event_count > 0;
+}
+
+// clang-format off
+
+/* The streams that are not of events occur only with one of these kinds. */
+#define WITH(A, B) kinds_occur, {[EARL_KIND_##A] = true, [EARL_KIND_##B] = true}
+#define WITH_VISITS WITH(ENTER, CALLING_CONTEXT_ENTER)
+#define WITH_MESSAGES WITH(MPI_RECV, MPI_IRECV)
+#define WITH_COLLECTIVES WITH(MPI_COLLECTIVE_END, NON_BLOCKING_COLLECTIVE_COMPLETE)
+#define WITH_TEAMS WITH(THREAD_TEAM_BEGIN, OMP_FORK)
+#define WITH_RMA WITH(RMA_COLLECTIVE_BEGIN, RMA_COLLECTIVE_END)
+#define COLLECTIVES &earl_type_collective, "leader.start", next_collectives
+
+static const earl_stream streams[] = {
+    {"visit", &earl_type_visit, "enter", next_events, WITH_VISITS, 0},
+    {"message", &earl_type_message, "recv", next_received, WITH_MESSAGES, 0},
+    {"sent_message", &earl_type_message, "send", next_sent, WITH_MESSAGES, 0},
+    {"collective", COLLECTIVES, WITH_COLLECTIVES, EARL_MEETING_MPI},
+    {"init", COLLECTIVES, WITH_VISITS, EARL_MEETING_INIT},
+    {"finalize", COLLECTIVES, WITH_VISITS, EARL_MEETING_FINALIZE},
+    {"barrier", COLLECTIVES, WITH_TEAMS, EARL_MEETING_BARRIER},
+    {"rma_collective", COLLECTIVES, WITH_RMA, EARL_MEETING_RMA},
+    {"participant", &earl_type_participant, "start", next_participants, WITH_COLLECTIVES,
+     EARL_MEETING_MPI},
+    {"team", &earl_type_team, "leader.start", next_teams, WITH_TEAMS, 0},
+    {"team_member", &earl_type_team_member, "start", next_team_members, WITH_TEAMS, 0},
+    {"wait", &earl_type_wait, "event", next_waits, .may_occur = any_events},
+};
+
+// clang-format on
+
+earl_error *earl_stream_find(const char *name, earl_stream *ret) {
+  for (size_t i = 0; i < EARL_COUNT(streams); i++) {
+    if (!strcmp(streams[i].name, name)) return *ret = streams[i], NULL;
+  }
+  earl_stream events = {"event", &earl_type_event, "", next_events, .may_occur = kinds_occur};
+  memset(events.kinds, true, sizeof events.kinds);
+  if (!strcmp(name, events.name) || earl_kinds_named(name, events.kinds))
+    return *ret = events, NULL;
+
+  earl_suggestion suggestion = {.typed = name};
+  earl_suggestion_offer(&suggestion, events.name);
+  for (size_t i = 0; i < EARL_COUNT(streams); i++)
+    earl_suggestion_offer(&suggestion, streams[i].name);
+  earl_kinds_suggest(&suggestion);
+  return earl_error_create(EARL_ERR_ARGUMENT,
+                           "'%s' is no kind of event or compound event" EARL_SUGGESTION_FORMAT,
+                           name, EARL_SUGGESTION(suggestion));
+}

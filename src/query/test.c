@@ -1,0 +1,281 @@
+#include "query/test.h"
+
+#include "query/kinds.h"
+
+#include <stdio.h>
+
+static inline bool holds(earl_comparison how, int order) {
+  static const uint8_t accepted[] = {
+      [EARL_EQ] = 2, [EARL_NE] = 5, [EARL_LT] = 1, [EARL_LE] = 3, [EARL_GT] = 4, [EARL_GE] = 6};
+  return accepted[how] >> (order + 1) & 1;
+}
+
+static inline bool numbers_hold(earl_comparison how, double a, double b) {
+  return __builtin_isunordered(a, b) ? how == EARL_NE : holds(how, EARL_ORDER(a, b));
+}
+
+/* The judges. */
+
+#define JUDGE(name)                                                                                \
+  static inline bool name(const earl_test *test, int64_t cell);                                    \
+  static earl_error *judge_##name(const earl_test *test, const int64_t *cells, size_t count,       \
+                                  bool *restrict verdicts) {                                       \
+    for (size_t i = 0; i < count; i++) verdicts[i] = cells[i] != EARL_NIL && name(test, cells[i]); \
+    return NULL;                                                                                   \
+  }                                                                                                \
+  static inline bool name(const earl_test *test, int64_t cell)
+
+JUDGE(range) { return ((cell >= test->low) & (cell <= test->high)) != test->outside; }
+JUDGE(table) { return test->by_id.at[cell]; }
+
+JUDGE(number) {
+  return numbers_hold(test->how, earl_cell_number(NULL, EARL_CELL_NUMBER, cell), test->number);
+}
+
+JUDGE(kind) {
+  return test->kinds[earl_location_of(test->scope.trace, cell)->kind.at[earl_id_index(cell)]];
+}
+
+JUDGE(choice) {
+  const char *text = earl_cell_string(cell);
+  return text == test->choice || (*text == *test->choice && !strcmp(text, test->choice));
+}
+
+static earl_error *search(const pcre2_code *regex, pcre2_match_data *data, const char *text,
+                          bool *ret) {
+  PCRE2_SPTR subject = (PCRE2_SPTR)text;
+  int status = pcre2_match(regex, subject, PCRE2_ZERO_TERMINATED, 0, 0, data, NULL);
+  if (status == PCRE2_ERROR_JIT_STACKLIMIT)
+    status = pcre2_match(regex, subject, PCRE2_ZERO_TERMINATED, 0, PCRE2_NO_JIT, data, NULL);
+  *ret = status >= 0;
+  if (status >= 0 || status == PCRE2_ERROR_NOMATCH) return NULL;
+  if (status == PCRE2_ERROR_NOMEMORY) return &earl_error_nomem;
+  return earl_error_create(EARL_ERR_LIMIT, "a regular expression takes too long on '%.60s'", text);
+}
+
+static earl_error *judge_regex(const earl_test *test, const int64_t *cells, size_t count,
+                               bool *verdicts) {
+  pcre2_match_data *data = pcre2_match_data_create(1, NULL);
+  earl_error *error = data ? NULL : &earl_error_nomem;
+  for (size_t i = 0; i < count && !error; i++) {
+    if (cells[i] == EARL_NIL) verdicts[i] = false;
+    else if (i && cells[i] == cells[i - 1]) verdicts[i] = verdicts[i - 1];
+    else error = search(test->regex, data, earl_cell_string(cells[i]), &verdicts[i]);
+  }
+  pcre2_match_data_free(data);
+  return error;
+}
+
+/* Judges the objects that the steps from `first` on lead to. */
+static earl_error *judge_objects(const earl_test *test, size_t first, const earl_id *ids,
+                                 size_t count, bool *verdicts) {
+  int64_t cells[EARL_BATCH];
+  earl_steps_read(test->field->steps + first, test->step_count - first, test->scope, ids, count,
+                  cells);
+  EARL_TRY(test->judge(test, cells, count, verdicts));
+  for (size_t i = 0; test->passes_nil && i < count; i++) verdicts[i] |= cells[i] == EARL_NIL;
+  return NULL;
+}
+
+static void compare_fields(const earl_test *test, const earl_id *ids, size_t count,
+                           bool *verdicts) {
+  int64_t left[EARL_BATCH], right[EARL_BATCH];
+  earl_field_read(test->field, test->scope, ids, count, left);
+  earl_field_read(test->other, test->scope, ids, count, right);
+  const earl_cell_type type = test->field->cell_type;
+  const earl_comparison how = test->how;
+  for (size_t i = 0; i < count; i++) {
+    int64_t a = left[i], b = right[i];
+    if (a == EARL_NIL || b == EARL_NIL) verdicts[i] = false;
+    else if (type == EARL_CELL_NUMBER)
+      verdicts[i] =
+          numbers_hold(how, earl_cell_number(NULL, type, a), earl_cell_number(NULL, type, b));
+    else if (type == EARL_CELL_STRING)
+      verdicts[i] = holds(how, EARL_ORDER(strcmp(earl_cell_string(a), earl_cell_string(b)), 0));
+    else verdicts[i] = holds(how, EARL_ORDER(a, b));
+  }
+}
+
+earl_error *earl_test_apply(const earl_test *test, earl_id *ids, size_t *count) {
+  bool verdicts[EARL_BATCH];
+  size_t kept = 0, all = *count;
+  if (test->judge) EARL_TRY(judge_objects(test, 0, ids, all, verdicts));
+  else compare_fields(test, ids, all, verdicts);
+  for (size_t i = 0; i < all; i++) {
+    ids[kept] = ids[i];
+    kept += verdicts[i];
+  }
+  *count = kept;
+  return NULL;
+}
+
+/* Compiling. */
+
+static earl_error *open_field(const earl_type *type, const char *path, earl_scope scope,
+                              earl_field **ret) {
+  EARL_TRY(earl_field_create(type, path, ret));
+  if (earl_field_is_list(*ret))
+    return earl_error_create(EARL_ERR_ARGUMENT, "a filter cannot test the list '%s'", path);
+  return earl_field_prepare(*ret, scope);
+}
+
+/* The least cell whose number is above `number`, or at least equal to it; or INT64_MAX. Comparing
+ * cells with it agrees with comparing the numbers that users see. */
+static int64_t least_cell(const earl_test *test, double number, earl_comparison how) {
+  earl_cell_type type =
+      test->field->cell_type == EARL_CELL_SECONDS ? EARL_CELL_SECONDS : EARL_CELL_INTEGER;
+  int64_t low = EARL_NIL + 1, high = INT64_MAX;
+  while (low < high) {
+    int64_t middle = low + (int64_t)(((uint64_t)high - (uint64_t)low) / 2);
+    if (numbers_hold(how, earl_cell_number(test->scope.trace, type, middle), number)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+static earl_error *compile_comparison(earl_test *test, const earl_condition *condition) {
+  earl_cell_type type = test->field->cell_type;
+  if (type == EARL_CELL_STRING)
+    return earl_error_create(EARL_ERR_ARGUMENT, "'%s' is text, not a number", condition->field);
+  test->judge = type == EARL_CELL_NUMBER ? judge_number : judge_range;
+  test->number = condition->number;
+  test->low = test->high = condition->integer;
+  if (condition->type == EARL_CONDITION_NUMBER || type == EARL_CELL_SECONDS) {
+    int64_t above = least_cell(test, test->number, EARL_GT);
+    test->low = least_cell(test, test->number, EARL_GE);
+    test->high = above - 1;
+  }
+  /* So far the range holds the equal cells. */
+  earl_comparison how = test->how;
+  if (how == EARL_LT || how == EARL_GE) test->high = INT64_MAX;
+  if (how == EARL_GT || how == EARL_LE) test->low = INT64_MIN;
+  test->outside = how == EARL_NE || how == EARL_LT || how == EARL_GT;
+  return NULL;
+}
+
+static void compile_flag(earl_test *test, bool wanted) {
+  test->judge = judge_range;
+  test->low = test->field->cell_type == EARL_CELL_BOOLEAN ? 1 : INT64_MIN;
+  test->high = INT64_MAX;
+  test->outside = test->passes_nil = !wanted;
+}
+
+static earl_error *compile_fields(earl_test *test, const earl_type *type, const char *other) {
+  EARL_TRY(open_field(type, other, test->scope, &test->other));
+  if (test->field->cell_type == test->other->cell_type &&
+      test->field->target == test->other->target)
+    return NULL;
+  return earl_error_create(EARL_ERR_ARGUMENT, "'%s' and '%s' hold different types of value",
+                           test->field->name, other);
+}
+
+static earl_error *compile_choice(earl_test *test, const earl_field *member, const char *text) {
+  earl_suggestion suggestion = {.typed = text};
+  test->judge = judge_choice;
+  for (size_t i = 0; (test->choice = member->choice(member, test->scope, i)); i++) {
+    if (!strcmp(test->choice, text)) return NULL;
+  }
+  const char *choice;
+  for (size_t i = 0; (choice = member->choice(member, test->scope, i)); i++)
+    earl_suggestion_offer(&suggestion, choice);
+  return earl_error_create(EARL_ERR_ARGUMENT, "'%s' is no value of '%s'" EARL_SUGGESTION_FORMAT,
+                           text, member->name, EARL_SUGGESTION(suggestion));
+}
+
+static earl_error *compile_regex(earl_test *test, const char *text) {
+  int status = 0;
+  PCRE2_SIZE offset = 0;
+  test->judge = judge_regex;
+  test->regex = pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
+                              PCRE2_UTF | PCRE2_MATCH_INVALID_UTF, &status, &offset, NULL);
+  if (test->regex) return pcre2_jit_compile(test->regex, PCRE2_JIT_COMPLETE), NULL;
+  if (status == PCRE2_ERROR_HEAP_FAILED) return &earl_error_nomem;
+  PCRE2_UCHAR reason[128];
+  pcre2_get_error_message(status, reason, sizeof reason);
+  return earl_error_create(EARL_ERR_ARGUMENT, "bad regular expression '%s' at offset %zu: %s", text,
+                           (size_t)offset, (const char *)reason);
+}
+
+/* Extends a field that yields objects to the text that they go by. */
+static earl_error *reach_name(earl_test *test, const earl_type *type) {
+  const char *name = test->field->target == &earl_type_callpath ? "path" : "name";
+  if (!earl_member_find(test->field->target, name)) return NULL;
+  EARL_CLEANUP(earl_field_destroyp) earl_field *objects = EARL_TAKE(test->field);
+  size_t size = strlen(objects->name) + sizeof ".name";
+  EARL_AUTOFREE char *path = malloc(size);
+  if (!path) return &earl_error_nomem;
+  snprintf(path, size, "%s.%s", objects->name, name);
+  test->step_count++;
+  return open_field(type, path, test->scope, &test->field);
+}
+
+static earl_error *compile_text(earl_test *test, const earl_type *type, const char *text) {
+  if (test->field->target) EARL_TRY(reach_name(test, type));
+  if (test->field->cell_type != EARL_CELL_STRING)
+    return earl_error_create(EARL_ERR_ARGUMENT, "'%s' is no text, so it cannot match '%s'",
+                             test->field->name, text);
+  const earl_field *last = test->field->steps[test->step_count - 1];
+  if (last->choice) return compile_choice(test, last, text);
+  if (last != earl_member_find(&earl_type_event, "kind")) return compile_regex(test, text);
+  test->judge = judge_kind;
+  test->step_count--;
+  EARL_TRY(earl_kinds_find(text, test->kinds));
+  test->may_pass = earl_kinds_occur(test->kinds, test->scope.trace);
+  return NULL;
+}
+
+/* Producers define every region that they know, so only the call trees tell which ones occur. */
+static bool some_visited(const earl_trace *trace, const bool *regions) {
+  EARL_EACH (l, trace->locations) {
+    EARL_EACH (node, l->nodes) {
+      if (node->region != EARL_NONE && regions[node->region]) return true;
+    }
+  }
+  return false;
+}
+
+/* Judges every definition of the type that the first `steps` steps lead to, once and for all. */
+static earl_error *tabulate(earl_test *test, const earl_type *type, size_t steps) {
+  size_t count = type->count(type, test->scope.trace);
+  EARL_TRY(earl_vec_resize(&test->by_id, count));
+  for (size_t first = 0; first < count; first += EARL_BATCH) {
+    earl_id ids[EARL_BATCH];
+    size_t batch = count - first < EARL_BATCH ? count - first : EARL_BATCH;
+    for (size_t i = 0; i < batch; i++) ids[i] = (earl_id)(first + i);
+    EARL_TRY(judge_objects(test, steps, ids, batch, test->by_id.at + first));
+  }
+  test->judge = judge_table;
+  test->step_count = steps;
+  if (test->passes_nil) return NULL;
+  test->may_pass = count && memchr(test->by_id.at, true, count);
+  /* No definition comes earlier in the chain, so this is the region of an event, visit or wait. */
+  if (test->may_pass && steps && !strcmp(test->field->steps[steps - 1]->name, "region"))
+    test->may_pass = some_visited(test->scope.trace, test->by_id.at);
+  return NULL;
+}
+
+earl_error *earl_test_init(earl_test *test, const earl_condition *condition, const earl_type *type,
+                           earl_scope scope) {
+  test->scope = scope;
+  test->how = condition->how;
+  test->may_pass = true;
+  EARL_TRY(open_field(type, condition->field, scope, &test->field));
+  test->step_count = test->field->step_count;
+  if (condition->type == EARL_CONDITION_FIELDS) return compile_fields(test, type, condition->text);
+  if (condition->type == EARL_CONDITION_FLAG) compile_flag(test, condition->wanted);
+  else if (condition->type == EARL_CONDITION_TEXT)
+    EARL_TRY(compile_text(test, type, condition->text));
+  else EARL_TRY(compile_comparison(test, condition));
+
+  for (size_t steps = 0; steps < test->step_count; type = test->field->steps[steps++]->target) {
+    if (type->count) return tabulate(test, type, steps);
+  }
+  return NULL;
+}
+
+void earl_test_deinit(earl_test *test) {
+  earl_field_destroy(test->field);
+  earl_field_destroy(test->other);
+  pcre2_code_free(test->regex);
+  earl_vec_free(&test->by_id);
+}
