@@ -38,7 +38,8 @@ typedef enum {
 /** Chooses how root causes are sought. */
 EARL_API void earl_analysis_set_causes(earl_analysis *analysis, earl_causes causes);
 
-/** Draws conclusions from a result whose metrics are complete. */
+/** Draws conclusions from a result whose metrics are complete. If the run has failed, `result` is
+ *  NULL, and the function only tidies up. */
 typedef earl_error *(*earl_conclude_fn)(void *data, earl_result *result);
 
 /** Has every run end with `conclude`, on the calling thread, in the order added; and has

@@ -31,6 +31,7 @@ typedef enum {
   EARL_ERR_LIMIT,     /**< The input is past a documented limit. */
   EARL_ERR_ARGUMENT,  /**< The caller asked for something that does not exist or make sense. */
   EARL_ERR_PATTERN,   /**< A pattern is wrongly declared, or failed while it ran. */
+  EARL_ERR_SCRIPT,    /**< A Lua script failed. */
   EARL_ERR_CANCELLED  /**< The progress callback asked to stop. */
 } earl_error_code;
 

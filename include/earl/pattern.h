@@ -28,7 +28,8 @@ typedef enum {
   EARL_PATTERN_SOURCE, /**< Where it is declared, for messages. */
   EARL_PATTERN_PARENT, /**< The metric that includes this one. */
   /** A stream ("message", "visit", "collective", a kind of event, ...), or another pattern, whose
-   *  instances are then delivered as objects of the type "wait". */
+   *  instances are then delivered as objects of the type "wait". For terms and formulas, a
+   *  stream without which they are 0. */
   EARL_PATTERN_ON,
   EARL_PATTERN_UNLESS,       /**< Drops the reports in calls that hold this pattern's instance. */
   EARL_PATTERN_TALLY_AT,     /**< Makes it a tally: the field for the event to charge, or "". */
@@ -64,7 +65,8 @@ EARL_API void earl_pattern_set_flags(earl_pattern *pattern, unsigned flags);
 EARL_API EARL_NODISCARD earl_error *earl_pattern_add_filter(earl_pattern *pattern,
                                                             const earl_filter *filter);
 
-/** Asks for a field of each object, for earl_batch_cells(). Fields are numbered from 0. */
+/** Asks for a field of each object, for earl_batch_cells(); "" is the object itself. Fields are
+ *  numbered from 0. */
 EARL_API EARL_NODISCARD earl_error *earl_pattern_add_field(earl_pattern *pattern, const char *path);
 
 /** Some objects, anchored on one location, and where to report on them. It is valid during the
@@ -110,10 +112,14 @@ EARL_API const earl_id *earl_batch_ids(const earl_batch *batch);
 /** The location that they are anchored on. */
 EARL_API uint32_t earl_batch_location(const earl_batch *batch);
 
+/** Whether a pattern that keeps state should start afresh: for the first batch of a location with
+ *  EARL_PATTERN_BY_LOCATION, and for the first of the run with EARL_PATTERN_IN_ORDER. */
+EARL_API bool earl_batch_is_first(const earl_batch *batch);
+
 /** The number of the worker, below earl_trace_thread_count(). The calling thread is 0. */
 EARL_API unsigned earl_batch_worker(const earl_batch *batch);
 
-/** The prepared field at `index`, or NULL past the last. */
+/** The prepared field at `index`; NULL for the object itself, and past the last. */
 EARL_API const earl_field *earl_batch_field(const earl_batch *batch, size_t index);
 
 /** That field's cell for each object; NULL for a list, which earl_field_read_list() reads. */
@@ -126,10 +132,10 @@ EARL_API const int64_t *earl_batch_cells(const earl_batch *batch, size_t index);
  *  Errors: EARL_ERR_ARGUMENT if it is not finite. */
 EARL_API EARL_NODISCARD earl_error *earl_report_add(earl_batch *batch, earl_id event, double value);
 
-/** Charges a time in ticks, which is exact. Errors: EARL_ERR_ARGUMENT unless the unit is seconds.
- */
-EARL_API EARL_NODISCARD earl_error *earl_report_add_ticks(earl_batch *batch, earl_id event,
-                                                          int64_t ticks);
+/** Charges the time between two timestamps, if `from` < `to`. Unlike an amount in seconds it is
+ *  exact, and a window cuts it. Errors: EARL_ERR_ARGUMENT unless the unit is seconds. */
+EARL_API EARL_NODISCARD earl_error *earl_report_span(earl_batch *batch, earl_id event, int64_t from,
+                                                     int64_t to);
 
 /** Records that the location of `event` waited between two timestamps for `cause`, which may be
  *  EARL_NIL, and charges that time. It does nothing unless `from` < `to`. `resume` and

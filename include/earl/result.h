@@ -17,6 +17,9 @@ EARL_API void earl_result_destroy(earl_result *result);
 /** The trace that was analysed, which stays readable as long as the result. */
 EARL_API const earl_trace *earl_result_trace(const earl_result *result);
 
+/** The window that was analysed, in seconds since the first event. */
+EARL_API void earl_result_window(const earl_result *result, double *from, double *to);
+
 /** The metric at `index`, from 0, or NULL past the last. A metric comes before its children. */
 EARL_API const earl_metric *earl_result_metric(const earl_result *result, size_t index);
 

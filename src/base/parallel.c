@@ -24,6 +24,9 @@ typedef struct {
   pthread_t thread;
 } helper;
 
+/* A loop that a helper starts runs on that helper alone, and reports no progress. */
+static _Thread_local bool is_helper;
+
 /* Keeps `error` if no earlier task has failed. */
 static void fail(earl_loop *loop, size_t task, earl_error *error) {
   pthread_mutex_lock(&loop->lock);
@@ -48,7 +51,7 @@ static void report(earl_loop *loop, double fraction) {
 earl_error *earl_worker_poll(earl_worker *worker, double fraction) {
   earl_loop *loop = worker->loop;
   earl_space_trim(loop->job->space);
-  if (!worker->index) report(loop, fraction);
+  if (!is_helper) report(loop, fraction);
   return worker->task < loop->limit ? NULL : cancelled();
 }
 
@@ -64,6 +67,7 @@ static void work(earl_worker *worker) {
 
 static void *helper_main(void *data) {
   earl_worker *worker = data;
+  is_helper = true;
   work(worker);
   pthread_mutex_lock(&worker->loop->lock);
   worker->loop->running--;
@@ -101,6 +105,7 @@ earl_error *earl_parallel_for(const earl_job *job, const char *phase, size_t cou
                     .lock = PTHREAD_MUTEX_INITIALIZER,
                     .idle = PTHREAD_COND_INITIALIZER};
   unsigned wanted = count < job->threads ? (unsigned)count : job->threads, started = 1;
+  if (is_helper) wanted = 1;
   EARL_AUTOFREE helper *helpers = calloc(wanted, sizeof *helpers);
   if (!helpers) return &earl_error_nomem;
   pthread_mutex_lock(&loop.lock);

@@ -130,7 +130,7 @@ earl_error *earl_list_meetings(earl_trace *trace, uint32_t location, earl_worker
   const earl_definitions *defs = &trace->defs;
   earl_location *l = &trace->locations.at[location];
   EARL_CLEANUP(release)
-  lister s = {trace, l, location, {EARL_NONE, EARL_NONE}, EARL_NONE, .visits = {0}};
+  lister s = {trace, l, location, {EARL_NONE, EARL_NONE}, .checked_comm = EARL_NONE};
   EARL_TRY(earl_vec_reserve(&s.visits, l->nodes.count));
   EARL_EACH (node, l->nodes) {
     s.visits.at[s.visits.count++] = node->region == EARL_NONE

@@ -7,6 +7,7 @@ earl_error *earl_result_create(const earl_trace *trace, earl_result **ret) {
   *result = (earl_result){.trace = earl_trace_retain(trace),
                           .from = trace->facts.first_ticks,
                           .to = trace->facts.last_ticks,
+                          .to_the_end = true,
                           .cells.space = trace->job.space};
   EARL_TRY(earl_vec_fill(&result->waits, trace->locations.count, 0));
   EARL_EACH (waits, result->waits) waits->space = trace->job.space;
@@ -92,6 +93,12 @@ earl_error *earl_result_arrange(earl_result *result) {
 }
 
 const earl_trace *earl_result_trace(const earl_result *result) { return result->trace; }
+
+void earl_result_window(const earl_result *result, double *from, double *to) {
+  const earl_trace *trace = result->trace;
+  *from = earl_seconds(trace, (double)(result->from - trace->facts.first_ticks));
+  *to = earl_seconds(trace, (double)(result->to - trace->facts.first_ticks));
+}
 
 const earl_metric *earl_result_metric(const earl_result *result, size_t index) {
   return index < result->metrics.count ? result->metrics.at[index] : NULL;

@@ -86,6 +86,7 @@ typedef struct {
 struct earl_result {
   earl_trace *trace;
   int64_t from, to;           /* The window that was analysed, in timestamps. */
+  bool to_the_end;            /* Whether it holds the last event. */
   const char *within;         /* The pattern of regions that it was narrowed to, or NULL. */
   EARL_VEC(uint8_t) excluded; /* By call path: whether `within` leaves it out. Empty without. */
 
@@ -104,6 +105,11 @@ struct earl_result {
 EARL_NODISCARD earl_error *earl_result_create(const earl_trace *trace, earl_result **ret);
 
 static inline void earl_result_destroyp(earl_result **result) { earl_result_destroy(*result); }
+
+/** Whether a moment is in the window. Neighbouring windows share none. */
+static inline bool earl_result_covers(const earl_result *result, int64_t ticks) {
+  return ticks >= result->from && (ticks < result->to || result->to_the_end);
+}
 
 /** Copies `text` into the result. NULL stays NULL. */
 EARL_NODISCARD earl_error *earl_result_keep_text(earl_result *result, const char *text,
