@@ -1,0 +1,176 @@
+/* The critical path: the work that the end of the run had to wait for. */
+#include "cause/blame.h"
+#include "cause/landmarks.h"
+#include "cause/ledger.h"
+#include "cause/profile.h"
+#include "store/walk.h"
+
+/* How far back the path has come on a location. */
+typedef struct {
+  uint32_t location;
+  uint32_t event; /* Only waits before this one are looked at. */
+  uint32_t cut;
+} place;
+
+typedef struct {
+  earl_blame *blame;
+  EARL_VEC(uint32_t) reached; /* By location: the earliest event that the path has passed. */
+  earl_profile profile;
+  earl_ledger ticks;
+} tracer;
+
+static void tracer_deinit(tracer *t) {
+  earl_vec_free(&t->reached);
+  earl_profile_deinit(&t->profile);
+  earl_ledger_deinit(&t->ticks);
+}
+
+/* The last Enter of MPI_Finalize, or else the latest end of a process's first thread. */
+static place find_end(const earl_trace *trace) {
+  place end = {EARL_NONE, 0, 0};
+  int64_t latest = INT64_MIN;
+  bool finalizes = false;
+  for (uint32_t i = 0; i < trace->locations.count; i++) {
+    const earl_location *l = &trace->locations.at[i];
+    const earl_meeting_part *finalize = earl_finalize_of(l);
+    if (!finalize && (finalizes || !earl_is_master(trace, i))) continue;
+    uint32_t cut = finalize ? finalize->begin : earl_event_count(l) - 1;
+    if (earl_ticks(l, cut) <= latest && (finalizes || !finalize)) continue;
+    end = (place){i, cut + !finalize, cut};
+    latest = earl_ticks(l, cut);
+    finalizes = finalize;
+    earl_space_trim(trace->job.space);
+  }
+  return end;
+}
+
+/* Whether the path leaves at this wait. It never goes back to where it has been, which only bad
+ * clocks or a pattern's mistake could ask for. */
+static bool leaves_at(const tracer *t, uint32_t location, const earl_wait *wait) {
+  const earl_sync *sync = &t->blame->sync;
+  if (!earl_sync_follows(sync, wait) || wait->to < sync->result->from) return false;
+  if (wait->to <= wait->from && !(wait->flags & EARL_WAIT_FORK)) return false;
+  uint32_t cause = earl_id_location(wait->cause);
+  return earl_id_index(wait->cause) <= (cause == location ? wait->event : t->reached.at[cause]);
+}
+
+/* The nearest wait before `at` at which the path leaves; of several at one event, the last to end.
+ */
+static uint32_t find_exit(const tracer *t, place at) {
+  const earl_waits *waits = &t->blame->sync.result->waits.at[at.location];
+  uint32_t found = EARL_NONE;
+  for (uint32_t row = earl_rows_before(waits, at.event); row--;) {
+    const earl_wait *wait = &waits->at[row];
+    if (found != EARL_NONE && wait->event != waits->at[found].event) break;
+    if (!leaves_at(t, at.location, wait)) continue;
+    if (found == EARL_NONE || wait->to >= waits->at[found].to) found = row;
+  }
+  return found;
+}
+
+static earl_error *add_leg(tracer *t, earl_leg leg, earl_pace *pace) {
+  const earl_sync *sync = &t->blame->sync;
+  const earl_location *l = &sync->trace->locations.at[leg.location];
+  if (leg.first >= leg.last) return NULL;
+  earl_profile_clear(&t->profile);
+  EARL_TRY(earl_profile_add_execution(&t->profile, sync->result, l, leg.first, leg.last, pace));
+  if (leg.row != EARL_NONE) {
+    const earl_wait *wait = earl_wait_at(sync->result, earl_id_make(leg.location, leg.row));
+    earl_profile_add(&t->profile, earl_callpath_of(l, wait->event), -earl_sync_length(sync, wait));
+  }
+  for (uint32_t i = 0; i < t->profile.count; i++) {
+    double *sum;
+    EARL_TRY(earl_ledger_row(&t->ticks, leg.location, t->profile.callpaths[i], &sum));
+    *sum += (double)earl_max(0, t->profile.ticks[t->profile.callpaths[i]]);
+  }
+  return earl_vec_push(&t->blame->legs, leg);
+}
+
+/* A device's stream is idle between its commands, and has no waits that would say for whom. So the
+ * path takes in only the commands that ran during the wait, and then returns to the waiter. */
+static earl_error *add_excursion(tracer *t, const earl_wait *wait, place at, earl_pace *pace) {
+  const earl_location *l = &t->blame->sync.trace->locations.at[at.location];
+  uint32_t first = (uint32_t)earl_min(at.cut, earl_clock_search(&l->clock, wait->from));
+  if (first && earl_open_after(l, first - 1) != EARL_NONE) first--;
+  t->reached.at[at.location] = first;
+  return add_leg(t, (earl_leg){at.location, first, at.cut, EARL_NONE}, pace);
+}
+
+static earl_error *add_first_leg(tracer *t, place at, earl_pace *pace) {
+  const earl_meeting_part *init = earl_init_of(&t->blame->sync.trace->locations.at[at.location]);
+  uint32_t first = init && init->begin <= at.cut ? init->begin : 0;
+  return add_leg(t, (earl_leg){at.location, first, at.cut, EARL_NONE}, pace);
+}
+
+static earl_error *trace_back(void *context, earl_pace *pace) {
+  tracer *t = context;
+  const earl_sync *sync = &t->blame->sync;
+  for (place at = find_end(sync->trace); at.location != EARL_NONE;) {
+    uint32_t row = find_exit(t, at);
+    if (row == EARL_NONE) return add_first_leg(t, at, pace);
+    const earl_wait *wait = earl_wait_at(sync->result, earl_id_make(at.location, row));
+    place waiter = {at.location, wait->event,
+                    earl_sync_waiter_cut(sync, &sync->trace->locations.at[at.location], wait)};
+    EARL_TRY(add_leg(t, (earl_leg){at.location, waiter.cut, at.cut, row}, pace));
+    t->reached.at[at.location] = wait->event;
+    at = (place){earl_id_location(wait->cause), earl_id_index(wait->cause),
+                 earl_sync_cause_cut(sync, wait)};
+    if (sync->trace->defs.places.at[at.location].type == EARL_LOCATION_STREAM) {
+      EARL_TRY(add_excursion(t, wait, at, pace));
+      at = waiter;
+    }
+    EARL_TRY(earl_pace_spend(pace, EARL_PACE_JUMP));
+  }
+  return NULL;
+}
+
+static int by_place(const void *a, const void *b) {
+  const earl_leg *x = a, *y = b;
+  if (x->location != y->location) return EARL_ORDER(x->location, y->location);
+  return x->last != y->last ? EARL_ORDER(x->last, y->last) : EARL_ORDER(x->row, y->row);
+}
+
+static earl_error *arrange_legs(earl_blame *blame) {
+  size_t count = blame->legs.count;
+  EARL_TRY(earl_vec_resize(&blame->legs_by_place, count));
+  for (size_t i = 0; i < count; i++) blame->legs_by_place.at[i] = blame->legs.at[count - 1 - i];
+  for (size_t i = 0; i < count; i++) blame->legs.at[i] = blame->legs_by_place.at[i];
+  earl_vec_sort(&blame->legs_by_place, by_place);
+  return NULL;
+}
+
+earl_error *earl_find_critical_path(earl_blame *blame, earl_result *result) {
+  const earl_trace *trace = result->trace;
+  blame->legs.space = blame->legs_by_place.space = trace->job.space;
+  EARL_CLEANUP(tracer_deinit) tracer t = {blame, .ticks = earl_ledger_empty(trace, 1)};
+  EARL_TRY(earl_vec_fill(&t.reached, trace->locations.count, 0xFF));
+  EARL_TRY(earl_profile_init(&t.profile, trace));
+  EARL_TRY(earl_run_paced(&trace->job, "tracing the critical path", trace_back, &t));
+  EARL_TRY(arrange_legs(blame));
+  earl_metric *metric,
+      model = {.name = "critical_path",
+               .title = "Critical Path",
+               .description = "Time on the chain of work that decides how long the run takes.",
+               .advice = "Only work on this path shortens the run when it gets faster."};
+  EARL_TRY(earl_cause_add_metric(result, model, &metric));
+  blame->critical_path = metric;
+  return earl_ledger_post(&t.ticks, 0, result, metric);
+}
+
+bool earl_result_critical_leg(const earl_result *result, size_t index, uint32_t *location,
+                              int64_t *from, int64_t *to) {
+  const earl_blame *blame = earl_blame_of(result);
+  if (!blame || index >= blame->legs.count) return false;
+  const earl_leg *leg = &blame->legs.at[index];
+  const earl_location *l = &result->trace->locations.at[leg->location];
+  int64_t start = earl_stretched_ticks(result->trace, l, leg->first);
+  if (leg->row != EARL_NONE) {
+    const earl_wait *wait = earl_wait_at(result, earl_id_make(leg->location, leg->row));
+    if (wait->from < wait->to) start = wait->to;
+  }
+  *location = leg->location;
+  *to = earl_min(result->to,
+                 earl_max(result->from, earl_stretched_ticks(result->trace, l, leg->last)));
+  *from = earl_min(*to, earl_max(result->from, start));
+  return true;
+}

@@ -1,0 +1,192 @@
+/* Delay costs. The waits are taken a round at a time: all workers find their delays, which needs
+ * only the trace, and then one settles them in order, which needs what later waits have left. */
+#include "cause/costs.h"
+#include "cause/heirs.h"
+#include "cause/profile.h"
+
+enum { TASK_WAITS = 512, ROUND_TASKS = 32 };
+
+typedef struct {
+  uint32_t callpath;
+  int64_t ticks;
+} delay;
+
+/* All that settling needs to know of one wait. */
+typedef struct {
+  uint32_t callpath, cause_location;
+  uint32_t pattern, delay_count;
+  size_t first_heir, end_heir; /* The numbers of the waits in the cause's interval. */
+  int64_t length, delayed, waited;
+} claim;
+
+typedef struct {
+  EARL_VEC(claim) claims;
+  EARL_VEC(delay) delays; /* Those of each claim in turn. */
+} bundle;
+
+typedef struct {
+  const earl_sync *sync;
+  const earl_ids *order;
+  size_t round_start;
+  earl_costs costs;
+  earl_heirs heirs;                  /* A rate for each slot, and then the share that propagates. */
+  EARL_VEC(earl_contrast) contrasts; /* By worker. */
+  bundle bundles[ROUND_TASKS];
+  EARL_VEC(double) rates;
+} court;
+
+static void court_deinit(court *c) {
+  earl_costs_deinit(&c->costs);
+  earl_vec_free(&c->heirs.rates);
+  EARL_EACH (contrast, c->contrasts) earl_contrast_deinit(contrast);
+  earl_vec_free(&c->contrasts);
+  for (size_t i = 0; i < ROUND_TASKS; i++) {
+    earl_vec_free(&c->bundles[i].claims);
+    earl_vec_free(&c->bundles[i].delays);
+  }
+  earl_vec_free(&c->rates);
+}
+
+static earl_error *list_delays(const earl_contrast *contrast, bundle *into, claim *made) {
+  EARL_TRY(earl_vec_reserve(&into->delays, contrast->cause.count));
+  for (uint32_t i = 0; i < contrast->cause.count; i++) {
+    uint32_t callpath = contrast->cause.callpaths[i];
+    int64_t ticks = earl_contrast_delay(contrast, callpath);
+    into->delays.at[into->delays.count + made->delay_count] = (delay){callpath, ticks};
+    made->delay_count += ticks > 0;
+    made->delayed += ticks;
+  }
+  into->delays.count += made->delay_count;
+  return NULL;
+}
+
+static earl_error *add_claim(const court *c, earl_id id, earl_contrast *contrast, bundle *into,
+                             earl_pace *pace) {
+  const earl_sync *sync = c->sync;
+  const earl_wait *wait = earl_wait_at(sync->result, id);
+  const earl_interval *interval = &sync->sides.at[earl_sync_number(sync, id)].cause;
+  uint32_t cause = earl_id_location(wait->cause);
+  claim made = {earl_callpath_of(earl_location_of(sync->trace, id), wait->event),
+                cause,
+                wait->pattern,
+                .first_heir = sync->first_number.at[cause] + interval->first_row,
+                .end_heir = sync->first_number.at[cause] + interval->end_row,
+                .length = wait->to - wait->from,
+                .waited = earl_sync_waited(sync, cause, interval)};
+  if (c->costs.slots.at[wait->pattern] != EARL_NONE) {
+    EARL_TRY(earl_contrast_set(contrast, sync, id, pace));
+    EARL_TRY(list_delays(contrast, into, &made));
+  }
+  return earl_vec_push(&into->claims, made);
+}
+
+static earl_error *find_claims(void *context, size_t task, earl_worker *worker) {
+  court *c = context;
+  earl_contrast *contrast = &c->contrasts.at[worker->index];
+  if (!contrast->cause.ticks) EARL_TRY(earl_contrast_init(contrast, c->sync->trace));
+  earl_contrast own = *contrast; /* Copies, since neighbours in an array share a cache line. */
+  bundle filled = c->bundles[task];
+  filled.claims.count = filled.delays.count = 0;
+  earl_pace pace = {.worker = worker};
+  earl_error *error = NULL;
+  size_t first = c->round_start + task * TASK_WAITS;
+  for (size_t i = first; !error && i < first + TASK_WAITS && i < c->order->count; i++)
+    error = add_claim(c, c->order->at[i], &own, &filled, &pace);
+  c->bundles[task] = filled;
+  *contrast = own;
+  return error;
+}
+
+/* `share` is the part of the wait that the cause's own waits account for. */
+static earl_error *classify(court *c, uint32_t location, const claim *wait, double share,
+                            double propagating) {
+  double *sums, length = (double)wait->length;
+  EARL_TRY(earl_ledger_row(&c->costs.classes, location, wait->callpath, &sums));
+  sums += c->costs.slots.at[wait->pattern] * EARL_CLASSES;
+  sums[EARL_INDIRECT] += share * length;
+  sums[EARL_DIRECT] += (1 - share) * length;
+  sums[EARL_PROPAGATING] += propagating * length;
+  sums[EARL_TERMINAL] += (1 - propagating) * length;
+  return NULL;
+}
+
+/* `rates` are the long-term costs of each tick of delay, and `rate` the short-term one. */
+static earl_error *charge(court *c, const claim *wait, const delay *delays, const double *rates,
+                          double rate) {
+  for (uint32_t i = 0; i < wait->delay_count; i++) {
+    double *sums, ticks = (double)delays[i].ticks;
+    EARL_TRY(earl_ledger_row(&c->costs.delays, wait->cause_location, delays[i].callpath, &sums));
+    sums[c->costs.slots.at[wait->pattern] * EARL_TERMS + EARL_SHORT_TERM] += rate * ticks;
+    for (size_t slot = 0; slot < c->costs.slot_count; slot++)
+      sums[slot * EARL_TERMS + EARL_LONG_TERM] += rates[slot] * ticks;
+  }
+  return NULL;
+}
+
+static earl_error *settle(court *c, earl_id id, const claim *wait, const delay *delays) {
+  const earl_costs *costs = &c->costs;
+  const earl_cause_rule *rule = &c->sync->result->patterns.at[wait->pattern]->cause;
+  double *rates = c->rates.at, *propagating = &rates[costs->slot_count];
+  earl_heirs_collect(&c->heirs, earl_sync_number(c->sync, id), rates);
+  const double *idle = earl_ledger_find(&costs->idle, earl_id_location(id), wait->callpath);
+  if (idle) rates[costs->idle_slot] += idle[EARL_IDLE_RATE];
+
+  double length = (double)wait->length, total = (double)wait->delayed + (double)wait->waited;
+  double spread = rule->capped && length > total ? length : total;
+  if (rule->suffix) {
+    double share = total > 0 ? (double)wait->waited / spread : 0;
+    EARL_TRY(classify(c, earl_id_location(id), wait, share, *propagating < 1 ? *propagating : 1));
+  }
+  if (total <= 0) return NULL;
+  for (size_t slot = 0; slot < costs->slot_count; slot++) rates[slot] *= length / total;
+  double rate = length / spread;
+  EARL_TRY(charge(c, wait, delays, rates, rate));
+  rates[costs->slots.at[wait->pattern]] += rate;
+  *propagating = rule->suffix ? rate : 0;
+  if (wait->waited) earl_heirs_bequeath(&c->heirs, wait->first_heir, wait->end_heir, rates);
+  return NULL;
+}
+
+static earl_error *settle_bundle(court *c, const bundle *from, const earl_id *ids,
+                                 earl_pace *pace) {
+  const delay *delays = from->delays.at;
+  for (size_t i = 0; i < from->claims.count; i++) {
+    const claim *wait = &from->claims.at[i];
+    if (c->costs.slots.at[wait->pattern] == EARL_NONE) continue;
+    EARL_TRY(settle(c, ids[i], wait, delays));
+    delays += wait->delay_count;
+    EARL_TRY(earl_pace_spend(pace, 16 + wait->delay_count));
+  }
+  return NULL;
+}
+
+static earl_error *hold_rounds(void *context, earl_pace *pace) {
+  court *c = context;
+  earl_job quiet = c->sync->trace->job; /* Progress is that of all rounds together. */
+  quiet.progress = NULL;
+  while (c->round_start < c->order->count) {
+    size_t tasks = (c->order->count - c->round_start + TASK_WAITS - 1) / TASK_WAITS;
+    if (tasks > ROUND_TASKS) tasks = ROUND_TASKS;
+    EARL_TRY(earl_parallel_for(&quiet, "", tasks, find_claims, c));
+    for (size_t task = 0; task < tasks; task++) {
+      EARL_TRY(settle_bundle(c, &c->bundles[task], c->order->at + c->round_start, pace));
+      c->round_start += c->bundles[task].claims.count;
+    }
+    pace->fraction = (double)c->round_start / (double)c->order->count;
+  }
+  return NULL;
+}
+
+earl_error *earl_find_delay_costs(earl_blame *blame, earl_result *result, const earl_ids *order) {
+  const earl_job *job = &result->trace->job;
+  EARL_CLEANUP(court_deinit) court c = {.sync = &blame->sync, .order = order};
+  for (size_t i = 0; i < ROUND_TASKS; i++) c.bundles[i].delays.space = job->space;
+  EARL_TRY(earl_costs_init(&c.costs, c.sync));
+  EARL_TRY(earl_costs_charge_idle(&c.costs, c.sync));
+  EARL_TRY(earl_heirs_init(&c.heirs, c.sync->sides.count, c.costs.slot_count + 1, job->space));
+  EARL_TRY(earl_vec_resize(&c.rates, c.heirs.width));
+  EARL_TRY(earl_vec_fill(&c.contrasts, job->threads, 0));
+  EARL_TRY(earl_run_paced(job, "costing delays", hold_rounds, &c));
+  earl_vec_free(&c.heirs.rates);
+  return earl_costs_post(&c.costs, blame, result);
+}

@@ -1,0 +1,87 @@
+/* The imbalance on the critical path: how much longer a call path runs there than on average. */
+#include "cause/blame.h"
+#include "cause/ledger.h"
+#include "cause/pace.h"
+
+#include <math.h>
+
+typedef struct {
+  double critical, work;
+} totals;
+
+typedef struct {
+  const earl_sync *sync;
+  EARL_VEC(totals) paths;
+} survey;
+
+static void survey_deinit(survey *s) { earl_vec_free(&s->paths); }
+
+static void add_work(survey *s, const char *name, double factor) {
+  const earl_metric *metric = earl_result_find_pattern(s->sync->result, name);
+  if (!metric) return;
+  EARL_EACH (row, metric->rows) s->paths.at[row->callpath].work += factor * row->sum;
+}
+
+static earl_error *take_waits(void *context, earl_pace *pace) {
+  survey *s = context;
+  for (size_t i = 0; i < s->sync->trace->locations.count; i++) {
+    EARL_EACH (wait, s->sync->result->waits.at[i]) {
+      int64_t length = earl_sync_length(s->sync, wait);
+      if (!length) continue;
+      uint32_t callpath = earl_callpath_of(&s->sync->trace->locations.at[i], wait->event);
+      if (callpath != EARL_NONE) s->paths.at[callpath].work -= (double)length;
+      EARL_TRY(earl_pace_spend(pace, 32));
+    }
+  }
+  return NULL;
+}
+
+static earl_error *survey_work(survey *s, earl_causes causes) {
+  /* Scalasca makes no sync points of these waits, but does not take them for work here either. */
+  static const char *const unfollowed[] = {"mpi_earlyscan", "omp_lock_contention_critical",
+                                           "omp_lock_contention_api"};
+  add_work(s, "execution", 1);
+  add_work(s, "omp_management", -1);
+  add_work(s, "omp_ordered", -1);
+  for (size_t i = 0; causes == EARL_CAUSES_SCALASCA && i < EARL_COUNT(unfollowed); i++)
+    add_work(s, unfollowed[i], -1);
+  return earl_run_paced(&s->sync->trace->job, "weighing the critical path", take_waits, s);
+}
+
+static void sum_subtrees(survey *s) {
+  for (size_t path = s->paths.count; path--;) {
+    uint32_t parent = s->sync->trace->callpaths.at[path].parent;
+    if (parent == EARL_NONE) continue;
+    s->paths.at[parent].critical += s->paths.at[path].critical;
+    s->paths.at[parent].work += s->paths.at[path].work;
+  }
+}
+
+earl_error *earl_find_critical_imbalance(const earl_blame *blame, earl_result *result,
+                                         earl_causes causes) {
+  const earl_trace *trace = result->trace;
+  EARL_CLEANUP(survey_deinit) survey s = {.sync = &blame->sync};
+  EARL_TRY(earl_vec_fill(&s.paths, trace->callpaths.count, 0));
+  EARL_EACH (row, blame->critical_path->rows) s.paths.at[row->callpath].critical = row->sum;
+  EARL_TRY(survey_work(&s, causes));
+  sum_subtrees(&s);
+  EARL_AUTOVEC(earl_charge) charges = {.space = trace->job.space};
+  EARL_EACH (row, blame->critical_path->rows) {
+    totals subtree = s.paths.at[row->callpath];
+    double excess = subtree.critical - fmax(0, subtree.work) / (double)trace->locations.count;
+    const earl_cell *cells = earl_row_cells(result, row);
+    for (uint32_t i = 0; excess > 0 && i < row->count; i++) {
+      earl_charge charge = {cells[i].value * (excess / subtree.critical), cells[i].location,
+                            row->callpath};
+      EARL_TRY(earl_vec_push(&charges, charge));
+    }
+  }
+  earl_metric *metric,
+      model = {.name = "critical_path_imbalance",
+               .title = "Critical-Path Imbalance",
+               .description = "Time on the critical path beyond the mean over all locations.",
+               .advice = "Spread this work more evenly; the run gets shorter by about this much.",
+               .parent = blame->critical_path};
+  EARL_TRY(earl_cause_add_metric(result, model, &metric));
+  return earl_metric_charge(result, metric, charges.at, charges.count);
+}

@@ -1,0 +1,219 @@
+/* Finds, for both sides of each wait, where they last met. One sweep along a location serves its
+ * own waits and those that it causes. */
+#include "base/map.h"
+#include "cause/profile.h"
+#include "store/split.h"
+
+/* A sync point that intervals may start at. */
+typedef struct {
+  uint32_t event, cut;
+  uint32_t next_row; /* The location's first wait after the event. */
+  uint32_t party, family;
+  int64_t resume;
+} meeting;
+
+typedef struct {
+  earl_sync *sync;
+  const earl_peers *peers;
+  earl_shares shares;
+  bool any_family; /* Whether some wait may start at a sync point of any family. */
+} job;
+
+typedef struct {
+  const job *job;
+  earl_pace *pace;
+  uint32_t location;
+  const earl_location *l;
+  earl_map pair_index;       /* From a peer and a family to their entry in `pairs`. */
+  EARL_VEC(meeting) pairs;   /* The latest with each single peer. */
+  EARL_VEC(meeting) parties; /* The latest with each party and family, the oldest first. */
+  uint64_t covered;          /* The events of all intervals together. */
+} sweep;
+
+static void sweep_deinit(sweep *s) {
+  earl_map_free(&s->pair_index);
+  earl_vec_free(&s->pairs);
+  earl_vec_free(&s->parties);
+}
+
+static bool party_has(const earl_peers *peers, uint32_t party, uint32_t location) {
+  const earl_id *parts = peers->parts.at + peers->groups.at[party].first;
+  uint32_t low = 0, high = peers->groups.at[party].count;
+  if (location < high && earl_id_location(parts[location]) == location) return true;
+  while (low < high) {
+    uint32_t middle = low + (high - low) / 2, found = earl_id_location(parts[middle]);
+    if (found == location) return true;
+    if (found < location) low = middle + 1;
+    else high = middle;
+  }
+  return false;
+}
+
+static const meeting *last_meeting(const sweep *s, uint32_t peer, uint32_t family) {
+  uint32_t index = earl_map_get(&s->pair_index, peer, family);
+  const meeting *pair = index < s->pairs.count ? &s->pairs.at[index] : NULL;
+  for (size_t i = s->parties.count; i--;) {
+    const meeting *group = &s->parties.at[i];
+    if (pair && pair->event > group->event) break;
+    if ((!family || group->family == family) && party_has(s->job->peers, group->party, peer))
+      return group;
+  }
+  return pair;
+}
+
+static earl_interval interval_with(sweep *s, uint32_t peer, const earl_wait *wait, uint32_t until,
+                                   uint32_t end_row) {
+  const meeting *met = last_meeting(s, peer, s->job->sync->rules.at[wait->pattern].family);
+  earl_interval found = {0, until, 0, end_row, EARL_NIL};
+  if (met) found = (earl_interval){met->cut, until, met->next_row, end_row, met->resume};
+  s->covered += found.since < until ? until - found.since : 0;
+  return found;
+}
+
+static earl_error *note_pair_as(sweep *s, uint32_t peer, uint32_t family, const meeting *met) {
+  uint32_t index = earl_map_get(&s->pair_index, peer, family);
+  if (index < s->pairs.count) {
+    s->pairs.at[index] = *met;
+    return NULL;
+  }
+  EARL_TRY(earl_map_put(&s->pair_index, peer, family, (uint32_t)s->pairs.count));
+  return earl_vec_push(&s->pairs, *met);
+}
+
+static earl_error *note_pair(sweep *s, uint32_t peer, const meeting *met) {
+  if (met->family) EARL_TRY(note_pair_as(s, peer, met->family, met));
+  return s->job->any_family ? note_pair_as(s, peer, 0, met) : NULL;
+}
+
+static earl_error *note_party(sweep *s, const meeting *met) {
+  for (size_t i = s->parties.count; i--;) {
+    meeting *old = &s->parties.at[i];
+    if (old->party != met->party || old->family != met->family) continue;
+    memmove(old, old + 1, (--s->parties.count - i) * sizeof *old);
+    break;
+  }
+  return earl_vec_push(&s->parties, *met);
+}
+
+static void close_own(sweep *s, earl_id id, uint32_t end_row) {
+  earl_sync *sync = s->job->sync;
+  const earl_wait *wait = earl_wait_at(sync->result, id);
+  if (!earl_sync_length(sync, wait)) return;
+  sync->sides.at[earl_sync_number(sync, id)].waiter = interval_with(
+      s, earl_id_location(wait->cause), wait, earl_sync_waiter_cut(sync, s->l, wait), end_row);
+}
+
+static earl_error *close_caused(sweep *s, const earl_cause_point *point, uint32_t end_row) {
+  earl_sync *sync = s->job->sync;
+  uint32_t count;
+  const earl_id *ids = earl_peers_waits(s->job->peers, point, &(earl_id){0}, &count);
+  for (uint32_t i = 0; i < count; i++) {
+    const earl_wait *wait = earl_wait_at(sync->result, ids[i]);
+    if (!earl_sync_length(sync, wait)) continue;
+    sync->sides.at[earl_sync_number(sync, ids[i])].cause =
+        interval_with(s, earl_id_location(ids[i]), wait, earl_sync_cause_cut(sync, wait), end_row);
+    EARL_TRY(earl_pace_spend(s->pace, EARL_PACE_JUMP / 4));
+  }
+  return NULL;
+}
+
+static earl_error *note_own(sweep *s, earl_id id, uint32_t next_row) {
+  const earl_sync *sync = s->job->sync;
+  const earl_peers *peers = s->job->peers;
+  const earl_wait *wait = earl_wait_at(sync->result, id);
+  if (!earl_sync_follows(sync, wait)) return NULL;
+  meeting met = {wait->event, earl_sync_waiter_cut(sync, s->l, wait), next_row,
+                 .family = sync->rules.at[wait->pattern].family, .resume = wait->resume};
+  if (!(wait->flags & EARL_WAIT_GROUP)) return note_pair(s, earl_id_location(wait->cause), &met);
+  met.party = peers->groups.at[peers->group_of.at[earl_sync_number(sync, id)]].party;
+  return note_party(s, &met);
+}
+
+static earl_error *note_caused(sweep *s, const earl_cause_point *point, uint32_t next_row) {
+  if (point->location == EARL_NONE) return NULL; /* A group's cause has a part of its own. */
+  const earl_sync *sync = s->job->sync;
+  const earl_wait *wait = earl_wait_at(sync->result, earl_id_make(point->location, point->row));
+  meeting met = {point->event, earl_sync_cause_cut(sync, wait), next_row,
+                 .family = sync->rules.at[wait->pattern].family, .resume = wait->cause_resume};
+  return note_pair(s, point->location, &met);
+}
+
+/* All that happens at one event is one sync point: its intervals end before it starts any. */
+static earl_error *sweep_points(sweep *s, const earl_cause_point *points, size_t count) {
+  const earl_waits *waits = &s->job->sync->result->waits.at[s->location];
+  uint32_t end_row = 0;
+  for (size_t end = 0; end_row < waits->count || end < count;) {
+    uint32_t row = end_row, event = row < waits->count ? waits->at[row].event : EARL_NONE;
+    size_t first = end;
+    if (first < count && points[first].event < event) event = points[first].event;
+    for (; end_row < waits->count && waits->at[end_row].event == event; end_row++)
+      close_own(s, earl_id_make(s->location, end_row), row);
+    for (; end < count && points[end].event == event; end++)
+      EARL_TRY(close_caused(s, &points[end], row));
+    for (size_t i = first; i < end; i++) EARL_TRY(note_caused(s, &points[i], end_row));
+    for (; row < end_row; row++) EARL_TRY(note_own(s, earl_id_make(s->location, row), end_row));
+    EARL_TRY(earl_pace_spend(s->pace, 16));
+  }
+  return NULL;
+}
+
+static size_t run_end(const earl_cause_point *points, size_t first, size_t count) {
+  size_t end = first + (first < count);
+  while (end < count && points[end - 1].event <= points[end].event) end++;
+  return end;
+}
+
+/* A stable merge of the runs that the points arrive in, which is about one for each peer. */
+static earl_error *sort_points(earl_cause_point *points, size_t count, earl_space *space) {
+  EARL_AUTOVEC(earl_cause_point) merged = {.space = space};
+  while (run_end(points, 0, count) < count) {
+    EARL_TRY(earl_vec_resize(&merged, count));
+    for (size_t done = 0; done < count;) {
+      size_t a = done, middle = run_end(points, a, count), b = middle;
+      for (size_t end = run_end(points, b, count); done < end; done++) {
+        bool from_a = b == end || (a < middle && points[a].event <= points[b].event);
+        merged.at[done] = points[from_a ? a++ : b++];
+      }
+    }
+    memcpy(points, merged.at, count * sizeof *points);
+    earl_space_trim(space);
+  }
+  return NULL;
+}
+
+static earl_error *sweep_location(const job *j, uint32_t location, earl_pace *pace) {
+  const earl_trace *trace = j->sync->trace;
+  EARL_CLEANUP(sweep_deinit) sweep s = {j, pace, location, .l = &trace->locations.at[location]};
+  const size_t *first = &j->peers->first_point.at[location], count = first[1] - first[0];
+  earl_cause_point *points = count ? j->peers->points.at + *first : NULL;
+  EARL_TRY(sort_points(points, count, trace->job.space));
+  EARL_TRY(sweep_points(&s, points, count));
+  const uint64_t walks_worth_checkpoints = 12;
+  if (s.covered <= walks_worth_checkpoints * earl_event_count(s.l)) return NULL;
+  return earl_checkpoints_fill(j->sync, location, pace);
+}
+
+static earl_error *sweep_share(void *context, size_t task, earl_worker *worker) {
+  const job *j = context;
+  earl_share share = j->shares.at[task];
+  earl_pace pace = {.worker = worker};
+  for (earl_range range; earl_share_next(j->sync->trace, &share, &range);)
+    EARL_TRY(sweep_location(j, range.location, &pace));
+  return NULL;
+}
+
+earl_error *earl_sync_find_intervals(earl_sync *sync, const earl_peers *peers) {
+  const earl_trace *trace = sync->trace;
+  job j = {.sync = sync, .peers = peers};
+  for (size_t i = 0; i < sync->rules.count; i++) {
+    const earl_rule *rule = &sync->rules.at[i];
+    j.any_family |= rule->followed && !rule->family && sync->result->patterns.at[i]->has_waits;
+  }
+  EARL_TRY(earl_vec_resize(&sync->sides, sync->waited.count - 1));
+  EARL_TRY(earl_vec_fill(&sync->checkpoints, trace->locations.count, 0));
+  earl_error *error = earl_trace_split(trace, true, &j.shares);
+  if (!error)
+    error = earl_parallel_for(&trace->job, "finding intervals", j.shares.count, sweep_share, &j);
+  earl_vec_free(&j.shares);
+  return error;
+}

@@ -1,0 +1,34 @@
+#include "cause/ledger.h"
+
+void earl_ledger_deinit(earl_ledger *ledger) {
+  earl_map_free(&ledger->rows);
+  earl_vec_free(&ledger->keys);
+  earl_vec_free(&ledger->sums);
+}
+
+earl_error *earl_ledger_add_row(earl_ledger *ledger, earl_id key) {
+  EARL_TRY(earl_vec_reserve(&ledger->sums, ledger->width));
+  EARL_TRY(earl_map_put(&ledger->rows, (uint64_t)key, 0, (uint32_t)ledger->keys.count));
+  for (size_t i = 0; i < ledger->width; i++) ledger->sums.at[ledger->sums.count++] = 0;
+  return earl_vec_push(&ledger->keys, key);
+}
+
+earl_error *earl_ledger_post(const earl_ledger *ledger, size_t column, earl_result *result,
+                             earl_metric *metric) {
+  EARL_AUTOVEC(earl_charge) charges = {.space = ledger->sums.space};
+  for (size_t row = 0; row < ledger->keys.count; row++) {
+    earl_id key = ledger->keys.at[row];
+    earl_charge charge = {ledger->sums.at[row * ledger->width + column], earl_id_location(key),
+                          earl_id_index(key)};
+    if (charge.value > 0) EARL_TRY(earl_vec_push(&charges, charge));
+    if (row % EARL_POLL_STRIDE == 0) earl_space_trim(charges.space);
+  }
+  return earl_metric_charge(result, metric, charges.at, charges.count);
+}
+
+earl_error *earl_cause_add_metric(earl_result *result, earl_metric model, earl_metric **ret) {
+  if (earl_result_find_pattern(result, model.name))
+    return earl_error_create(EARL_ERR_PATTERN, "root causes need the name '%s', which is taken",
+                             model.name);
+  return earl_result_add_metric(result, &model, ret);
+}

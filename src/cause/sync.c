@@ -1,0 +1,202 @@
+/* Turns a result's waits around, so that each cause knows who waits for it. */
+#include "cause/sync.h"
+
+#include "base/map.h"
+#include "cause/pace.h"
+
+typedef struct {
+  earl_sync *sync;
+  earl_peers *peers;
+  earl_pace *pace;
+} builder;
+
+static uint32_t family_number(const earl_result *result, const char *family) {
+  for (uint32_t i = 0; family && i < result->patterns.count; i++) {
+    const char *other = result->patterns.at[i]->cause.family;
+    if (other && strcmp(other, family) == 0) return i + 1;
+  }
+  return 0;
+}
+
+static earl_error *read_rules(earl_sync *sync, earl_causes causes) {
+  EARL_EACH (pattern, sync->result->patterns) {
+    const earl_cause_rule *given = &(*pattern)->cause;
+    earl_rule rule = {family_number(sync->result, given->family),
+                      given->followed && (given->classic || causes == EARL_CAUSES_ALL),
+                      given->classic};
+    EARL_TRY(earl_vec_push(&sync->rules, rule));
+  }
+  return NULL;
+}
+
+static earl_error *number_waits(earl_sync *sync, earl_peers *peers) {
+  size_t count = 0;
+  EARL_EACH (waits, sync->result->waits) {
+    EARL_TRY(earl_vec_push(&sync->first_number, count));
+    count += waits->count;
+  }
+  EARL_TRY(earl_vec_push(&sync->first_number, count));
+  EARL_TRY(earl_vec_resize(&sync->waited, count + 1));
+  EARL_TRY(earl_vec_resize(&peers->group_of, count));
+  return earl_vec_fill(&peers->first_point, sync->result->waits.count + 2, 0);
+}
+
+/* Finds or adds the group of a part, and counts the part. */
+static earl_error *join_group(earl_peers *peers, earl_map *known, const earl_wait *part,
+                              uint32_t *ret) {
+  *ret = earl_map_get(known, (uint64_t)part->cause, part->pattern);
+  if (*ret == EARL_NONE) {
+    *ret = (uint32_t)peers->groups.count;
+    EARL_TRY(earl_map_put(known, (uint64_t)part->cause, part->pattern, *ret));
+    EARL_TRY(earl_vec_push(&peers->groups, ((earl_group){.party = *ret})));
+    peers->first_point.at[earl_id_location(part->cause) + 2]++;
+  }
+  peers->groups.at[*ret].count++;
+  return NULL;
+}
+
+/* Leaves a location's number of cause points two places after its own in `first_point`. */
+static earl_error *count_points(builder *b) {
+  earl_peers *peers = b->peers;
+  EARL_AUTOMAP known = {.slots.space = b->sync->trace->job.space};
+  int64_t *waited = b->sync->waited.at;
+  size_t number = 0;
+  waited[0] = 0;
+  EARL_EACH (waits, b->sync->result->waits) {
+    EARL_EACH (wait, *waits) {
+      waited[number + 1] = waited[number] + earl_sync_length(b->sync, wait);
+      uint32_t *group = &peers->group_of.at[number++];
+      EARL_TRY(earl_pace_spend(b->pace, 8));
+      if (!earl_sync_follows(b->sync, wait)) continue;
+      if (wait->flags & EARL_WAIT_GROUP) EARL_TRY(join_group(peers, &known, wait, group));
+      else peers->first_point.at[earl_id_location(wait->cause) + 2]++;
+    }
+  }
+  return NULL;
+}
+
+static earl_error *make_room(earl_peers *peers) {
+  size_t parts = 0, *first = peers->first_point.at;
+  EARL_EACH (group, peers->groups) {
+    group->first = parts;
+    parts += group->count;
+    group->count = 0;
+  }
+  for (size_t i = 1; i < peers->first_point.count; i++) first[i] += first[i - 1];
+  EARL_TRY(earl_vec_resize(&peers->parts, parts));
+  return earl_vec_resize(&peers->points, first[--peers->first_point.count]);
+}
+
+/* Moves the cause's next entry of `first_point` on, which so arrives at its final value. */
+static void place_point(builder *b, earl_id id, const earl_wait *wait) {
+  earl_peers *peers = b->peers;
+  earl_cause_point point = {earl_id_index(wait->cause), earl_id_location(id), earl_id_index(id)};
+  if (wait->flags & EARL_WAIT_GROUP) {
+    point.location = EARL_NONE;
+    point.row = peers->group_of.at[earl_sync_number(b->sync, id)];
+    earl_group *group = &peers->groups.at[point.row];
+    peers->parts.at[group->first + group->count++] = id;
+    if (group->count > 1) return;
+  }
+  peers->points.at[peers->first_point.at[earl_id_location(wait->cause) + 1]++] = point;
+}
+
+static earl_error *place_points(builder *b) {
+  for (uint32_t location = 0; location < b->sync->result->waits.count; location++) {
+    const earl_waits *waits = &b->sync->result->waits.at[location];
+    for (uint32_t row = 0; row < waits->count; row++) {
+      if (earl_sync_follows(b->sync, &waits->at[row]))
+        place_point(b, earl_id_make(location, row), &waits->at[row]);
+      EARL_TRY(earl_pace_spend(b->pace, 8));
+    }
+  }
+  return NULL;
+}
+
+static bool same_locations(const earl_peers *peers, const earl_group *a, const earl_group *b) {
+  const earl_id *of_a = peers->parts.at + a->first, *of_b = peers->parts.at + b->first;
+  for (uint32_t i = 0; i < a->count; i++) {
+    if (earl_id_location(of_a[i]) != earl_id_location(of_b[i])) return false;
+  }
+  return true;
+}
+
+/* Two parties with equal hashes only cost time: the second one's groups each stand alone. */
+static earl_error *find_parties(builder *b) {
+  earl_peers *peers = b->peers;
+  EARL_AUTOMAP known = {.slots.space = b->sync->trace->job.space};
+  EARL_EACH (group, peers->groups) {
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < group->count; i++)
+      hash = (hash ^ hash >> 29) * 0x9E3779B97F4A7C15U +
+             earl_id_location(peers->parts.at[group->first + i]);
+    uint32_t party = earl_map_get(&known, hash, group->count);
+    if (party == EARL_NONE) EARL_TRY(earl_map_put(&known, hash, group->count, group->party));
+    else if (same_locations(peers, group, &peers->groups.at[party])) group->party = party;
+    EARL_TRY(earl_pace_spend(b->pace, group->count));
+  }
+  return NULL;
+}
+
+static earl_error *gather(void *context, earl_pace *pace) {
+  builder *b = context;
+  b->pace = pace;
+  EARL_TRY(count_points(b));
+  EARL_TRY(make_room(b->peers));
+  EARL_TRY(place_points(b));
+  return find_parties(b);
+}
+
+earl_error *earl_sync_init(earl_sync *sync, earl_peers *peers, const earl_result *result,
+                           earl_causes causes) {
+  earl_space *space = result->trace->job.space;
+  *sync = (earl_sync){result, result->trace, .waited.space = space, .sides.space = space};
+  *peers = (earl_peers){
+      .groups.space = space, .parts.space = space, .group_of.space = space, .points.space = space};
+  EARL_TRY(read_rules(sync, causes));
+  EARL_TRY(number_waits(sync, peers));
+  return earl_run_paced(&sync->trace->job, "finding sync points", gather,
+                        &(builder){.sync = sync, .peers = peers});
+}
+
+void earl_sync_deinit(earl_sync *sync) {
+  EARL_EACH (checkpoints, sync->checkpoints) {
+    earl_vec_free(&checkpoints->at);
+    earl_vec_free(&checkpoints->totals);
+  }
+  earl_vec_free(&sync->checkpoints);
+  earl_vec_free(&sync->sides);
+  earl_vec_free(&sync->waited);
+  earl_vec_free(&sync->first_number);
+  earl_vec_free(&sync->rules);
+}
+
+void earl_peers_deinit(earl_peers *peers) {
+  earl_vec_free(&peers->groups);
+  earl_vec_free(&peers->parts);
+  earl_vec_free(&peers->group_of);
+  earl_vec_free(&peers->points);
+  earl_vec_free(&peers->first_point);
+}
+
+static uint32_t call_of(const earl_location *l, uint32_t event) {
+  uint32_t enter = earl_enter_of(l, event);
+  return enter == EARL_NONE ? event : enter;
+}
+
+/* A classic wait fills a call of its own. Any other may begin deep in a long visit, and may be for
+ * the end of one, such as a kernel's. */
+
+uint32_t earl_sync_waiter_cut(const earl_sync *sync, const earl_location *l,
+                              const earl_wait *wait) {
+  uint32_t call = call_of(l, wait->event);
+  if (sync->rules.at[wait->pattern].classic || wait->from <= earl_ticks(l, call)) return call;
+  return (uint32_t)earl_min(wait->event, earl_clock_search(&l->clock, wait->from + 1) - 1);
+}
+
+uint32_t earl_sync_cause_cut(const earl_sync *sync, const earl_wait *wait) {
+  const earl_location *l = earl_location_of(sync->trace, wait->cause);
+  uint32_t event = earl_id_index(wait->cause);
+  bool awaited = !sync->rules.at[wait->pattern].classic && earl_ticks(l, event) <= wait->to;
+  return awaited ? event : call_of(l, event);
+}
