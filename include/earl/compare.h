@@ -75,7 +75,7 @@ typedef enum { EARL_LIMIT_MAX, EARL_LIMIT_MIN } earl_limit_kind;
  *  percentage: of all time for a metric, of 1 for an efficiency. With a sign ("+10%", "-0.1s") it
  *  is a change from the baseline. Errors: EARL_ERR_ARGUMENT if it is not written so. */
 EARL_API EARL_NODISCARD earl_error *earl_check_add(earl_check *check, earl_limit_kind kind,
-                                                   const char *limit);
+                                                   const char *text);
 
 /** Holds `summary` against the limits, writes a verdict on each as text or JSON, and counts those
  *  that are broken. `baseline` may be NULL. Errors: EARL_ERR_ARGUMENT, before anything is written,

@@ -214,6 +214,32 @@ earl_error *earl_flush(FILE *stream) {
   return earl_error_errno("cannot write the output");
 }
 
+static ssize_t append(void *cookie, const char *bytes, size_t size) {
+  earl_chars *text = cookie;
+  earl_error *error = earl_vec_reserve(text, size);
+  if (error) {
+    earl_error_destroy(error);
+    errno = ENOMEM;
+    return 0;
+  }
+  memcpy(text->at + text->count, bytes, size);
+  text->count += size;
+  return (ssize_t)size;
+}
+
+earl_error *earl_memory_open(earl_chars *text, FILE **ret) {
+  FILE *stream = fopencookie(text, "w", (cookie_io_functions_t){.write = append});
+  if (!stream) return &earl_error_nomem;
+  *ret = stream;
+  return NULL;
+}
+
+earl_error *earl_memory_close(FILE *stream, earl_error *error) {
+  bool failed = ferror(stream);
+  failed |= fclose(stream) != 0;
+  return error || !failed ? error : &earl_error_nomem;
+}
+
 static locale_t c_locale;
 
 static void make_c_locale(void) { c_locale = newlocale(LC_ALL_MASK, "C", NULL); }

@@ -3,7 +3,7 @@
  * the stream remembers them for earl_flush(). */
 #pragma once
 
-#include "base/util.h"
+#include "base/vec.h"
 
 #include <earl/output.h>
 #include <locale.h>
@@ -34,6 +34,14 @@ void earl_put_number(FILE *stream, double value);
 
 /** Flushes a stream, and fails with EARL_ERR_IO if any write to it did. */
 EARL_NODISCARD earl_error *earl_flush(FILE *stream);
+
+typedef EARL_VEC(char) earl_chars;
+
+/** Opens a stream that appends to `text`. Unlike open_memstream(), it owns up to lost writes. */
+EARL_NODISCARD earl_error *earl_memory_open(earl_chars *text, FILE **ret);
+
+/** Closes such a stream, and passes `error` on; or else fails if memory ran out. */
+EARL_NODISCARD earl_error *earl_memory_close(FILE *stream, earl_error *error);
 
 /** Makes printf and strtod ignore the host's locale on this thread, until the scope ends. */
 #define EARL_USE_C_LOCALE                                                                          \

@@ -6,20 +6,19 @@ typedef struct {
   FILE *stream;
   earl_chars path;
   FILE *scratch; /* Holds `start`, the first two fields, which a row's lines share. */
-  char *start;
-  size_t start_size;
+  earl_chars start;
 } table;
 
 static void table_free(table *t) {
   earl_vec_free(&t->path);
   if (t->scratch) fclose(t->scratch);
-  free(t->start);
+  earl_vec_free(&t->start);
 }
 
 static earl_error *write_row(table *t, const earl_metric *metric, const earl_row *row) {
   const earl_trace *trace = t->result->trace;
   EARL_TRY(earl_path_text(earl_tree_of(trace), row->callpath, &t->path));
-  rewind(t->scratch);
+  t->start.count = 0;
   fprintf(t->scratch, "%s,", metric->name);
   earl_put_csv(t->scratch, t->path.at);
   if (putc(',', t->scratch) == EOF || fflush(t->scratch) != 0 || ferror(t->scratch))
@@ -35,7 +34,7 @@ static earl_error *write_row(table *t, const earl_metric *metric, const earl_row
     *end++ = ',';
     end += earl_format_number(earl_metric_scale(metric, cell->value), end);
     *end++ = '\n';
-    fwrite_unlocked(t->start, 1, t->start_size, t->stream);
+    fwrite_unlocked(t->start.at, 1, t->start.count, t->stream);
     fwrite_unlocked(rest, 1, end - rest, t->stream);
   }
   return ferror(t->stream) ? earl_flush(t->stream) : NULL;
@@ -56,16 +55,9 @@ static earl_error *write_rows(void *context, size_t task, earl_worker *worker) {
 }
 
 earl_error *earl_write_csv(const earl_result *result, FILE *stream) {
-  EARL_EACH (callpath, result->trace->callpaths)
-    if (callpath->depth >= EARL_DEEPEST_SPELT)
-      return earl_error_create(
-          EARL_ERR_LIMIT,
-          "CSV spells out call paths up to the limit of %d calls deep, and this "
-          "trace goes deeper; the other formats have no such limit",
-          EARL_DEEPEST_SPELT);
+  EARL_EACH (callpath, result->trace->callpaths) EARL_TRY(earl_check_spelt_depth(callpath->depth));
   EARL_CLEANUP(table_free) table t = {.result = result, .stream = stream};
-  t.scratch = open_memstream(&t.start, &t.start_size);
-  if (!t.scratch) return &earl_error_nomem;
+  EARL_TRY(earl_memory_open(&t.start, &t.scratch));
   fputs("metric,callpath,process,thread,value\n", stream);
   return earl_parallel_for(&result->trace->job, "writing", 1, write_rows, &t);
 }

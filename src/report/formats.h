@@ -4,6 +4,8 @@
 #include "report/json_writer.h"
 #include "report/names.h"
 
+#include <earl/cause.h>
+
 EARL_NODISCARD earl_error *earl_write_text(const earl_result *result, earl_screen *screen);
 EARL_NODISCARD earl_error *earl_write_csv(const earl_result *result, FILE *stream);
 EARL_NODISCARD earl_error *earl_write_html(const earl_result *result, FILE *stream);
@@ -33,3 +35,21 @@ enum { EARL_WARNING_SIZE = 4096 };
 
 /** Marks the kinds of record that the patterns are shown, or that are linked to those. */
 void earl_kinds_used(const earl_analysis *analysis, bool used[EARL_KIND_COUNT]);
+
+/** Where an origin's cost arises: "rank 2", or "16 locations, most on rank 3". */
+earl_label earl_culprits_label(const earl_trace *trace, const earl_origin *origin);
+
+/** The iterations of the main loop. `*ret` stays unchanged if there is no loop. */
+EARL_NODISCARD earl_error *earl_find_iterations(const earl_result *result, earl_iterations **ret);
+
+static inline void earl_iterations_destroyp(earl_iterations **iterations) {
+  earl_iterations_destroy(*iterations);
+}
+
+/* Members that the JSON report and the page share. */
+void earl_json_scope(earl_json *json, const earl_result *result);
+void earl_json_figures(earl_json *json, const earl_result *result);
+void earl_json_origins(earl_json *json, const earl_result *result, size_t most);
+
+/** Adds a metric's texts, parent and total to an open object. */
+void earl_json_metric(earl_json *json, const earl_metric *metric);

@@ -38,6 +38,15 @@ earl_error *earl_path_text(earl_tree tree, uint32_t callpath, earl_chars *text) 
   return NULL;
 }
 
+earl_error *earl_check_spelt_depth(uint32_t depth) {
+  enum { DEEPEST = 10000 };
+  if (depth < DEEPEST) return NULL;
+  return earl_error_create(EARL_ERR_LIMIT,
+                           "this format spells out call paths, up to the limit of %d calls deep, "
+                           "and one is deeper; the text format has no such limit",
+                           DEEPEST);
+}
+
 earl_label earl_path_label(earl_tree tree, uint32_t callpath, size_t width) {
   const size_t gap = strlen(".../");
   uint32_t at;

@@ -15,16 +15,15 @@ earl_tree earl_tree_of(const earl_trace *trace);
 /** Stores the names from the root down, joined by "/", in the manner of snprintf. */
 size_t earl_path_join(earl_tree tree, uint32_t callpath, char *buffer, size_t size);
 
-typedef EARL_VEC(char) earl_chars;
-
 /** The same into an array, which it makes large enough. */
 EARL_NODISCARD earl_error *earl_path_text(earl_tree tree, uint32_t callpath, earl_chars *text);
 
 /** As much of the path's end as fits `width` columns. */
 earl_label earl_path_label(earl_tree tree, uint32_t callpath, size_t width);
 
-/** The deepest call path that a format spells out, as the text grows with the square of it. */
-enum { EARL_DEEPEST_SPELT = 10000 };
+/** Refuses a call path that is too deep for a format that spells out each one, as its text grows
+ *  with the square of the depth. */
+EARL_NODISCARD earl_error *earl_check_spelt_depth(uint32_t depth);
 
 static inline const char *earl_callpath_name(const earl_trace *trace, uint32_t callpath) {
   return earl_text(&trace->defs, trace->callpaths.at[callpath].name);

@@ -1,0 +1,18 @@
+/* The changes between two summaries. */
+#pragma once
+
+#include "report/summary.h"
+
+typedef struct {
+  earl_change change;
+  uint32_t quantity; /* Numbers the quantities of both runs together. */
+  bool is_time;
+  bool is_main;     /* It is part of all time, and no other view of it such as the delay costs. */
+  bool is_specific; /* No one child of its metric accounts for nearly all of it. */
+} earl_difference;
+
+struct earl_diff {
+  const earl_summary *before, *after;
+  earl_named_paths callpaths; /* Those of both runs. */
+  EARL_VEC(earl_difference) differences;
+};

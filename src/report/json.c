@@ -1,0 +1,162 @@
+/* The saved result; doc/json.md is its schema. */
+#include "report/formats.h"
+
+void earl_json_scope(earl_json *json, const earl_result *result) {
+  const earl_trace *trace = result->trace;
+  earl_json_object(json, "trace");
+  earl_json_trace(json, trace);
+  earl_json_end(json);
+  earl_json_number(json, "from", earl_time_within(trace, result->from));
+  earl_json_number(json, "to", earl_time_within(trace, result->to));
+  earl_json_text(json, "within", result->within);
+  earl_json_number(json, "total_time", earl_total_time(result));
+}
+
+void earl_json_figures(earl_json *json, const earl_result *result) {
+  earl_json_array(json, "figures");
+  EARL_EACH (figure, result->figures) {
+    earl_json_record(json, NULL);
+    earl_json_text(json, "name", figure->name);
+    earl_json_text(json, "title", figure->title);
+    earl_json_text(json, "unit", figure->unit);
+    earl_json_number(json, "value", figure->value);
+    earl_json_end(json);
+  }
+  earl_json_end(json);
+}
+
+static void write_findings(earl_json *json, const earl_result *result) {
+  earl_json_array(json, "findings");
+  EARL_EACH (finding, result->findings) {
+    earl_json_record(json, NULL);
+    earl_json_text(json, "property", finding->property);
+    earl_json_text(json, "metric", finding->metric ? finding->metric->name : NULL);
+    earl_json_index(json, "callpath", finding->callpath);
+    earl_json_number(json, "severity", finding->severity);
+    earl_json_number(json, "confidence", finding->confidence);
+    earl_json_text(json, "text", finding->text);
+    earl_json_end(json);
+  }
+  earl_json_end(json);
+}
+
+void earl_json_origins(earl_json *json, const earl_result *result, size_t most) {
+  static const char *const phases[] = {"main", "startup", "shutdown"};
+  static const char *const figures[] = {"cost",          "direct",        "propagated",
+                                        "location_cost", "gain_balanced", "gain_halved"};
+  earl_json_array(json, "origins");
+  for (earl_phase phase = 0; phase < EARL_COUNT(phases); phase++) {
+    const earl_origin *origin;
+    for (size_t i = 0; i < most && (origin = earl_result_origin(result, phase, i)); i++) {
+      const earl_metric *metric = earl_origin_metric(origin);
+      earl_json_record(json, NULL);
+      earl_json_text(json, "phase", phases[phase]);
+      earl_json_index(json, "callpath", earl_origin_callpath(origin));
+      earl_json_index(json, "location", earl_origin_location(origin));
+      earl_json_text(json, "metric", metric ? metric->name : NULL);
+      for (earl_origin_figure figure = 0; figure < EARL_COUNT(figures); figure++)
+        earl_json_number(json, figures[figure], earl_origin_seconds(origin, figure));
+      earl_json_end(json);
+    }
+  }
+  earl_json_end(json);
+}
+
+static void write_locations(earl_json *json, const earl_trace *trace) {
+  earl_json_array(json, "locations");
+  for (uint32_t location = 0; location < trace->locations.count; location++) {
+    earl_json_record(json, NULL);
+    earl_json_number(json, "process", trace->defs.places.at[location].process);
+    earl_json_number(json, "thread", trace->defs.places.at[location].thread);
+    earl_json_text(json, "name", earl_location_name(trace, location));
+    earl_json_end(json);
+  }
+  earl_json_end(json);
+}
+
+static void write_callpaths(earl_json *json, const earl_trace *trace) {
+  earl_json_array(json, "callpaths");
+  for (uint32_t callpath = 0; callpath < trace->callpaths.count; callpath++) {
+    const earl_region *region = earl_callpath_region(trace, callpath);
+    const char *file = earl_text(&trace->defs, region->file);
+    earl_json_record(json, NULL);
+    earl_json_text(json, "name", earl_callpath_name(trace, callpath));
+    earl_json_index(json, "parent", trace->callpaths.at[callpath].parent);
+    if (*file) earl_json_text(json, "file", file);
+    if (region->line) earl_json_index(json, "line", region->line);
+    earl_json_end(json);
+  }
+  earl_json_end(json);
+}
+
+static void write_row(earl_json *json, const earl_metric *metric, const earl_row *row,
+                      bool with_cells) {
+  const earl_cell *cells = earl_row_cells(metric->result, row);
+  const earl_cell *largest = earl_row_largest(metric->result, row);
+  earl_json_record(json, NULL);
+  earl_json_number(json, "callpath", row->callpath);
+  earl_json_number(json, "sum", earl_metric_scale(metric, row->sum));
+  earl_json_number(json, "max", earl_metric_scale(metric, largest->value));
+  earl_json_number(json, "max_location", largest->location);
+  if (with_cells) {
+    earl_json_list(json, "locations");
+    for (uint32_t i = 0; i < row->count; i++) earl_json_number(json, NULL, cells[i].location);
+    earl_json_end(json);
+    earl_json_list(json, "values");
+    for (uint32_t i = 0; i < row->count; i++)
+      earl_json_number(json, NULL, earl_metric_scale(metric, cells[i].value));
+    earl_json_end(json);
+  }
+  earl_json_end(json);
+}
+
+void earl_json_metric(earl_json *json, const earl_metric *metric) {
+  earl_json_text(json, "name", metric->name);
+  earl_json_text(json, "title", metric->title);
+  earl_json_text(json, "unit", metric->unit);
+  earl_json_text(json, "parent", metric->parent ? metric->parent->name : NULL);
+  earl_json_text(json, "description", metric->description);
+  earl_json_text(json, "advice", metric->advice);
+  earl_json_number(json, "total", earl_metric_value(metric, EARL_EVERY, EARL_EVERY));
+}
+
+typedef struct {
+  earl_json json;
+  const earl_result *result;
+  bool with_cells;
+} document;
+
+static earl_error *write_metrics(void *context, size_t task, earl_worker *worker) {
+  (void)task;
+  document *d = context;
+  size_t count = d->result->metrics.count;
+  earl_json_array(&d->json, "metrics");
+  for (size_t i = 0; i < count; i++) {
+    const earl_metric *metric = d->result->metrics.at[i];
+    earl_json_object(&d->json, NULL);
+    earl_json_metric(&d->json, metric);
+    earl_json_array(&d->json, "rows");
+    EARL_EACH (row, metric->rows) {
+      write_row(&d->json, metric, row, d->with_cells);
+      EARL_TRY(earl_worker_poll(worker, (double)i / (double)count));
+    }
+    earl_json_end(&d->json);
+    earl_json_end(&d->json);
+  }
+  earl_json_end(&d->json);
+  return NULL;
+}
+
+earl_error *earl_write_json(const earl_result *result, bool with_cells, FILE *stream) {
+  document d = {{.stream = stream}, result, with_cells};
+  earl_json_document(&d.json, EARL_RESULT_FORMAT);
+  earl_json_scope(&d.json, result);
+  earl_json_figures(&d.json, result);
+  write_findings(&d.json, result);
+  earl_json_origins(&d.json, result, SIZE_MAX);
+  write_locations(&d.json, result->trace);
+  write_callpaths(&d.json, result->trace);
+  EARL_TRY(earl_parallel_for(&result->trace->job, "writing", 1, write_metrics, &d));
+  earl_json_end(&d.json);
+  return NULL;
+}

@@ -1,0 +1,25 @@
+/* Where a run loses time, as the text report and the page rank it. */
+#pragma once
+
+#include "report/names.h"
+
+typedef struct {
+  const char *title;
+  const char *text;          /* A finding's sentence, or "". */
+  const earl_metric *metric; /* Or NULL. */
+  uint32_t callpath;         /* Where it is worst, or EARL_EVERY. */
+  double seconds;
+  bool is_fringe; /* It belongs to start-up or shutdown. */
+} earl_loss;
+
+typedef EARL_VEC(earl_loss) earl_losses;
+
+/** Lists the result's findings in their order, and then by falling time each kind of wait that no
+ *  finding shows. */
+EARL_NODISCARD earl_error *earl_list_losses(const earl_result *result, earl_losses *losses);
+
+/** Who bears a row's time: "ranks 1, 3-5, most on rank 3 (12 ms)". */
+earl_label earl_bearers_label(const earl_metric *metric, const earl_row *row);
+
+/** The figure called `name`, or NULL. */
+const earl_figure *earl_find_figure(const earl_result *result, const char *name);
