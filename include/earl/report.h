@@ -40,6 +40,10 @@ EARL_API EARL_NODISCARD earl_error *earl_trace_write_info(const earl_trace *trac
 EARL_API EARL_NODISCARD earl_error *earl_trace_write_warnings(const earl_trace *trace,
                                                               const char *prefix, FILE *stream);
 
+/** Fails with EARL_ERR_FORMAT, and each kind of defect with its count, unless the trace has none.
+ */
+EARL_API EARL_NODISCARD earl_error *earl_trace_check_sound(const earl_trace *trace);
+
 /** Writes a result as text, CSV, JSON, HTML or cubex. */
 EARL_API EARL_NODISCARD earl_error *earl_result_write(const earl_result *result, earl_format format,
                                                       earl_style style, FILE *stream);

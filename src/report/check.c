@@ -90,7 +90,8 @@ static earl_error *unknown(const earl_summary *summary, const char *run, const c
   EARL_EACH (quantity, summary->quantities) EARL_TRY(earl_vec_push(&names, quantity->name));
   const char *nearest = earl_nearest_name(name, names.at, names.count);
   return earl_error_create(EARL_ERR_ARGUMENT, "%s has no metric or figure '%s'%s%s%s", run, name,
-                           nearest ? "; did you mean '" : "", nearest ? nearest : "", nearest ? "'?" : "");
+                           nearest ? "; did you mean '" : "", nearest ? nearest : "",
+                           nearest ? "'?" : "");
 }
 
 static earl_error *check_notation(const limit *l, const earl_quantity *q) {
@@ -98,17 +99,22 @@ static earl_error *check_notation(const limit *l, const earl_quantity *q) {
   bool has_share = is_ratio || (is_time && !q->is_figure);
   const char *advice = NULL;
   if (l->notation == SECONDS && !is_time) advice = "is no time, so give a plain number";
-  if (l->notation == PLAIN && is_time && l->amount != 0) advice = "is a time, so give a unit, as in 0.5s";
-  if (l->notation == PLAIN && is_ratio && l->amount > 1) advice = "is a ratio, so give a percentage";
+  if (l->notation == PLAIN && is_time && l->amount != 0)
+    advice = "is a time, so give a unit, as in 0.5s";
+  if (l->notation == PLAIN && is_ratio && l->amount > 1)
+    advice = "is a ratio, so give a percentage";
   if (l->notation == PERCENT && !l->is_change && !has_share)
     advice = "is no share of all time, so give an amount";
-  return advice ? earl_error_create(EARL_ERR_ARGUMENT, "%s=%s: %s %s", l->name, l->written, l->name, advice) : NULL;
+  return advice ? earl_error_create(EARL_ERR_ARGUMENT, "%s=%s: %s %s", l->name, l->written, l->name,
+                                    advice)
+                : NULL;
 }
 
 /* A baseline with another number of locations counts by its mean per location. */
 static double baseline_scale(const earl_summary *summary, const earl_summary *baseline,
                              const earl_quantity *q) {
-  return q->is_figure || !baseline->locations ? 1 : (double)summary->locations / baseline->locations;
+  return q->is_figure || !baseline->locations ? 1
+                                              : (double)summary->locations / baseline->locations;
 }
 
 static const earl_summary_row *largest_row(const earl_summary *summary, const earl_quantity *q) {
@@ -126,7 +132,8 @@ static earl_error *judge(const limit *l, const earl_summary *summary, const earl
   verdict v = {l, q, l->amount, NAN, .where = largest_row(summary, q)};
   if (l->is_change) {
     if (!baseline)
-      return earl_error_create(EARL_ERR_ARGUMENT, "%s=%s is a change, which needs a baseline", l->name, l->written);
+      return earl_error_create(EARL_ERR_ARGUMENT, "%s=%s is a change, which needs a baseline",
+                               l->name, l->written);
     const earl_quantity *earlier = find(baseline, l->name);
     if (!earlier) return unknown(baseline, "the baseline", l->name);
     v.base = earlier->total * baseline_scale(summary, baseline, q);
@@ -149,18 +156,24 @@ static void say_verdict(earl_screen *screen, const earl_summary *summary, const 
   earl_say(screen, EARL_STRONG, "%s", q->name);
   earl_say(screen, EARL_PLAIN, " is %s", earl_label_value(q->total, q->unit).text);
   if (!q->is_figure && !strcmp(q->unit, "seconds") && summary->total_time > 0)
-    earl_say(screen, EARL_PLAIN, " (%s of all time)", earl_label_share(q->total / summary->total_time).text);
-  earl_say(screen, EARL_PLAIN, ", %s the %s of %s", !v->is_broken ? "within" : is_max ? "above" : "below",
+    earl_say(screen, EARL_PLAIN, " (%s of all time)",
+             earl_label_share(q->total / summary->total_time).text);
+  earl_say(screen, EARL_PLAIN, ", %s the %s of %s",
+           !v->is_broken ? "within"
+           : is_max      ? "above"
+                         : "below",
            is_max ? "limit" : "minimum", v->limit->written);
   if (v->limit->is_change)
     earl_say(screen, EARL_PLAIN, " on the baseline's %s", earl_label_value(v->base, q->unit).text);
   if (!v->is_broken || !is_max || !v->where) return;
   earl_line(screen, screen->indent);
   earl_say(screen, EARL_PLAIN, "%s in ", earl_label_value(v->where->sum, q->unit).text);
-  earl_say(screen, EARL_NAME, "%s", earl_path_label(earl_tree_of_paths(&summary->callpaths), v->where->callpath,
-                           earl_max(24, (int64_t)screen->width - 24)).text);
-  earl_say(screen, EARL_PLAIN, ", most on rank %u thread %u (%s)", v->where->process, v->where->thread,
-           earl_label_value(v->where->max, q->unit).text);
+  earl_say(screen, EARL_NAME, "%s",
+           earl_path_label(earl_tree_of_paths(&summary->callpaths), v->where->callpath,
+                           earl_max(24, (int64_t)screen->width - 24))
+               .text);
+  earl_say(screen, EARL_PLAIN, ", most on rank %u thread %u (%s)", v->where->process,
+           v->where->thread, earl_label_value(v->where->max, q->unit).text);
 }
 
 static earl_error *json_verdict(earl_json *json, const earl_summary *summary, const verdict *v) {

@@ -59,7 +59,10 @@ static void write_metric_tree(const cube *c, FILE *xml) {
     fprintf(xml, "%s</disp_name>\n", c->trace->losses.count && !metric->parent ? " (partial)" : "");
     element(xml, "uniq_name", metric->name);
     element(xml, "dtype", "DOUBLE");
-    element(xml, "uom", metric->is_time ? "sec" : strcmp(metric->unit, "count") ? metric->unit : "occ");
+    element(xml, "uom",
+            metric->is_time                 ? "sec"
+            : strcmp(metric->unit, "count") ? metric->unit
+                                            : "occ");
     fputs("<url></url>\n<descr>", xml);
     earl_put_xml(xml, metric->description);
     if (*metric->advice) fputs(" Try: ", xml);
@@ -79,7 +82,10 @@ static void write_region(const cube *c, FILE *xml, uint32_t id, const char *name
   fprintf(xml, "\" begin=\"%d\" end=\"-1\">\n", has_line ? (int)region->line : -1);
   element(xml, "name", name);
   element(xml, "mangled_name", name);
-  element(xml, "paradigm", region->is_mpi ? "mpi" : region->paradigm == EARL_PARADIGM_OPENMP ? "openmp" : "user");
+  element(xml, "paradigm",
+          region->is_mpi                             ? "mpi"
+          : region->paradigm == EARL_PARADIGM_OPENMP ? "openmp"
+                                                     : "user");
   fputs("<role>function</role>\n<url></url>\n<descr></descr>\n</region>\n", xml);
 }
 
@@ -98,7 +104,8 @@ static earl_error *write_program(const cube *c, FILE *xml) {
     uint32_t region = trace->callpaths.at[i].region, alone = EARL_NONE;
     uint32_t *id = region == EARL_NONE ? &alone : &by_region.at[region];
     if (*id == EARL_NONE)
-      write_region(c, xml, *id = regions++, earl_callpath_name(trace, i), earl_callpath_region(trace, i));
+      write_region(c, xml, *id = regions++, earl_callpath_name(trace, i),
+                   earl_callpath_region(trace, i));
     callees.at[i] = *id;
   }
   if (c->shift) fputs("<cnode id=\"0\" calleeId=\"0\">\n", xml);
@@ -125,7 +132,9 @@ static void write_process(cube *c, FILE *xml, size_t id, uint32_t number, uint32
     fprintf(xml, "<location Id=\"%u\">\n", (*next_column)++);
     element(xml, "name", earl_location_name(c->trace, location));
     fprintf(xml, "<rank>%u</rank>\n<type>%s</type>\n</location>\n", place->thread,
-            place->type == EARL_LOCATION_STREAM ? "gpu" : place->type == EARL_LOCATION_METRIC ? "metric" : "thread");
+            place->type == EARL_LOCATION_STREAM   ? "gpu"
+            : place->type == EARL_LOCATION_METRIC ? "metric"
+                                                  : "thread");
   }
   fputs("</locationgroup>\n", xml);
 }
@@ -149,12 +158,14 @@ static earl_error *write_system(cube *c, FILE *xml) {
     const placement *at = &c->processes.at[i];
     if (!i || at->node != at[-1].node) {
       fprintf(xml, "%s<systemtreenode Id=\"%u\">\n", i ? "</systemtreenode>\n" : "", ++nodes);
-      element(xml, "name", earl_def_name(trace, EARL_DEF_SYSTEM_NODE, at->node, EARL_AT(SYSTEM_NODE, name)));
+      element(xml, "name",
+              earl_def_name(trace, EARL_DEF_SYSTEM_NODE, at->node, EARL_AT(SYSTEM_NODE, name)));
       element(xml, "class", "node");
     }
     write_process(c, xml, i, at->process, &column);
   }
-  fprintf(xml, "%s</systemtreenode>\n<topologies>\n</topologies>\n</system>\n", nodes ? "</systemtreenode>\n" : "");
+  fprintf(xml, "%s</systemtreenode>\n<topologies>\n</topologies>\n</system>\n",
+          nodes ? "</systemtreenode>\n" : "");
   return NULL;
 }
 
@@ -180,7 +191,8 @@ static la_ssize_t pass_on(struct archive *archive, void *stream, const void *byt
 
 static earl_error *failure(const cube *c) {
   const char *cause = archive_error_string(c->archive);
-  return earl_error_create(EARL_ERR_IO, "cannot write the cubex archive: %s", cause ? cause : "unknown cause");
+  return earl_error_create(EARL_ERR_IO, "cannot write the cubex archive: %s",
+                           cause ? cause : "unknown cause");
 }
 
 static earl_error *start_file(const cube *c, const char *name, size_t size) {
@@ -210,7 +222,8 @@ static earl_error *write_index(const cube *c, size_t id, const earl_metric *metr
   EARL_TRY(start_file(c, earl_label_format("%zu.index", id).text,
                       sizeof header + metric->rows.count * sizeof(uint32_t)));
   EARL_TRY(put(c, &header, sizeof header));
-  EARL_EACH (row, metric->rows) EARL_TRY(put(c, &(uint32_t){row->callpath + c->shift}, sizeof(uint32_t)));
+  EARL_EACH (row, metric->rows)
+    EARL_TRY(put(c, &(uint32_t){row->callpath + c->shift}, sizeof(uint32_t)));
   return NULL;
 }
 
@@ -219,7 +232,8 @@ static earl_error *write_data(const cube *c, size_t id, const earl_metric *metri
   static const char magic[] = "CUBEX.DATA";
   EARL_AUTOVEC(double) values = {0};
   size_t row_size = c->columns.count * sizeof(double);
-  EARL_TRY(start_file(c, earl_label_format("%zu.data", id).text, strlen(magic) + metric->rows.count * row_size));
+  EARL_TRY(start_file(c, earl_label_format("%zu.data", id).text,
+                      strlen(magic) + metric->rows.count * row_size));
   EARL_TRY(put(c, magic, strlen(magic)));
   EARL_EACH (row, metric->rows) {
     EARL_TRY(earl_vec_fill(&values, c->columns.count, 0));
@@ -251,8 +265,10 @@ static earl_error *write_archive(void *context, size_t task, earl_worker *worker
 
 earl_error *earl_write_cubex(const earl_result *result, FILE *stream) {
   const earl_trace *trace = result->trace;
-  bool has_one_root = trace->callpaths.count && trace->callpaths.at[0].end == trace->callpaths.count;
-  EARL_CLEANUP(cube_free) cube c = {result, trace, stream, archive_write_new(), .shift = !has_one_root};
+  bool has_one_root =
+      trace->callpaths.count && trace->callpaths.at[0].end == trace->callpaths.count;
+  EARL_CLEANUP(cube_free)
+  cube c = {result, trace, stream, archive_write_new(), .shift = !has_one_root};
   if (!c.archive) return &earl_error_nomem;
   EARL_TRY(make_anchor(&c));
   return earl_parallel_for(&trace->job, "writing", 1, write_archive, &c);

@@ -5,8 +5,8 @@
 
 typedef struct {
   earl_diff *diff;
-  earl_map callpaths;   /* A parent and the hash of a name, to one of diff->callpaths. */
-  earl_map differences; /* A quantity and a call path, to one of diff->differences. */
+  earl_map callpaths;         /* A parent and the hash of a name, to one of diff->callpaths. */
+  earl_map differences;       /* A quantity and a call path, to one of diff->differences. */
   EARL_VEC(uint32_t) parents; /* By quantity. */
 } pairing;
 
@@ -92,7 +92,8 @@ static double delta(const earl_difference *d) { return d->change.after - d->chan
 
 static void mark_unspecific(pairing *p) {
   EARL_EACH (child, p->diff->differences) {
-    uint32_t index = earl_map_get(&p->differences, p->parents.at[child->quantity], child->change.callpath);
+    uint32_t index =
+        earl_map_get(&p->differences, p->parents.at[child->quantity], child->change.callpath);
     if (index == EARL_NONE) continue;
     earl_difference *parent = &p->diff->differences.at[index];
     if (delta(parent) != 0 && delta(child) / delta(parent) >= 0.8) parent->is_specific = false;
@@ -103,7 +104,9 @@ static double size_of(const earl_difference *d) {
   return fmax(fabs(d->change.before), fabs(d->change.after));
 }
 
-static int class_of(const earl_difference *d) { return d->change.is_figure ? 0 : d->is_time ? 1 : 2; }
+static int class_of(const earl_difference *d) {
+  return d->change.is_figure ? 0 : d->is_time ? 1 : 2;
+}
 
 static double weight_of(const earl_difference *d) {
   if (d->change.is_figure) return 0;

@@ -8,7 +8,8 @@ typedef enum { FIGURES, TIMES, CALLPATHS, OTHERS } section;
 static bool belongs(const earl_difference *d, section s) {
   const earl_change *c = &d->change;
   if (c->is_figure)
-    return s == FIGURES && strcmp(c->name, "efficiency_from") != 0 && strcmp(c->name, "efficiency_to") != 0;
+    return s == FIGURES && strcmp(c->name, "efficiency_from") != 0 &&
+           strcmp(c->name, "efficiency_to") != 0;
   if (!d->is_specific) return false;
   if (c->callpath != EARL_EVERY) return s == CALLPATHS && d->is_main;
   return d->is_main ? s == TIMES : s == OTHERS && !d->is_time;
@@ -22,12 +23,17 @@ static void say_change(earl_screen *screen, const earl_diff *diff, const earl_di
   const earl_change *c = &d->change;
   double delta = c->after - c->before, ratio = delta / fabs(c->before);
   bool is_ratio = !strcmp(c->unit, "ratio");
-  earl_tone tone = !is_ratio && !d->is_time ? EARL_STRONG : (delta > 0) == is_ratio ? EARL_GOOD : EARL_BAD;
+  earl_tone tone = !is_ratio && !d->is_time  ? EARL_STRONG
+                   : (delta > 0) == is_ratio ? EARL_GOOD
+                                             : EARL_BAD;
   earl_line(screen, 0);
   earl_column(screen, tone, 11, with_sign(delta, earl_label_value(delta, c->unit)).text);
   earl_column(screen, EARL_PLAIN, 7,
-              is_ratio ? "" : c->before == 0 ? "new"
-              : earl_label_format(fabs(ratio) < 9.995 ? "%+.1f%%" : "x%.3g", fabs(ratio) < 9.995 ? 100 * ratio : ratio + 1).text);
+              is_ratio         ? ""
+              : c->before == 0 ? "new"
+                               : earl_label_format(fabs(ratio) < 9.995 ? "%+.1f%%" : "x%.3g",
+                                                   fabs(ratio) < 9.995 ? 100 * ratio : ratio + 1)
+                                     .text);
   earl_column(screen, EARL_FAINT, 10, earl_label_value(c->before, c->unit).text);
   earl_column(screen, EARL_PLAIN, 10, earl_label_value(c->after, c->unit).text);
   earl_hang(screen);
@@ -35,19 +41,22 @@ static void say_change(earl_screen *screen, const earl_diff *diff, const earl_di
   if (c->callpath == EARL_EVERY) return;
   earl_say(screen, EARL_PLAIN, " in ");
   size_t room = earl_max(24, (int64_t)screen->width - (int64_t)(screen->column + screen->spaces));
-  earl_say(screen, EARL_NAME, "%s", earl_path_label(earl_tree_of_paths(&diff->callpaths), c->callpath, room).text);
+  earl_say(screen, EARL_NAME, "%s",
+           earl_path_label(earl_tree_of_paths(&diff->callpaths), c->callpath, room).text);
 }
 
 static void write_text(const earl_diff *diff, earl_screen *screen) {
   static const struct {
     const char *title;
     size_t most;
-  } sections[] = {{"The run", 6}, {"Time by metric", 6}, {"Time by call path", 10}, {"Other metrics", 5}};
+  } sections[] = {
+      {"The run", 6}, {"Time by metric", 6}, {"Time by call path", 10}, {"Other metrics", 5}};
   earl_say_summary(screen, "Before", diff->before);
   earl_say_summary(screen, "After", diff->after);
   earl_line(screen, 0);
   if (earl_diff_is_per_location(diff))
-    earl_say(screen, EARL_PLAIN, "The runs have %u and %u locations, so metrics are means per location.",
+    earl_say(screen, EARL_PLAIN,
+             "The runs have %u and %u locations, so metrics are means per location.",
              diff->before->locations, diff->after->locations);
   if (!diff->differences.count) earl_heading(screen, "Nothing changed.");
   for (section s = FIGURES; s <= OTHERS; s++) {

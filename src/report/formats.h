@@ -33,6 +33,9 @@ const earl_cell *earl_row_largest(const earl_result *result, const earl_row *row
 bool earl_warning(const earl_trace *trace, size_t index, char *buffer, size_t size);
 enum { EARL_WARNING_SIZE = 4096 };
 
+/** ", such as 'FILE'" if a defect concerns a file; else "". */
+earl_label earl_defect_file(const earl_trace *trace, const earl_defect *defect);
+
 /** Marks the kinds of record that the patterns are shown, or that are linked to those. */
 void earl_kinds_used(const earl_analysis *analysis, bool used[EARL_KIND_COUNT]);
 

@@ -66,7 +66,7 @@ static name_list unused_kinds(const earl_trace *trace, const earl_analysis *anal
   name_list list = {0};
   if (!analysis) return list;
   bool used[EARL_KIND_COUNT] = {0};
-  earl_kinds_used(analysis, used);
+  memset(used, true, sizeof used);
   for (size_t kind = 0; kind < EARL_KIND_COUNT; kind++)
     if (trace->facts.kind_counts[kind] && !used[kind])
       list.at[list.count++] = earl_event_schemas[kind].name;
@@ -266,7 +266,7 @@ static void say_defects(earl_screen *screen, const earl_trace *trace) {
     earl_say(screen, schema->doubtful ? EARL_BAD : EARL_STRONG, "%s %s: ", schema->name,
              earl_label_count((double)defect->count).text);
     screen->indent = 4;
-    earl_say(screen, EARL_PLAIN, "%s", schema->description);
+    earl_say(screen, EARL_PLAIN, "%s%s", schema->description, earl_defect_file(trace, defect).text);
     if (defect->worst_ticks)
       earl_say(screen, EARL_PLAIN, ", by up to %s",
                earl_label_seconds(earl_seconds(trace, (double)defect->worst_ticks)).text);

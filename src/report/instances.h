@@ -1,7 +1,8 @@
-/* The waits of a result, as pictures and exports show them. */
+/* Waits and stretches of time, as pictures and exports show them. */
 #pragma once
 
 #include "report/names.h"
+#include "store/walk.h"
 
 static inline const earl_waits *earl_waits_on(const earl_result *result, uint32_t location) {
   static const earl_waits none;
@@ -17,6 +18,17 @@ static inline const earl_metric *earl_wait_metric(const earl_result *result,
 static inline bool earl_wait_is_shown(const earl_result *result, const earl_wait *wait) {
   return wait->from < wait->to && !(wait->flags & (EARL_WAIT_REFINED | EARL_WAIT_AMOUNT)) &&
          !earl_wait_metric(result, wait)->hidden;
+}
+
+/** A walk to the end of a location that has events. It starts shortly before the time `from`. */
+static inline earl_walk earl_walk_from(const earl_trace *trace, const earl_location *l,
+                                       int64_t from) {
+  uint32_t first = earl_clock_search(&l->clock, from);
+  // A parallel region's Leave may count later than the events that follow it.
+  uint32_t row = earl_rows_before(&l->stretches, first);
+  while (row && earl_ticks_of(trace, l->stretches.at[row - 1].as) > from)
+    first = l->stretches.at[--row].event;
+  return earl_walk_start(trace, l, first ? first - 1 : 0, earl_event_count(l) - 1);
 }
 
 /** Fails unless `result` is NULL or belongs to `trace`. */

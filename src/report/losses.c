@@ -51,8 +51,12 @@ earl_error *earl_list_losses(const earl_result *result, earl_losses *losses) {
   EARL_EACH (metric, result->metrics) {
     if (!is_unlisted_wait(result, *metric)) continue;
     uint32_t callpath = worst_callpath(*metric);
-    losses->at[losses->count++] = (earl_loss){(*metric)->title, "", *metric, callpath,
-                    earl_metric_value(*metric, EARL_EVERY, EARL_EVERY), is_fringe(result->trace, callpath)};
+    losses->at[losses->count++] = (earl_loss){(*metric)->title,
+                                              "",
+                                              *metric,
+                                              callpath,
+                                              earl_metric_value(*metric, EARL_EVERY, EARL_EVERY),
+                                              is_fringe(result->trace, callpath)};
   }
   qsort(losses->at + first, losses->count - first, sizeof *losses->at, by_seconds);
   return NULL;
@@ -75,8 +79,10 @@ enum { MOST_RANGES = 4 };
 
 static void close_range(rank_list *list) {
   if (!list->count || ++list->ranges > MOST_RANGES) return;
-  list->text = earl_label_format("%s%s%u", list->text.text, list->ranges > 1 ? ", " : "", list->first);
-  if (list->last > list->first) list->text = earl_label_format("%s-%u", list->text.text, list->last);
+  list->text =
+      earl_label_format("%s%s%u", list->text.text, list->ranges > 1 ? ", " : "", list->first);
+  if (list->last > list->first)
+    list->text = earl_label_format("%s-%u", list->text.text, list->last);
 }
 
 static void add_rank(rank_list *list, uint32_t process) {
@@ -106,7 +112,8 @@ earl_label earl_bearers_label(const earl_metric *metric, const earl_row *row) {
   if (processes == 1) who = earl_label_plural(row->count, "thread", "threads");
   else if (list.count == processes) who = earl_label_format("all ranks");
   else if (list.ranges > MOST_RANGES) who = earl_label_plural(list.count, "rank", "ranks");
-  return earl_label_format("%s, most on %s (%s)", who.text, worst.text,
+  return earl_label_format(
+      "%s, most on %s (%s)", who.text, worst.text,
       earl_label_value(earl_metric_scale(metric, largest->value), metric->unit).text);
 }
 

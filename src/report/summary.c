@@ -34,7 +34,8 @@ const earl_quantity *earl_summary_find(const earl_summary *summary, const char *
 }
 
 static earl_error *damaged(const char *key) {
-  return earl_error_create(EARL_ERR_FORMAT, "the saved result is damaged: \"%s\" is missing or wrong", key);
+  return earl_error_create(EARL_ERR_FORMAT,
+                           "the saved result is damaged: \"%s\" is missing or wrong", key);
 }
 
 static earl_error *get_text(const json_t *object, const char *key, const char **ret) {
@@ -62,7 +63,8 @@ static earl_error *read_each(earl_summary *s, const json_t *object, const char *
                              item_reader read_item) {
   const json_t *array = json_object_get(object, key);
   if (!json_is_array(array)) return damaged(key);
-  for (size_t i = 0; i < json_array_size(array); i++) EARL_TRY(read_item(s, json_array_get(array, i)));
+  for (size_t i = 0; i < json_array_size(array); i++)
+    EARL_TRY(read_item(s, json_array_get(array, i)));
   return NULL;
 }
 
@@ -177,7 +179,8 @@ earl_error *earl_summary_parse(const char *json, size_t size, earl_summary **ret
                                  JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &problem);
   if (!summary->document && errno == ENOMEM) return &earl_error_nomem;
   if (!summary->document)
-    return earl_error_create(EARL_ERR_FORMAT, "the saved result is damaged, or is no JSON: line %d: %s",
+    return earl_error_create(EARL_ERR_FORMAT,
+                             "the saved result is damaged, or is no JSON: line %d: %s",
                              problem.line, problem.text);
   EARL_TRY(read_document(summary));
   *ret = EARL_TAKE(summary);
@@ -239,7 +242,8 @@ void earl_say_summary(earl_screen *screen, const char *role, const earl_summary 
   earl_column(screen, EARL_FAINT, -8, role);
   earl_hang(screen);
   earl_say(screen, EARL_STRONG, "%s", summary->program);
-  earl_say(screen, EARL_PLAIN, ": %s on %s ", earl_label_seconds(summary->quantities.at[0].total).text,
+  earl_say(screen, EARL_PLAIN, ": %s on %s ",
+           earl_label_seconds(summary->quantities.at[0].total).text,
            earl_label_plural(summary->processes, "process", "processes").text);
   earl_say(screen, EARL_FAINT, "(%s)", summary->path);
   if (!summary->loss) return;

@@ -9,7 +9,8 @@ enum { MOST_DETAILED = 3, MOST_BRIEF = 6, TITLE_WIDTH = 40 };
 void earl_say_cost(const earl_report *r, double seconds) {
   earl_line(r->screen, 0);
   earl_column(r->screen, EARL_STRONG, 9, earl_label_seconds(seconds).text);
-  earl_column(r->screen, EARL_PLAIN, 6, r->total > 0 ? earl_label_share(seconds / r->total).text : "");
+  earl_column(r->screen, EARL_PLAIN, 6,
+              r->total > 0 ? earl_label_share(seconds / r->total).text : "");
   earl_hang(r->screen);
 }
 
@@ -31,7 +32,8 @@ static void say_run(const earl_report *r) {
            earl_label_seconds(earl_time_at(trace, trace->facts.last_ticks)).text,
            earl_label_plural((double)processes, "process", "processes").text);
   if (locations != processes)
-    earl_say(r->screen, EARL_PLAIN, " (%s)", earl_label_plural((double)locations, "location", "locations").text);
+    earl_say(r->screen, EARL_PLAIN, " (%s)",
+             earl_label_plural((double)locations, "location", "locations").text);
   earl_say(r->screen, EARL_PLAIN, ", %s",
            earl_label_plural((double)trace->facts.event_count, "event", "events").text);
   if (r->result->from > trace->facts.first_ticks || r->result->to < trace->facts.last_ticks)
@@ -46,14 +48,16 @@ static void say_breakdown(const earl_report *r) {
   const earl_metric *execution = earl_result_find(r->result, "execution");
   if (!(r->total > 0)) return;
   earl_line(r->screen, 0);
-  earl_say(r->screen, EARL_PLAIN, "All locations together spent %s", earl_label_seconds(r->total).text);
+  earl_say(r->screen, EARL_PLAIN, "All locations together spent %s",
+           earl_label_seconds(r->total).text);
   const char *separator = ":";
   EARL_EACH (metric, r->result->metrics) {
     const earl_metric *parent = (*metric)->parent;
     if (!execution || !parent || *metric == execution || !(*metric)->is_time) continue;
     double share = earl_metric_value(*metric, EARL_EVERY, EARL_EVERY) / r->total;
     if ((parent != execution && parent != execution->parent) || share < 0.0005) continue;
-    earl_say(r->screen, EARL_PLAIN, "%s %s %s", separator, (*metric)->title, earl_label_share(share).text);
+    earl_say(r->screen, EARL_PLAIN, "%s %s %s", separator, (*metric)->title,
+             earl_label_share(share).text);
     separator = ",";
   }
 }
@@ -78,8 +82,9 @@ static void say_loss(const earl_report *r, const earl_loss *loss) {
     const earl_row *row = loss->metric ? earl_metric_row(loss->metric, loss->callpath) : NULL;
     earl_line(screen, indent);
     if (row)
-      earl_say(screen, EARL_PLAIN, "%s ",
-               earl_label_value(earl_metric_scale(loss->metric, row->sum), loss->metric->unit).text);
+      earl_say(
+          screen, EARL_PLAIN, "%s ",
+          earl_label_value(earl_metric_scale(loss->metric, row->sum), loss->metric->unit).text);
     earl_say(screen, EARL_PLAIN, "in ");
     earl_say_callpath(r, loss->callpath);
     earl_line(screen, indent);
@@ -148,8 +153,9 @@ static void say_metrics(const earl_report *r, const earl_losses *losses) {
     if (!any) earl_heading(r->screen, is_selection ? "Metrics" : "Other metrics");
     any = true;
     earl_line(r->screen, 0);
-    earl_column(r->screen, EARL_STRONG, 17,
-                earl_label_value(earl_metric_value(metric, EARL_EVERY, EARL_EVERY), metric->unit).text);
+    earl_column(
+        r->screen, EARL_STRONG, 17,
+        earl_label_value(earl_metric_value(metric, EARL_EVERY, EARL_EVERY), metric->unit).text);
     earl_say(r->screen, EARL_PLAIN, "%*s%s", 2 * (int)metric->depth, "", metric->title);
     earl_say(r->screen, EARL_FAINT, " (%s)", metric->name);
   }

@@ -16,8 +16,10 @@ earl_label earl_culprits_label(const earl_trace *trace, const earl_origin *origi
                 earl_origin_seconds(origin, EARL_ORIGIN_COST);
   if (part >= 0.95) return worst;
   if (part >= 0.5) return earl_label_format("%s (%.0f%% of it)", worst.text, 100 * part);
-  return earl_label_format("%s, most on %s",
-      earl_label_plural(earl_origin_location_count(origin), "location", "locations").text, worst.text);
+  return earl_label_format(
+      "%s, most on %s",
+      earl_label_plural(earl_origin_location_count(origin), "location", "locations").text,
+      worst.text);
 }
 
 /* The origin at `index`, if it is worth a line. */
@@ -25,7 +27,8 @@ static const earl_origin *notable_origin(const earl_report *r, earl_phase phase,
   const earl_origin *origin = earl_result_origin(r->result, phase, index);
   bool is_first = phase == EARL_PHASE_MAIN && !index;
   if (!origin || is_first) return origin;
-  return earl_origin_seconds(origin, EARL_ORIGIN_COST) >= r->total * EARL_LEAST_SHARE ? origin : NULL;
+  return earl_origin_seconds(origin, EARL_ORIGIN_COST) >= r->total * EARL_LEAST_SHARE ? origin
+                                                                                      : NULL;
 }
 
 static void say_origins(const earl_report *r) {
@@ -39,7 +42,8 @@ static void say_origins(const earl_report *r) {
     earl_say_callpath(r, earl_origin_callpath(origin));
     earl_line(r->screen, r->screen->indent);
     earl_say(r->screen, EARL_PLAIN, "on %s: %s directly, %s passed on",
-             earl_culprits_label(r->trace, origin).text, seconds_label(origin, EARL_ORIGIN_DIRECT).text,
+             earl_culprits_label(r->trace, origin).text,
+             seconds_label(origin, EARL_ORIGIN_DIRECT).text,
              seconds_label(origin, EARL_ORIGIN_PROPAGATED).text);
   }
 }
@@ -91,7 +95,8 @@ static earl_error *say_outliers(const earl_report *r) {
   if (!outliers) return NULL;
   double duration = earl_iterations_seconds(steps, worst, EARL_ITERATION_DURATION);
   earl_line(r->screen, 2);
-  earl_say(r->screen, EARL_PLAIN, "Iteration %s of %s (%s) stands out: it takes %s, not the usual %s",
+  earl_say(r->screen, EARL_PLAIN,
+           "Iteration %s of %s (%s) stands out: it takes %s, not the usual %s",
            earl_label_count((double)worst + 1).text, earl_label_count((double)count).text,
            earl_label_cut(earl_callpath_name(r->trace, earl_iterations_callpath(steps)), 30).text,
            earl_label_seconds(duration).text, earl_label_seconds(duration - most).text);

@@ -1,6 +1,5 @@
 /* Bins the walk of each location. A row is a task, and its locations advance bin by bin. */
 #include "report/instances.h"
-#include "store/walk.h"
 
 #include <earl/timeline.h>
 #include <math.h>
@@ -69,12 +68,7 @@ static walker start_walker(const picture *p, uint32_t location) {
   const earl_location *l = &p->trace->locations.at[location];
   if (!earl_event_count(l)) return (walker){0};
   int64_t from = earl_ticks_at(p->trace, earl_seconds(p->trace, p->start)) - 1;
-  uint32_t first = earl_clock_search(&l->clock, from);
-  // A parallel region's Leave may count later than the events that follow it.
-  uint32_t row = earl_rows_before(&l->stretches, first);
-  while (row && earl_ticks_of(p->trace, l->stretches.at[row - 1].as) > from)
-    first = l->stretches.at[--row].event;
-  walker w = {.walk = earl_walk_start(p->trace, l, first ? first - 1 : 0, earl_event_count(l) - 1)};
+  walker w = {.walk = earl_walk_from(p->trace, l, from)};
   w.live = earl_walk_next(&w.walk);
   return w;
 }

@@ -1,7 +1,17 @@
 /* Says why a trace's figures may not be trusted. */
 #include "report/formats.h"
 
+#include <inttypes.h>
+
 enum { MOST_LOSSES = 10 };
+
+earl_label earl_defect_file(const earl_trace *trace, const earl_defect *defect) {
+  if (defect->kind != EARL_DEFECT_MISSING_LOCAL_DEFINITIONS || defect->first == EARL_NIL)
+    return (earl_label){""};
+  uint32_t definition = trace->defs.places.at[earl_id_location(defect->first)].definition;
+  return earl_label_format(", such as '%" PRIu64 ".def'",
+                           trace->defs.tables[EARL_DEF_LOCATION].at[definition].id);
+}
 
 static void describe_defect(const earl_trace *trace, const earl_defect *defect, char *buffer,
                             size_t size) {
@@ -10,9 +20,9 @@ static void describe_defect(const earl_trace *trace, const earl_defect *defect, 
   if (defect->worst_ticks)
     worst = earl_label_format(
         ", by up to %s", earl_label_seconds(earl_seconds(trace, (double)defect->worst_ticks)).text);
-  snprintf(buffer, size, "%s (%s%s): %s", schema->description,
-           earl_label_plural((double)defect->count, "time", "times").text, worst.text,
-           schema->effect);
+  snprintf(
+      buffer, size, "%s%s (%s%s): %s", schema->description, earl_defect_file(trace, defect).text,
+      earl_label_plural((double)defect->count, "time", "times").text, worst.text, schema->effect);
 }
 
 bool earl_warning(const earl_trace *trace, size_t index, char *buffer, size_t size) {
@@ -33,6 +43,20 @@ bool earl_warning(const earl_trace *trace, size_t index, char *buffer, size_t si
     return true;
   }
   return false;
+}
+
+earl_error *earl_trace_check_sound(const earl_trace *trace) {
+  char list[EARL_DEFECT_COUNT * 64];
+  size_t length = 0;
+  EARL_EACH (defect, trace->defects) {
+    if (!defect->count) continue;
+    length +=
+        (size_t)snprintf(list + length, sizeof list - length, "%s%s %" PRIu64, length ? ", " : "",
+                         earl_defect_schemas[defect->kind].name, defect->count);
+  }
+  if (!length) return NULL;
+  return earl_error_create(EARL_ERR_FORMAT, "'%s' has defects, which `earl info` explains: %s",
+                           earl_trace_path(trace), list);
 }
 
 earl_error *earl_trace_write_warnings(const earl_trace *trace, const char *prefix, FILE *stream) {
