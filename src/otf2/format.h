@@ -26,9 +26,9 @@ enum { EARL_LITTLE_ENDIAN = 0x42, EARL_BIG_ENDIAN = 0x23, EARL_CHUNK_HEADER_BYTE
  * OTF2_Type from EARL_VALUE_FIRST_REFERENCE. */
 #define EARL_MAPPED_KINDS(X)                                                                       \
   X(STRING)                                                                                        \
-  X(ATTRIBUTE) X(LOCATION) X(REGION) X(GROUP) X(METRIC) X(COMM) X(PARAMETER) X(RMA_WIN)            \
-      X(SOURCE_POSITION) X(CALLING_CONTEXT) X(INTERRUPT_GENERATOR) X(IO_FILE) X(IO_HANDLE)         \
-          X(LOCATION_GROUP)
+  X(ATTRIBUTE)                                                                                     \
+  X(LOCATION) X(REGION) X(GROUP) X(METRIC) X(COMM) X(PARAMETER) X(RMA_WIN) X(SOURCE_POSITION)      \
+      X(CALLING_CONTEXT) X(INTERRUPT_GENERATOR) X(IO_FILE) X(IO_HANDLE) X(LOCATION_GROUP)
 
 enum { EARL_VALUE_FLOAT = 9, EARL_VALUE_DOUBLE = 10, EARL_VALUE_FIRST_REFERENCE = 11 };
 
@@ -135,4 +135,18 @@ EARL_INLINE earl_cursor earl_read_record(earl_cursor *c) {
     return (earl_cursor){c->end, c->end, true};
   c->at += length;
   return (earl_cursor){c->at - length, c->at, false};
+}
+
+/* In the store, a Metric's fields are its id, the count, the values, and then their types, four to
+ * a field. */
+
+EARL_INLINE size_t earl_metric_field_count(size_t values) { return 2 + values + (values + 3) / 4; }
+
+enum { EARL_METRIC_MOST_FIELDS = 2 + UINT8_MAX + (UINT8_MAX + 3) / 4 };
+
+/** Sets a value. The count must be in place, and the values be set in order. */
+EARL_INLINE void earl_metric_set(uint64_t *fields, size_t index, uint64_t type, uint64_t bits) {
+  uint64_t *types = &fields[2 + fields[1] + index / 4];
+  fields[2 + index] = bits;
+  *types = (index % 4 ? *types : 0) | type << 8 * (index % 4);
 }
