@@ -1,5 +1,8 @@
 #include "otf2/writer.h"
 
+#include <stdio.h>
+#include <unistd.h>
+
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* Old traces hold such records. */
 
 static earl_error *check(const earl_writer *writer, OTF2_ErrorCode code) {
@@ -20,6 +23,19 @@ static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_Location
   return OTF2_FLUSH;
 }
 
+/* libotf2 would refuse too, but only after it has replaced the anchor file. */
+static earl_error *check_vacant(const char *folder) {
+  static const char *const parts[] = {"traces.otf2", "traces.def", "traces"};
+  for (size_t i = 0; i < EARL_COUNT(parts); i++) {
+    EARL_AUTOFREE char *path = NULL;
+    if (asprintf(&path, "%s/%s", folder, parts[i]) < 0) return path = NULL, &earl_error_nomem;
+    if (!access(path, F_OK))
+      return earl_error_create(EARL_ERR_IO, "cannot write an archive in '%s': it holds one",
+                               folder);
+  }
+  return NULL;
+}
+
 static earl_error *open_archive(earl_writer *w) {
   static const OTF2_FlushCallbacks flushing = {always_flush, NULL};
   const uint64_t definition_chunk = 8 * OTF2_CHUNK_SIZE_MIN; /* It holds the longest name. */
@@ -36,6 +52,7 @@ static earl_error *open_archive(earl_writer *w) {
 }
 
 earl_error *earl_writer_create(const char *folder, uint64_t resolution, earl_writer **ret) {
+  EARL_TRY(check_vacant(folder));
   earl_writer *w = malloc(sizeof *w);
   if (!w) return &earl_error_nomem;
   *w = (earl_writer){strdup(folder), .resolution = resolution, .first_ticks = UINT64_MAX};

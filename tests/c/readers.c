@@ -71,7 +71,8 @@ static void assert_as_written(const random_trace *written, const char *path) {
       expected = assert_event(l, event, expected);
   }
   const uint64_t *def = written->expected_definitions.at;
-  for (const uint64_t *end = def + written->expected_definitions.count; def < end; def += 3 + def[2]) {
+  for (const uint64_t *end = def + written->expected_definitions.count; def < end;
+       def += 3 + def[2]) {
     uint32_t index = earl_def_find(defs, def[0], def[1]);
     assert_int_not_equal(index, EARL_NONE);
     assert_int_equal(defs->tables[def[0]].at[index].count, def[2]);

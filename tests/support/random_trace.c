@@ -77,7 +77,9 @@ static size_t fill_list(generator *g, earl_kind kind, uint64_t *fields) {
   size_t length = fields[1] = 1 + below(g, below(g, 4) ? 3 : LONGEST_LIST);
   for (size_t i = 0; i < length; i++) {
     if (kind == EARL_KIND_PROGRAM_BEGIN) fields[2 + i] = random_field(g, EARL_FIELD_STRING);
-    else earl_metric_set(fields, i, below(g, 2) ? OTF2_TYPE_UINT64 : OTF2_TYPE_DOUBLE, random_number(g, 8));
+    else
+      earl_metric_set(fields, i, below(g, 2) ? OTF2_TYPE_UINT64 : OTF2_TYPE_DOUBLE,
+                      random_number(g, 8));
   }
   return kind == EARL_KIND_METRIC ? earl_metric_field_count(length) : 2 + length;
 }
@@ -88,12 +90,14 @@ static earl_error *write_event(generator *g, earl_kind kind, uint64_t time) {
   size_t count = schema->field_count;
   for (size_t i = 0; i < count; i++) fields[i] = random_field(g, schema->fields[i].type);
   if (kind == EARL_KIND_BUFFER_FLUSH) fields[0] = time;
-  if (kind == EARL_KIND_METRIC || kind == EARL_KIND_PROGRAM_BEGIN) count = fill_list(g, kind, fields);
+  if (kind == EARL_KIND_METRIC || kind == EARL_KIND_PROGRAM_BEGIN)
+    count = fill_list(g, kind, fields);
   EARL_TRY(write_attributes(g, attributes));
   EARL_TRY(earl_write_event(g->writer, kind, time, fields));
   for (size_t i = 0; i < count; i++) {
     if (i < schema->field_count) fields[i] = translated(g, schema->fields[i].type, fields[i]);
-    else if (kind == EARL_KIND_PROGRAM_BEGIN) fields[i] = translated(g, EARL_FIELD_STRING, fields[i]);
+    else if (kind == EARL_KIND_PROGRAM_BEGIN)
+      fields[i] = translated(g, EARL_FIELD_STRING, fields[i]);
   }
   void *expected = &g->trace->expected_events;
   EARL_TRY(expect(expected, (uint64_t[]){kind, (uint64_t)corrected(g, time), count}, 3));
@@ -107,7 +111,8 @@ static bool write_map(generator *g, OTF2_DefWriter *out, OTF2_MappingType kind) 
   uint64_t steps = below(g, MAPPED);
   if (!steps) return true;
   OTF2_IdMap *map = OTF2_IdMap_Create(below(g, 2) ? OTF2_ID_MAP_DENSE : OTF2_ID_MAP_SPARSE, MAPPED);
-  for (uint64_t id = 0; id < MAPPED; id++) OTF2_IdMap_AddIdPair(map, id, ids[id] = (id + steps) % MAPPED);
+  for (uint64_t id = 0; id < MAPPED; id++)
+    OTF2_IdMap_AddIdPair(map, id, ids[id] = (id + steps) % MAPPED);
   bool ok = !OTF2_DefWriter_WriteMappingTable(out, kind, map);
   OTF2_IdMap_Free(map);
   return ok;
@@ -119,7 +124,8 @@ static earl_error *write_local_definitions(generator *g, uint64_t id, uint64_t s
     for (uint64_t local = 0; local < MAPPED; local++) g->maps[kind][local] = local;
   }
   bool ok = out;
-  for (OTF2_MappingType kind = 0; ok && earl_mapped_type(kind); kind++) ok = write_map(g, out, kind);
+  for (OTF2_MappingType kind = 0; ok && earl_mapped_type(kind); kind++)
+    ok = write_map(g, out, kind);
   for (size_t i = 0; ok && i < OFFSETS; i++) {
     g->offset_times[i] = start + (i + 1) * (1000 + 100 * (uint64_t)g->trace->events);
     g->offsets[i] = (int64_t)below(g, 600) - 300;
@@ -134,7 +140,8 @@ static earl_error *write_location(generator *g, uint64_t id) {
   EARL_TRY(write_local_definitions(g, id, time));
   EARL_TRY(earl_writer_start_location(g->writer, id));
   for (uint32_t i = 0; i < g->trace->events; i++) {
-    earl_kind kind = below(g, 3) ? 1 + below(g, EARL_KIND_COUNT - 1) : EARL_KIND_ENTER + below(g, 2);
+    earl_kind kind =
+        below(g, 3) ? 1 + below(g, EARL_KIND_COUNT - 1) : EARL_KIND_ENTER + below(g, 2);
     time += below(g, 3) ? below(g, 1000) : 0;
     EARL_TRY(write_event(g, i + 1 < EARL_KIND_COUNT ? i + 1 : kind, time));
   }
@@ -144,7 +151,8 @@ static earl_error *write_location(generator *g, uint64_t id) {
 /* Where one kind stands for several records, settles on one of them. */
 static size_t choose_record(generator *g, earl_def_kind kind, uint64_t *values, size_t count) {
   if (kind == EARL_DEF_METRIC && below(g, 2)) {
-    memcpy(values + 2, (uint64_t[]){UINT32_MAX, UINT64_MAX, UINT8_MAX, UINT64_MAX}, 4 * sizeof *values);
+    memcpy(values + 2, (uint64_t[]){UINT32_MAX, UINT64_MAX, UINT8_MAX, UINT64_MAX},
+           4 * sizeof *values);
   } else if (kind == EARL_DEF_METRIC) {
     memcpy(values, (uint64_t[]){UINT8_MAX, UINT8_MAX, below(g, IDS)}, 3 * sizeof *values);
     return earl_def_schemas[kind].field_count;
@@ -165,7 +173,8 @@ static earl_error *write_definition(generator *g, earl_def_kind kind, uint64_t i
   uint64_t values[EARL_MOST_FIELDS + IDS] = {0};
   size_t count = schema->field_count + (schema->list_type ? 1 + below(g, IDS) : 0);
   for (size_t i = 0; i < count; i++)
-    values[i] = random_field(g, i < schema->field_count ? schema->fields[i].type : schema->list_type);
+    values[i] =
+        random_field(g, i < schema->field_count ? schema->fields[i].type : schema->list_type);
   count = choose_record(g, kind, values, count);
   if (kind == EARL_DEF_LOCATION) values[EARL_AT(LOCATION, declared_events)] = g->trace->events;
   EARL_TRY(earl_write_definition(g->writer, kind, id, values, count));
