@@ -170,3 +170,8 @@ static inline const earl_wait *earl_wait_at(const earl_result *result, earl_id w
 static inline double earl_wait_value(const earl_wait *wait) {
   return wait->flags & EARL_WAIT_AMOUNT ? wait->amount : (double)(wait->to - wait->from);
 }
+
+/** False for the part of a participant that did not wait. */
+static inline bool earl_wait_is_instance(const earl_wait *wait) {
+  return wait->from < wait->to || wait->flags & EARL_WAIT_AMOUNT;
+}

@@ -1,0 +1,103 @@
+#include "analysis/batch.h"
+
+earl_error *earl_batch_begin(earl_batch *batch, const earl_plan *plan, unsigned worker,
+                             earl_yield *yield) {
+  batch->plan = plan;
+  batch->trace = plan->result->trace;
+  batch->worker = worker;
+  batch->ledger.yield = yield;
+  if (batch->drafts.count) return NULL;
+  EARL_TRY(earl_vec_fill(&batch->drafts, plan->steps.count, 0));
+  EARL_EACH (draft, batch->drafts) draft->instances.space = batch->trace->job.space;
+  return NULL;
+}
+
+void earl_batch_free(earl_batch *batch) {
+  EARL_EACH (draft, batch->drafts) earl_vec_free(&draft->instances);
+  earl_vec_free(&batch->drafts);
+  earl_vec_free(&batch->cells);
+  earl_vec_free(&batch->sums);
+  earl_ledger_free(&batch->ledger);
+}
+
+earl_error *earl_batch_deliver(earl_batch *batch, const earl_plan_step *step, const earl_id *ids,
+                               size_t count) {
+  memcpy(batch->ids, ids, count * sizeof *ids);
+  if (step->matcher) EARL_TRY(earl_matcher_apply(step->matcher, batch->ids, &count));
+  if (!count) return NULL;
+  batch->step = step;
+  batch->draft = &batch->drafts.at[step->metric->pattern];
+  batch->count = count;
+  if (step->rule == EARL_STEP_TALLY)
+    return earl_pattern_blame(step->pattern, earl_batch_tally(batch));
+
+  EARL_TRY(earl_vec_resize(&batch->cells, step->fields.count * EARL_BATCH));
+  for (size_t i = 0; i < step->fields.count; i++) {
+    const earl_field *field = step->fields.at[i];
+    if (field && !earl_field_is_list(field))
+      earl_field_read(field, earl_batch_scope(batch), batch->ids, count,
+                      batch->cells.at + i * EARL_BATCH);
+  }
+  earl_error *error = step->pattern->detect(step->pattern->detect_data, batch);
+  batch->draft->has_started = true;
+  return earl_pattern_blame(step->pattern, error);
+}
+
+/* Groups a pattern's instances by location, keeping the order in which they were reported. */
+static earl_error *flush(earl_yield *yield, uint32_t pattern, const earl_draft *draft) {
+  EARL_CLEANUP(earl_vec_free) earl_keys order = {.space = draft->instances.space};
+  EARL_TRY(earl_vec_resize(&order, draft->instances.count));
+  for (size_t i = 0; i < order.count; i++)
+    order.at[i] = (uint64_t)draft->instances.at[i].location << 32 | i;
+  EARL_TRY(earl_keys_sort(&order));
+  for (size_t i = 0; i < order.count; i++) {
+    const earl_instance *instance = &draft->instances.at[(uint32_t)order.at[i]];
+    earl_instance_run run = {instance->location, pattern, (uint32_t)yield->instances.count, 0};
+    if (!i || order.at[i] >> 32 != order.at[i - 1] >> 32)
+      EARL_TRY(earl_vec_push(&yield->runs, run));
+    yield->runs.at[yield->runs.count - 1].count++;
+    yield->instances.at[yield->instances.count++] = instance->wait;
+  }
+  return NULL;
+}
+
+earl_error *earl_batch_end(earl_batch *batch) {
+  earl_yield *yield = batch->ledger.yield;
+  earl_ledger_free(&batch->ledger);
+  size_t total = 0;
+  EARL_EACH (draft, batch->drafts) total += draft->instances.count;
+  if (total > UINT32_MAX)
+    return earl_error_create(EARL_ERR_LIMIT, "a task reports more than 2^32 instances");
+  if (total) EARL_TRY(earl_vec_reserve(&yield->instances, total));
+  for (uint32_t pattern = 0; pattern < batch->drafts.count; pattern++) {
+    earl_draft *draft = &batch->drafts.at[pattern];
+    if (draft->instances.count) EARL_TRY(flush(yield, pattern, draft));
+    draft->instances.count = 0;
+  }
+  return NULL;
+}
+
+earl_scope earl_batch_scope(const earl_batch *batch) { return earl_plan_scope(batch->plan); }
+
+const earl_type *earl_batch_type(const earl_batch *batch) { return batch->step->subject; }
+
+size_t earl_batch_count(const earl_batch *batch) { return batch->count; }
+
+const earl_id *earl_batch_ids(const earl_batch *batch) { return batch->ids; }
+
+uint32_t earl_batch_location(const earl_batch *batch) { return batch->location; }
+
+bool earl_batch_is_first(const earl_batch *batch) { return !batch->draft->has_started; }
+
+unsigned earl_batch_worker(const earl_batch *batch) { return batch->worker; }
+
+const earl_field *earl_batch_field(const earl_batch *batch, size_t index) {
+  return index < batch->step->fields.count ? batch->step->fields.at[index] : NULL;
+}
+
+const int64_t *earl_batch_cells(const earl_batch *batch, size_t index) {
+  if (index >= batch->step->fields.count) return NULL;
+  const earl_field *field = batch->step->fields.at[index];
+  if (!field) return batch->ids;
+  return earl_field_is_list(field) ? NULL : batch->cells.at + index * EARL_BATCH;
+}

@@ -1,0 +1,91 @@
+/* Fits declarations to a trace: filters, fields, and the part of the trace to look at. */
+#include "analysis/plan.h"
+
+static earl_error *compile_field(const earl_plan *plan, const earl_plan_step *step,
+                                 const char *path, earl_field **ret) {
+  if (!path || !*path) return NULL;
+  EARL_TRY(earl_field_create(step->subject, path, ret));
+  return step->active ? earl_field_prepare(*ret, earl_plan_scope(plan)) : NULL;
+}
+
+static earl_error *compile_tally(const earl_plan *plan, earl_plan_step *step) {
+  char *const *texts = step->pattern->texts;
+  EARL_TRY(compile_field(plan, step, texts[EARL_PATTERN_TALLY_AT], &step->tally_at));
+  EARL_TRY(compile_field(plan, step, texts[EARL_PATTERN_TALLY_VALUE], &step->tally_value));
+  const earl_field *at = step->tally_at, *value = step->tally_value;
+  const earl_type *charged = at ? earl_field_target(at) : step->subject;
+  if ((at && earl_field_is_list(at)) ||
+      (charged != earl_type_find("event") && charged != earl_type_find("visit")))
+    return earl_error_create(EARL_ERR_PATTERN, "a tally must be `at` one event or visit");
+  earl_cell_type type = value ? earl_field_cell_type(value) : EARL_CELL_INTEGER;
+  if (value && (earl_field_is_list(value) || type == EARL_CELL_STRING || type == EARL_CELL_OBJECT))
+    return earl_error_create(EARL_ERR_PATTERN, "'%s' is no number", earl_field_name(value));
+  if (type != EARL_CELL_NUMBER && (type == EARL_CELL_SECONDS) != step->metric->is_time)
+    return earl_error_create(EARL_ERR_PATTERN, "its unit is %s, but it tallies %s",
+                             step->metric->unit, type == EARL_CELL_SECONDS ? "a time" : "no time");
+  return NULL;
+}
+
+/* Steps that will not run are compiled too, so that a mistake shows on any trace. */
+earl_error *earl_plan_compile(const earl_plan *plan, earl_plan_step *step) {
+  const earl_pattern *pattern = step->pattern;
+  const earl_stream *stream = step->refines || !step->stream.type ? NULL : &step->stream;
+  step->active = step->needed && (!stream || stream->may_occur(stream, plan->result->trace)) &&
+                 (!step->refines || step->refines->active);
+  if (step->rule == EARL_STEP_EXECUTION || step->rule == EARL_STEP_VISITS) return NULL;
+  if (step->rule == EARL_STEP_DERIVED) step->subject = earl_type_find("callpath");
+  else step->subject = stream ? stream->type : earl_type_find("wait");
+  if (pattern->filter) {
+    EARL_TRY(
+        earl_matcher_create(pattern->filter, step->subject, earl_plan_scope(plan), &step->matcher));
+    step->active &= earl_matcher_may_pass(step->matcher);
+  }
+  EARL_TRY(earl_vec_fill(&step->fields, pattern->fields.count, 0));
+  for (size_t i = 0; i < pattern->fields.count; i++)
+    EARL_TRY(compile_field(plan, step, pattern->fields.at[i], &step->fields.at[i]));
+  if (step->rule == EARL_STEP_TALLY) EARL_TRY(compile_tally(plan, step));
+  if (!step->active) return NULL;
+  if (step->refines) step->refines->keeps_instances = true;
+  if (step->unless) step->unless->keeps_instances = true;
+  step->keeps_instances =
+      step->unless || pattern->flags & (EARL_PATTERN_KEEP_FIRST | EARL_PATTERN_KEEP_LAST);
+  return NULL;
+}
+
+static void destroy_filter(earl_filter **filter) { earl_filter_destroy(*filter); }
+static void destroy_matcher(earl_matcher **matcher) { earl_matcher_destroy(*matcher); }
+
+static earl_error *exclude_callpaths(earl_result *result, const char *within) {
+  const earl_trace *trace = result->trace;
+  EARL_CLEANUP(destroy_filter) earl_filter *filter = NULL;
+  EARL_CLEANUP(destroy_matcher) earl_matcher *matcher = NULL;
+  EARL_TRY(earl_filter_create(&filter));
+  EARL_TRY(earl_filter_add_text(filter, "name", within));
+  EARL_TRY(
+      earl_matcher_create(filter, earl_type_find("callpath"), (earl_scope){trace, NULL}, &matcher));
+  EARL_TRY(earl_vec_fill(&result->excluded, trace->callpaths.count, true));
+  bool found = false;
+  for (earl_id path = 0; (size_t)path < trace->callpaths.count;) {
+    size_t passed = 1;
+    EARL_TRY(earl_matcher_apply(matcher, &(earl_id){path}, &passed));
+    earl_id end = passed ? trace->callpaths.at[path].end : path + 1;
+    if (passed) memset(result->excluded.at + path, false, (size_t)(end - path));
+    found |= passed;
+    path = end;
+  }
+  if (!found) return earl_error_create(EARL_ERR_ARGUMENT, "no visited region matches '%s'", within);
+  return earl_result_keep_text(result, within, &result->within);
+}
+
+earl_error *earl_analysis_narrow(const earl_analysis *analysis, earl_result *result) {
+  const earl_trace *trace = result->trace;
+  int64_t from = earl_ticks_at(trace, analysis->from), to = earl_ticks_at(trace, analysis->to);
+  if (from > result->to || to < result->from)
+    return earl_error_create(EARL_ERR_ARGUMENT,
+                             "the window lies outside the trace, which lasts %g s",
+                             earl_seconds(trace, (double)(result->to - result->from)));
+  result->to_the_end = to >= result->to;
+  result->from = earl_max(from, result->from);
+  result->to = earl_min(to, result->to);
+  return analysis->within ? exclude_callpaths(result, analysis->within) : NULL;
+}

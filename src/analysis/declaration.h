@@ -1,0 +1,41 @@
+/* Patterns as they are declared, before they meet a trace. */
+#pragma once
+
+#include "base/vec.h"
+
+#include <earl/pattern.h>
+
+enum { EARL_PATTERN_TEXTS = EARL_PATTERN_CAUSE_SUFFIX + 1 };
+
+typedef EARL_VEC(char *) earl_names;
+
+struct earl_pattern {
+  char *name;
+  char *texts[EARL_PATTERN_TEXTS]; /* By earl_pattern_text; NULL if unset. */
+  unsigned flags;
+  earl_filter *filter; /* Or NULL. */
+  earl_names fields, terms;
+  EARL_VEC(double) factors; /* By term. */
+  earl_detect_fn detect;
+  earl_classify_fn classify;
+  earl_formula_fn formula;
+  void *detect_data, *classify_data, *formula_data;
+};
+
+typedef struct {
+  earl_conclude_fn conclude;
+  void (*release)(void *data);
+  void *data;
+} earl_hook;
+
+struct earl_analysis {
+  EARL_VEC(earl_pattern *) patterns;
+  earl_names selected;
+  double from, to;
+  char *within;
+  earl_causes causes;
+  EARL_VEC(earl_hook) hooks;
+};
+
+/** Puts the pattern's source and name before the message of `error`, which may be NULL. */
+EARL_NODISCARD earl_error *earl_pattern_blame(const earl_pattern *pattern, earl_error *error);

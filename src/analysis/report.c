@@ -1,0 +1,122 @@
+/* What patterns report: amounts, spans of time, and waits. */
+#include "analysis/batch.h"
+
+#include <math.h>
+
+static inline earl_error *check_event(const earl_trace *trace, earl_id event) {
+  if (EARL_LIKELY(earl_id_location(event) < trace->locations.count &&
+                  earl_id_index(event) < earl_event_count(earl_location_of(trace, event))) ||
+      event == EARL_NIL)
+    return NULL;
+  return earl_error_create(EARL_ERR_ARGUMENT, "%lld is no event of this trace", (long long)event);
+}
+
+static inline earl_error *check_interval(const earl_batch *batch, earl_id event, int64_t from,
+                                         int64_t to) {
+  const earl_metric *metric = batch->step->metric;
+  if (EARL_UNLIKELY(!metric->is_time))
+    return earl_error_create(EARL_ERR_ARGUMENT, "it reports a time, but its unit is %s",
+                             metric->unit);
+  if (EARL_UNLIKELY(from <= -EARL_TICKS_LIMIT || to >= EARL_TICKS_LIMIT))
+    return earl_error_create(EARL_ERR_ARGUMENT, "it reports a timestamp that is out of range");
+  return check_event(batch->trace, event);
+}
+
+static inline uint32_t callpath_of(const earl_trace *trace, earl_id event) {
+  if (event == EARL_NIL) return EARL_NONE;
+  return earl_callpath_of(earl_location_of(trace, event), earl_id_index(event));
+}
+
+static inline earl_error *record(earl_batch *batch, earl_id event, earl_wait wait) {
+  wait.event = earl_id_index(event);
+  wait.pattern = (uint16_t)batch->step->metric->pattern;
+  if (batch->step->refines) wait.flags |= EARL_WAIT_REFINED;
+  return earl_vec_push(&batch->draft->instances, ((earl_instance){wait, earl_id_location(event)}));
+}
+
+/* Charges an amount that is in the window, and in ticks if it is a time. */
+static inline earl_error *charge(earl_batch *batch, earl_id event, double amount, int64_t from,
+                                 int64_t to) {
+  uint32_t callpath = callpath_of(batch->trace, event);
+  if (callpath == EARL_NONE) return NULL;
+  if (batch->step->keeps_instances)
+    return record(batch, event,
+                  (earl_wait){0, 0, EARL_WAIT_AMOUNT, EARL_NIL, from, to, .amount = amount});
+  return earl_ledger_add(&batch->ledger, batch->step->metric->pattern,
+                         (earl_charge){amount, earl_id_location(event), callpath});
+}
+
+static inline earl_error *charge_at_event(earl_batch *batch, earl_id event, double amount) {
+  int64_t ticks = earl_ticks_of(batch->trace, event);
+  if (!earl_result_covers(batch->plan->result, ticks)) return NULL;
+  return charge(batch, event, amount, ticks, ticks);
+}
+
+earl_error *earl_report_add(earl_batch *batch, earl_id event, double value) {
+  EARL_TRY(check_event(batch->trace, event));
+  if (batch->step->metric->is_time) value *= earl_trace_resolution(batch->trace);
+  if (!(fabs(value) < 1e200)) /* Sums must stay finite too. */
+    return earl_error_create(EARL_ERR_ARGUMENT, "it reports a value that is not finite");
+  return event == EARL_NIL ? NULL : charge_at_event(batch, event, value);
+}
+
+earl_error *earl_report_span(earl_batch *batch, earl_id event, int64_t from, int64_t to) {
+  EARL_TRY(check_interval(batch, event, from, to));
+  from = earl_max(from, batch->plan->result->from);
+  to = earl_min(to, batch->plan->result->to);
+  return from < to ? charge(batch, event, (double)(to - from), from, to) : NULL;
+}
+
+/* A resume time as given, or else the end of the event's call. */
+static inline int64_t resume_at(const earl_trace *trace, earl_id event, int64_t given) {
+  if (given != EARL_NIL || event == EARL_NIL) return given;
+  const earl_location *l = earl_location_of(trace, event);
+  uint32_t enter = earl_enter_of(l, earl_id_index(event));
+  return earl_ticks(l, enter == EARL_NONE ? earl_id_index(event) : earl_end_of(l, enter));
+}
+
+earl_error *earl_report_wait(earl_batch *batch, earl_id event, int64_t from, int64_t to,
+                             earl_id cause, int64_t resume, int64_t cause_resume) {
+  const earl_trace *trace = batch->trace;
+  EARL_TRY(check_interval(batch, event, from, to));
+  EARL_TRY(check_event(trace, cause));
+  if (from >= to || callpath_of(trace, event) == EARL_NONE) return NULL;
+  earl_wait wait = {.cause = cause, .from = from, .to = to};
+  wait.resume = resume_at(trace, event, resume);
+  wait.cause_resume = resume_at(trace, cause, cause_resume);
+  return record(batch, event, wait);
+}
+
+earl_error *earl_report_group(earl_batch *batch, earl_id event, int64_t from, int64_t to,
+                              earl_id cause, int64_t resume) {
+  const earl_trace *trace = batch->trace;
+  earl_wait part = {
+      .flags = EARL_WAIT_GROUP, .cause = cause, .from = from, .to = earl_max(from, to)};
+  EARL_TRY(check_interval(batch, event, part.from, part.to));
+  EARL_TRY(check_event(trace, cause));
+  if (callpath_of(trace, event) == EARL_NONE) return NULL;
+  if (batch->step->pattern->flags & EARL_PATTERN_ALWAYS_HOP) part.flags |= EARL_WAIT_FORK;
+  part.resume = part.cause_resume = resume_at(trace, event, resume);
+  return record(batch, event, part);
+}
+
+earl_error *earl_batch_tally(earl_batch *batch) {
+  const earl_plan_step *step = batch->step;
+  earl_scope scope = earl_batch_scope(batch);
+  int64_t values[EARL_BATCH];
+  earl_cell_type type = EARL_CELL_INTEGER;
+  if (step->tally_value) {
+    earl_field_read(step->tally_value, scope, batch->ids, batch->count, values);
+    type = earl_field_cell_type(step->tally_value);
+  }
+  if (step->tally_at) earl_field_read(step->tally_at, scope, batch->ids, batch->count, batch->ids);
+  for (size_t i = 0; i < batch->count; i++) {
+    earl_id event = batch->ids[i];
+    int64_t cell = step->tally_value ? values[i] : 1;
+    if (event == EARL_NIL || cell == EARL_NIL) continue;
+    if (type == EARL_CELL_NUMBER)
+      EARL_TRY(earl_report_add(batch, event, earl_cell_number(scope.trace, type, cell)));
+    else EARL_TRY(charge_at_event(batch, event, (double)cell));
+  }
+  return NULL;
+}

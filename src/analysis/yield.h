@@ -1,0 +1,76 @@
+/* What a task finds. It writes only its own output, whichever location it charges; later phases
+ * group the outputs by location and by metric, in task order. */
+#pragma once
+
+#include "analysis/plan.h"
+#include "base/keys.h"
+#include "base/map.h"
+
+typedef struct {
+  earl_charge charge;
+  uint64_t pattern;
+} earl_ledger_entry;
+
+/** Neighbouring instances of one pattern on one location. */
+typedef struct {
+  uint32_t location, pattern;
+  uint32_t first, count;
+} earl_instance_run;
+
+typedef struct {
+  EARL_VEC(earl_ledger_entry) entries;
+  earl_waits instances;
+  EARL_VEC(earl_instance_run) runs;
+} earl_yield;
+
+typedef EARL_VEC(earl_yield) earl_yields;
+
+/** Appends `count` empty outputs. */
+EARL_NODISCARD earl_error *earl_yields_add(earl_yields *yields, const earl_trace *trace,
+                                           size_t count);
+
+void earl_yields_free(earl_yields *yields);
+
+/** Gives each metric the sum of its entries. */
+EARL_NODISCARD earl_error *earl_yields_reduce(const earl_yields *yields, earl_result *result);
+
+/** Appends an entry that the caller has added up itself. */
+EARL_NODISCARD static inline earl_error *earl_yield_charge(earl_yield *yield, uint32_t pattern,
+                                                           earl_charge charge) {
+  return earl_vec_push(&yield->entries, ((earl_ledger_entry){charge, pattern}));
+}
+
+/** Adds up a task's charges, so that it yields one entry per metric, location and call path. */
+typedef struct {
+  earl_yield *yield;
+  earl_map entries;
+} earl_ledger;
+
+static inline void earl_ledger_free(earl_ledger *ledger) { earl_map_free(&ledger->entries); }
+
+EARL_NODISCARD static inline earl_error *earl_ledger_add(earl_ledger *ledger, uint32_t pattern,
+                                                         earl_charge charge) {
+  earl_yield *yield = ledger->yield;
+  uint64_t place = (uint64_t)charge.location << 32 | charge.callpath;
+  uint32_t entry = earl_map_get(&ledger->entries, place, pattern);
+  if (EARL_LIKELY(entry < yield->entries.count)) {
+    yield->entries.at[entry].charge.value += charge.value;
+    return NULL;
+  }
+  EARL_TRY(earl_map_put(&ledger->entries, place, pattern, (uint32_t)yield->entries.count));
+  return earl_yield_charge(yield, pattern, charge);
+}
+
+/** Moves the instances of the yields from `first` on into the result's waits, applying `keep` and
+ *  `unless`, and appends the yields that charge them. */
+EARL_NODISCARD earl_error *earl_settle_instances(const earl_plan *plan, earl_yields *yields,
+                                                 size_t first);
+
+/** Cuts the waits to the window, and drops the instances that were kept only for other patterns. */
+EARL_NODISCARD earl_error *earl_settle_finally(const earl_plan *plan);
+
+typedef EARL_VEC(int64_t) earl_node_sums;
+
+/** Charges `execution` and `visits` for a range of events. `scratch` may be reused. */
+EARL_NODISCARD earl_error *earl_charge_profile(const earl_plan *plan, earl_range range,
+                                               earl_node_sums *scratch, earl_yield *yield);

@@ -1,0 +1,24 @@
+/* Runs an analysis: puts detection, derived metrics, root causes and conclusions in order. */
+#include "analysis/plan.h"
+
+static earl_error *measure(const earl_analysis *analysis, earl_result *result) {
+  EARL_CLEANUP(earl_plan_free) earl_plan plan = {0};
+  EARL_TRY(earl_analysis_narrow(analysis, result));
+  EARL_TRY(earl_plan_make(&plan, analysis, result));
+  EARL_TRY(earl_plan_detect(&plan));
+  EARL_TRY(earl_plan_derive(&plan));
+  return earl_plan_select(&plan);
+}
+
+earl_error *earl_analysis_run(earl_analysis *analysis, const earl_trace *trace, earl_result **ret) {
+  EARL_CLEANUP(earl_result_destroyp) earl_result *result = NULL;
+  EARL_TRY(earl_result_create(trace, &result));
+  earl_error *error = measure(analysis, result);
+  EARL_EACH (hook, analysis->hooks) {
+    earl_error *late = hook->conclude ? hook->conclude(hook->data, error ? NULL : result) : NULL;
+    if (error) earl_error_destroy(late);
+    else error = late;
+  }
+  if (!error) *ret = EARL_TAKE(result);
+  return error;
+}
