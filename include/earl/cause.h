@@ -6,6 +6,7 @@
 
 #include <earl/filter.h>
 #include <earl/result.h>
+#include <earl/select.h>
 
 /** Whether root causes were sought for this result. */
 EARL_API bool earl_result_has_causes(const earl_result *result);
@@ -101,10 +102,15 @@ typedef enum {
 EARL_API double earl_hop_seconds(const earl_hop *hop, earl_hop_figure figure);
 
 /** Gets the leg at `index`, from 0 in order of time: a stretch of the critical path on one
- *  location, between two timestamps. False past the last. The stream "segment" cuts the legs
- *  further, wherever the call path changes. */
+ *  location, between two timestamps. False past the last. */
 EARL_API bool earl_result_critical_leg(const earl_result *result, size_t index, uint32_t *location,
                                        int64_t *from, int64_t *to);
+
+/** Selects the critical path as objects of the type "segment": the legs, cut wherever the call path
+ *  changes. Ownership: release `*ret` with earl_selection_destroy(), before the result.
+ *  Errors: EARL_ERR_ARGUMENT if the result has no causes. */
+EARL_API EARL_NODISCARD earl_error *earl_result_critical_path(const earl_result *result,
+                                                              earl_selection **ret);
 
 /** The steps of a run's main loop. */
 typedef struct earl_iterations earl_iterations;

@@ -1,0 +1,32 @@
+#include "cause/choice.h"
+
+#include "query/matcher.h"
+#include "query/type.h"
+
+static earl_error *apply(const earl_matcher *matcher, earl_choice *choice, size_t *passed) {
+  earl_id ids[EARL_BATCH];
+  for (size_t next = 0; next < choice->count;) {
+    size_t count = 0;
+    while (count < EARL_BATCH && next < choice->count) ids[count++] = (earl_id)next++;
+    EARL_TRY(earl_matcher_apply(matcher, ids, &count));
+    for (size_t i = 0; i < count; i++) choice->at[ids[i]] = true;
+    *passed += count;
+  }
+  return NULL;
+}
+
+earl_error *earl_choose(const earl_trace *trace, const earl_type *type, const earl_filter *filter,
+                        earl_choice *ret) {
+  bool of_locations = type == &earl_type_location;
+  EARL_TRY(
+      earl_vec_fill(ret, of_locations ? trace->locations.count : trace->callpaths.count, !filter));
+  if (!filter) return NULL;
+  earl_matcher *matcher;
+  EARL_TRY(earl_matcher_create(filter, type, (earl_scope){trace, NULL}, &matcher));
+  size_t passed = 0;
+  earl_error *error = apply(matcher, ret, &passed);
+  earl_matcher_destroy(matcher);
+  if (error || passed) return error;
+  return earl_error_create(EARL_ERR_ARGUMENT, "no %s matches",
+                           of_locations ? "location" : "call path");
+}

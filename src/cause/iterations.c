@@ -1,0 +1,211 @@
+/* The steps of a run's main loop, and those that stand out. */
+#include "cause/cause.h"
+#include "cause/choice.h"
+#include "cause/landmarks.h"
+#include "cause/pace.h"
+#include "query/type.h"
+
+#include <math.h>
+
+typedef struct {
+  int64_t from, to;
+  double spent, waiting; /* Ticks, on all processes together. */
+  uint32_t processes;
+} step;
+
+struct earl_iterations {
+  earl_trace *trace;
+  uint32_t callpath;
+  double median, outlier_from; /* Durations in ticks. */
+  EARL_VEC(step) steps;
+};
+
+typedef struct {
+  const earl_result *result;
+  earl_iterations *made;
+  EARL_VEC(double) visits; /* By call path: the most on any process's first thread. */
+  EARL_VEC(int64_t) edges; /* When one process begins each step, and ends the last. */
+} finder;
+
+static void finder_deinit(finder *f) {
+  earl_iterations_destroy(f->made);
+  earl_vec_free(&f->visits);
+  earl_vec_free(&f->edges);
+}
+
+static earl_error *count_visits(finder *f) {
+  const earl_trace *trace = f->result->trace;
+  EARL_TRY(earl_vec_fill(&f->visits, trace->callpaths.count, 0));
+  EARL_EACH (row, earl_result_find_pattern(f->result, "visits")->rows) {
+    const earl_cell *cells = earl_row_cells(f->result, row);
+    for (uint32_t i = 0; i < row->count; i++) {
+      if (cells[i].value > f->visits.at[row->callpath] && earl_is_master(trace, cells[i].location))
+        f->visits.at[row->callpath] = cells[i].value;
+    }
+  }
+  return NULL;
+}
+
+/* A caller has at least its callees' time, and comes first, so the outermost wins by itself. */
+static uint32_t heaviest(const finder *f, const earl_choice *allowed, const double *time,
+                         double least_visits) {
+  uint32_t best = EARL_NONE;
+  for (uint32_t path = 0; path < allowed->count; path++) {
+    if (!allowed->at[path] || f->visits.at[path] < least_visits) continue;
+    if (best == EARL_NONE || time[path] > time[best]) best = path;
+  }
+  return best;
+}
+
+static earl_error *choose_marker(finder *f, const earl_filter *callpaths) {
+  const earl_trace *trace = f->result->trace;
+  EARL_CLEANUP(earl_vec_free) earl_choice allowed = {0};
+  EARL_AUTOVEC(double) time = {0};
+  EARL_TRY(earl_choose(trace, &earl_type_callpath, callpaths, &allowed));
+  EARL_TRY(earl_vec_fill(&time, allowed.count, 0));
+  EARL_EACH (row, earl_result_find_pattern(f->result, "execution")->rows)
+    time.at[row->callpath] = row->sum;
+  for (size_t path = time.count; path--;) {
+    uint32_t parent = trace->callpaths.at[path].parent;
+    if (parent != EARL_NONE) time.at[parent] += time.at[path];
+  }
+  /* What runs just twice is more often two phases than a loop. */
+  f->made->callpath = heaviest(f, &allowed, time.at, 3);
+  if (f->made->callpath == EARL_NONE) f->made->callpath = heaviest(f, &allowed, time.at, 2);
+  if (f->made->callpath != EARL_NONE) return NULL;
+  return earl_error_create(EARL_ERR_ARGUMENT, "no %sregion repeats", callpaths ? "such " : "");
+}
+
+/* The last step takes in the repeating regions that follow its marker. */
+static uint32_t end_of_last_step(const finder *f, const earl_location *l, uint32_t leave) {
+  for (uint32_t event = leave + 1; event < earl_event_count(l); event++) {
+    if (earl_kind_is_leave(l->kind.at[event])) break;
+    if (!earl_kind_is_enter(l->kind.at[event])) continue;
+    if (f->visits.at[earl_callpath_of(l, event)] < 2) break;
+    leave = event = earl_end_of(l, event);
+  }
+  return leave;
+}
+
+/* It skips every visit that cannot hold the marker. */
+static earl_error *find_edges(finder *f, const earl_location *l, earl_pace *pace) {
+  const earl_result *result = f->result;
+  const uint32_t marker = f->made->callpath, end = earl_clock_search(&l->clock, result->to + 1);
+  uint32_t leave = EARL_NONE;
+  f->edges.count = 0;
+  for (uint32_t event = earl_clock_search(&l->clock, result->from); event < end; event++) {
+    EARL_TRY(earl_pace_spend(pace, 16));
+    if (!earl_kind_is_enter(l->kind.at[event])) continue;
+    uint32_t path = earl_callpath_of(l, event);
+    if (path < marker && marker < result->trace->callpaths.at[path].end) continue;
+    if (path == marker) EARL_TRY(earl_vec_push(&f->edges, earl_ticks(l, event)));
+    event = earl_end_of(l, event);
+    if (path == marker) leave = event;
+  }
+  if (leave == EARL_NONE) return NULL;
+  return earl_vec_push(&f->edges,
+                       earl_min(result->to, earl_ticks(l, end_of_last_step(f, l, leave))));
+}
+
+static earl_error *add_steps(finder *f) {
+  for (size_t i = 0; i + 1 < f->edges.count; i++) {
+    const int64_t from = f->edges.at[i], to = f->edges.at[i + 1];
+    if (i == f->made->steps.count)
+      EARL_TRY(earl_vec_push(&f->made->steps, ((step){.from = from, .to = to})));
+    step *s = &f->made->steps.at[i];
+    *s = (step){earl_min(s->from, from), earl_max(s->to, to), s->spent + (double)(to - from),
+                s->waiting, s->processes + 1};
+  }
+  return NULL;
+}
+
+/* Waits come nearly in order of time, so their step is never far from the last one's. */
+static earl_error *add_waits(finder *f, uint32_t location, earl_pace *pace) {
+  const int64_t *edges = f->edges.at;
+  size_t i = 0;
+  EARL_EACH (wait, f->result->waits.at[location]) {
+    if (wait->flags & (EARL_WAIT_REFINED | EARL_WAIT_AMOUNT) || wait->from < edges[0] ||
+        wait->from >= edges[f->edges.count - 1])
+      continue;
+    while (wait->from < edges[i]) i--;
+    while (wait->from >= edges[i + 1]) i++;
+    f->made->steps.at[i].waiting += (double)earl_max(0, wait->to - wait->from);
+    EARL_TRY(earl_pace_spend(pace, 8));
+  }
+  return NULL;
+}
+
+static earl_error *measure(void *context, earl_pace *pace) {
+  finder *f = context;
+  const earl_trace *trace = f->result->trace;
+  EARL_EACH (process, trace->defs.processes) {
+    if (!process->count || !earl_is_master(trace, process->first)) continue;
+    EARL_TRY(find_edges(f, &trace->locations.at[process->first], pace));
+    EARL_TRY(add_steps(f));
+    for (uint32_t i = 0; f->edges.count && i < process->count; i++)
+      EARL_TRY(add_waits(f, process->first + i, pace));
+  }
+  return NULL;
+}
+
+static double duration_of(const step *s) { return s->spent / s->processes; }
+
+static int by_value(const void *a, const void *b) {
+  return EARL_ORDER(*(const double *)a, *(const double *)b);
+}
+
+static double median_of(double *values, size_t count) {
+  qsort(values, count, sizeof *values, by_value);
+  return values[(count - 1) / 2];
+}
+
+/* An outlier exceeds the median by a quarter, and by far more than the steps usually differ. */
+static earl_error *set_outlier_limit(earl_iterations *self) {
+  EARL_AUTOVEC(double) values = {.space = self->steps.space};
+  EARL_TRY(earl_vec_reserve(&values, self->steps.count));
+  EARL_EACH (s, self->steps) values.at[values.count++] = duration_of(s);
+  self->median = median_of(values.at, values.count);
+  EARL_EACH (value, values) *value = fabs(*value - self->median);
+  self->outlier_from =
+      self->median + fmax(self->median / 4, 8 * median_of(values.at, values.count));
+  return NULL;
+}
+
+earl_error *earl_result_iterations(const earl_result *result, const earl_filter *callpaths,
+                                   earl_iterations **ret) {
+  const earl_job *job = &result->trace->job;
+  EARL_CLEANUP(finder_deinit) finder f = {result, .edges.space = job->space};
+  if (!(f.made = calloc(1, sizeof *f.made))) return &earl_error_nomem;
+  *f.made = (earl_iterations){earl_trace_retain(result->trace), .steps.space = job->space};
+  EARL_TRY(count_visits(&f));
+  EARL_TRY(choose_marker(&f, callpaths));
+  EARL_TRY(earl_run_paced(job, "finding iterations", measure, &f));
+  if (f.made->steps.count < 2) return earl_error_create(EARL_ERR_ARGUMENT, "no region repeats");
+  EARL_TRY(set_outlier_limit(f.made));
+  *ret = EARL_TAKE(f.made);
+  return NULL;
+}
+
+void earl_iterations_destroy(earl_iterations *iterations) {
+  if (!iterations) return;
+  earl_vec_free(&iterations->steps);
+  earl_trace_close(iterations->trace);
+  free(iterations);
+}
+
+uint32_t earl_iterations_callpath(const earl_iterations *iterations) {
+  return iterations->callpath;
+}
+
+size_t earl_iterations_count(const earl_iterations *iterations) { return iterations->steps.count; }
+
+double earl_iterations_seconds(const earl_iterations *iterations, size_t index,
+                               earl_iteration_figure figure) {
+  if (index >= iterations->steps.count || (unsigned)figure > EARL_ITERATION_EXCESS) return NAN;
+  const step *s = &iterations->steps.at[index];
+  const int64_t first = iterations->trace->facts.first_ticks;
+  const double duration = duration_of(s);
+  const double ticks[] = {(double)(s->from - first), (double)(s->to - first), duration, s->waiting,
+                          duration > iterations->outlier_from ? duration - iterations->median : 0};
+  return earl_seconds(iterations->trace, ticks[figure]);
+}

@@ -1,0 +1,223 @@
+#include "cause/needs.h"
+
+#include "link/groups.h"
+#include "link/relations.h"
+#include "query/message.h"
+
+/* From this length on, MPI libraries do not buffer a message for a receive that is yet to come. */
+enum { RENDEZVOUS_BYTES = 1 << 16 };
+
+/* OTF2's collective operations. */
+enum { BCAST = 1, GATHER, GATHERV, SCATTER, SCATTERV, ALLGATHER, ALLGATHERV, ALLTOALL };
+enum { ALLREDUCE = 11, REDUCE, REDUCE_SCATTER, SCAN, EXSCAN, REDUCE_SCATTER_BLOCK };
+
+static const earl_need no_need = {EARL_NEED_NONE, false, EARL_NIL, 0};
+
+static earl_need need_of(earl_need_strength strength, earl_id source) {
+  return (earl_need){source == EARL_NIL ? EARL_NEED_NONE : strength, false, source, 0};
+}
+
+static uint64_t bytes_of(const earl_location *l, uint32_t send) {
+  return earl_plain_field(l, send, EARL_AT(MpiSend, bytes));
+}
+
+static int64_t *transit_of(earl_transits *transits, const earl_trace *trace, earl_id send,
+                           uint32_t receiver) {
+  uint64_t bytes = bytes_of(earl_location_of(trace, send), earl_id_index(send));
+  bool leaves_node = transits->nodes.at[earl_id_location(send)] != transits->nodes.at[receiver];
+  return &transits->least[leaves_node][bytes ? 64 - __builtin_clzll(bytes) : 0];
+}
+
+/* Only a receiver that was already waiting shows how long a message takes. */
+static void observe(earl_transits *transits, const earl_trace *trace, uint32_t location,
+                    uint32_t row) {
+  const earl_location *l = &trace->locations.at[location];
+  earl_id send = earl_send_event(trace, l->receive_peers.at[row]);
+  uint32_t event = l->receives.at[row].event, call = l->link.at[event];
+  if (send == EARL_NIL || call == EARL_NONE) return;
+  int64_t sent = earl_ticks_of(trace, send);
+  if (earl_kind_completes(l->kind.at[call + 1]) && earl_ticks(l, call + 1) >= sent)
+    event = call + 1;
+  if (sent < earl_ticks(l, call) || sent > earl_ticks(l, event)) return;
+  int64_t *least = transit_of(transits, trace, send, location);
+  *least = earl_min(*least, earl_ticks(l, event) - sent);
+}
+
+typedef struct {
+  earl_transits *transits;
+  const earl_trace *trace;
+} survey;
+
+static earl_error *observe_all(void *context, earl_pace *pace) {
+  const survey *s = context;
+  for (uint32_t location = 0; location < s->trace->locations.count; location++) {
+    for (uint32_t row = 0; row < s->trace->locations.at[location].receives.count; row++) {
+      observe(s->transits, s->trace, location, row);
+      EARL_TRY(earl_pace_spend(pace, 32));
+    }
+  }
+  return NULL;
+}
+
+earl_error *earl_transits_measure(earl_transits *transits, const earl_trace *trace) {
+  const earl_definitions *defs = &trace->defs;
+  EARL_EACH (place, defs->places) {
+    uint32_t group = defs->processes.at[place->process].group;
+    EARL_TRY(earl_vec_push(&transits->nodes, earl_def_follow(defs, EARL_DEF_LOCATION_GROUP, group,
+                                                             EARL_AT(LOCATION_GROUP, node))));
+  }
+  for (size_t size = 0; size < EARL_SIZE_CLASSES; size++)
+    transits->least[0][size] = transits->least[1][size] = INT64_MAX;
+  return earl_run_paced(&trace->job, "timing messages", observe_all, &(survey){transits, trace});
+}
+
+static earl_need need_of_receive(earl_need_finder *f, uint32_t event) {
+  uint32_t row = earl_row_find_near(&f->l->receives, event, &f->receive_hint);
+  earl_need need =
+      need_of(EARL_NEED_STRICT, earl_send_event(f->trace, f->l->receive_peers.at[row]));
+  if (!need.strength || !f->transits) return need;
+  int64_t least = *transit_of((earl_transits *)f->transits, f->trace, need.source, f->location);
+  need.transit = least == INT64_MAX ? 0 : least;
+  return need;
+}
+
+static bool is_synchronous(const earl_need_finder *f, uint32_t send) {
+  uint32_t call = f->l->link.at[send];
+  uint32_t region = call == EARL_NONE ? call : f->l->nodes.at[f->l->data.at[call]].region;
+  if (region == EARL_NONE || !f->trace->defs.regions.at[region].is_mpi) return false;
+  const char *name = earl_text(&f->trace->defs, f->trace->defs.regions.at[region].name);
+  name += strnlen(name, 4);
+  name += (*name | 0x20) == 'i';
+  return (name[0] | 0x20) == 's' && (name[1] | 0x20) == 's'; /* MPI_Ssend or MPI_Issend. */
+}
+
+/* A send waits for its receive if it must, or if it was seen to. A blocking receive counts as
+ * posted at the event before its record. */
+static earl_need need_of_send(earl_need_finder *f, uint32_t send, uint32_t done) {
+  uint32_t row = earl_row_find_near(&f->l->sends, send, &f->send_hint), call = f->l->link.at[done];
+  earl_id receive = row == EARL_NONE ? EARL_NIL : f->l->send_peers.at[row];
+  if (receive == EARL_NIL || call == EARL_NONE) return no_need;
+  const earl_location *receiver = earl_location_of(f->trace, receive);
+  earl_end end = receiver->receives.at[earl_id_index(receive)];
+  uint32_t posting = end.request == end.event ? end.event - 1 : end.request;
+  if (posting == EARL_NONE) return no_need;
+  int64_t posted = earl_ticks(receiver, posting);
+  bool waits = posted > earl_ticks(f->l, call) || bytes_of(f->l, send) >= RENDEZVOUS_BYTES ||
+               is_synchronous(f, send);
+  return waits ? need_of(EARL_NEED_LIKELY, earl_id_make(earl_id_location(receive), posting))
+               : no_need;
+}
+
+earl_need earl_need_after_send(earl_need_finder *finder, uint32_t send) {
+  return need_of_send(finder, send, send);
+}
+
+static earl_need need_of_completion(earl_need_finder *f, uint32_t event) {
+  uint32_t row = earl_row_find_near(&f->l->requests, event, &f->request_hint);
+  return row == EARL_NONE ? no_need : need_of_send(f, f->l->requests.at[row].value, event);
+}
+
+static earl_need need_of_member(const earl_need_finder *f, earl_need_strength strength,
+                                earl_id part, uint32_t position, bool its_end) {
+  earl_id member = position == EARL_NONE ? EARL_NIL : earl_meeting_member(f->trace, part, position);
+  if (member == EARL_NIL || member == part) return no_need;
+  const earl_meeting_part *other = earl_meeting_at(f->trace, member);
+  return need_of(strength,
+                 earl_id_make(earl_id_location(member), its_end ? other->end : other->begin));
+}
+
+static uint32_t root_position(const earl_need_finder *f, earl_id part, uint32_t end) {
+  const earl_definitions *defs = &f->trace->defs;
+  uint32_t comm = earl_meeting_comm(f->trace, part);
+  uint32_t root = earl_comm_peer(defs, comm, f->location,
+                                 earl_plain_field(f->l, end, EARL_AT(MpiCollectiveEnd, root_rank)));
+  return root == EARL_NONE ? root : earl_comm_position(defs, comm, root);
+}
+
+static earl_need need_of_collective(const earl_need_finder *f, earl_id part, uint32_t end,
+                                    uint32_t index) {
+  uint64_t operation = earl_plain_field(f->l, end, EARL_AT(MpiCollectiveEnd, operation));
+  bool receives = earl_plain_field(f->l, end, EARL_AT(MpiCollectiveEnd, bytes_received));
+  bool is_inter = earl_comm_is_inter(&f->trace->defs, earl_meeting_comm(f->trace, part));
+  earl_need all = {receives && !is_inter ? EARL_NEED_STRICT : EARL_NEED_LIKELY, true, part, 0};
+  if (operation == SCAN || operation == EXSCAN) /* The next lower rank stands for all below. */
+    return need_of_member(f, EARL_NEED_LIKELY, part, earl_meeting_position(f->trace, part) - 1,
+                          index);
+  if (index) return no_need;
+  if (operation == BCAST || operation == SCATTER || operation == SCATTERV)
+    return need_of_member(f, all.strength, part, root_position(f, part, end), false);
+  if ((operation == REDUCE || operation == GATHER || operation == GATHERV) &&
+      (is_inter ? !receives : root_position(f, part, end) != earl_meeting_position(f->trace, part)))
+    return no_need;
+  bool hears_from_all = operation == REDUCE || operation == GATHER || operation == ALLGATHER ||
+                        operation == ALLTOALL || operation == ALLREDUCE ||
+                        operation == REDUCE_SCATTER || operation == REDUCE_SCATTER_BLOCK;
+  if (!hears_from_all)
+    all.strength = operation == EARL_OP_BARRIER ? EARL_NEED_STRICT : EARL_NEED_LIKELY;
+  return all;
+}
+
+static earl_need need_of_meeting(const earl_need_finder *f, uint32_t end, uint32_t index) {
+  earl_id part = earl_meeting_find(f->trace, earl_id_make(f->location, end));
+  if (part == EARL_NIL || earl_meeting_size(f->trace, part) == 1) return no_need;
+  uint32_t family = earl_meeting_at(f->trace, part)->family;
+  if (family == EARL_MEETING_MPI) return need_of_collective(f, part, end, index);
+  if (index) return no_need;
+  return (earl_need){family == EARL_MEETING_BARRIER ? EARL_NEED_STRICT : EARL_NEED_LIKELY, true,
+                     part, 0};
+}
+
+static earl_need need_of_fork(const earl_need_finder *f, uint32_t begin) {
+  earl_id master = f->l->teams.at[earl_row_find(&f->l->teams, begin)].master;
+  if (master == EARL_NIL || earl_id_location(master) == f->location) return no_need;
+  return need_of(EARL_NEED_LOOSE,
+                 earl_id_make(earl_id_location(master), earl_team_at(f->trace, master)->fork));
+}
+
+static bool need_of_join(const earl_need_finder *f, uint32_t join, uint32_t index, earl_need *ret) {
+  earl_id part = earl_team_around(f->trace, earl_id_make(f->location, join));
+  if (part == EARL_NIL || earl_team_at(f->trace, part)->join != join ||
+      index >= earl_team_size(f->trace, part))
+    return false;
+  earl_id member = earl_team_member(f->trace, part, index);
+  if (member != EARL_NIL && member != part)
+    *ret = need_of(EARL_NEED_LIKELY,
+                   earl_id_or_nil(earl_id_location(member), earl_team_at(f->trace, member)->end));
+  return true;
+}
+
+static bool need_of_link(const earl_need_finder *f, uint32_t event, uint32_t index,
+                         earl_need *ret) {
+  size_t row = (size_t)earl_rows_before(&f->l->links, event) + index;
+  if (row >= f->l->links.count || f->l->links.at[row].event != event) return false;
+  const earl_link *link = &f->l->links.at[row];
+  if (earl_ticks_of(f->trace, link->target) <= earl_ticks(f->l, event))
+    *ret = need_of(EARL_NEED_LOOSE, link->target);
+  return true;
+}
+
+bool earl_need_at(earl_need_finder *finder, uint32_t event, uint32_t index, earl_need *ret) {
+  *ret = no_need;
+  switch (finder->l->kind.at[event]) {
+  case EARL_KIND_MPI_RECV:
+  case EARL_KIND_MPI_IRECV:
+    if (!index) *ret = need_of_receive(finder, event);
+    return !index;
+  case EARL_KIND_MPI_ISEND_COMPLETE:
+    if (!index) *ret = need_of_completion(finder, event);
+    return !index;
+  case EARL_KIND_LEAVE:
+  case EARL_KIND_MPI_COLLECTIVE_END:
+  case EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE:
+  case EARL_KIND_RMA_COLLECTIVE_END:
+    if (index < 2) *ret = need_of_meeting(finder, event, index);
+    return ret->strength;
+  case EARL_KIND_THREAD_TEAM_BEGIN:
+    if (!index) *ret = need_of_fork(finder, event);
+    return !index;
+  case EARL_KIND_THREAD_JOIN:
+    return need_of_join(finder, event, index, ret);
+  default:
+    return need_of_link(finder, event, index, ret);
+  }
+}

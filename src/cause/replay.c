@@ -1,0 +1,261 @@
+#include "cause/landmarks.h"
+#include "cause/runner.h"
+#include "link/link.h"
+#include "store/walk.h"
+
+/* After a repair has moved an event, the intervals that follow keep this much of their length,
+ * until the location is back on its own clock. */
+static const double CATCH_UP = 0.99;
+
+enum { PENDING_TICKS = 256 };
+
+typedef struct {
+  earl_race race;
+  EARL_VEC(uint32_t) stack;
+  earl_pace *pace;
+  int64_t pending[PENDING_TICKS]; /* New times that the running location's clock still lacks. */
+  size_t pending_count;
+} track;
+
+static void track_deinit(track *t) {
+  EARL_EACH (runner, t->race.runners) earl_vec_free(&runner->marks);
+  earl_vec_free(&t->race.runners);
+  earl_vec_free(&t->race.gatherings);
+  earl_map_free(&t->race.gathering_index);
+  earl_vec_free(&t->stack);
+}
+
+earl_error *earl_factors_init(earl_factors *factors, const earl_trace *trace) {
+  size_t count = 0;
+  EARL_EACH (l, trace->locations) {
+    EARL_TRY(earl_vec_push(&factors->first, count));
+    count += l->nodes.count;
+  }
+  factors->values.space = trace->job.space;
+  EARL_TRY(earl_vec_resize(&factors->values, count + 1));
+  EARL_EACH (factor, factors->values) *factor = 1;
+  return NULL;
+}
+
+void earl_factors_deinit(earl_factors *factors) {
+  earl_vec_free(&factors->first);
+  earl_vec_free(&factors->values);
+}
+
+enum { QUIET = 1, UNNEEDED = 2 }; /* An event that needs no other, and one that no other needs. */
+
+static const uint8_t traits[EARL_KIND_COUNT] = {
+    [EARL_KIND_ENTER] = QUIET | UNNEEDED,
+    [EARL_KIND_LEAVE] = QUIET | UNNEEDED,
+    [EARL_KIND_CALLING_CONTEXT_ENTER] = QUIET | UNNEEDED,
+    [EARL_KIND_CALLING_CONTEXT_LEAVE] = QUIET | UNNEEDED,
+    [EARL_KIND_CALLING_CONTEXT_SAMPLE] = QUIET | UNNEEDED,
+    [EARL_KIND_METRIC] = QUIET | UNNEEDED,
+    [EARL_KIND_MPI_SEND] = QUIET,
+    [EARL_KIND_MPI_ISEND] = QUIET,
+    [EARL_KIND_MPI_IRECV_REQUEST] = QUIET,
+    [EARL_KIND_MPI_COLLECTIVE_BEGIN] = QUIET,
+    [EARL_KIND_MPI_RECV] = UNNEEDED,
+    [EARL_KIND_MPI_IRECV] = UNNEEDED,
+    [EARL_KIND_MPI_ISEND_COMPLETE] = UNNEEDED,
+    [EARL_KIND_MPI_REQUEST_TEST] = QUIET | UNNEEDED};
+
+/* How time passes in a node. */
+typedef struct {
+  double factor;
+  bool meets; /* Whether its visits may be parts of meetings. */
+} tempo;
+
+static inline tempo tempo_of(const earl_replay *replay, const earl_runner *runner) {
+  earl_activity activity = earl_activity_of(replay->activities, runner->finder.l, runner->node);
+  tempo found = {1, activity >= EARL_ACTIVITY_OTHER_MPI};
+  if (replay->instant >> activity & 1) found.factor = 0;
+  else if (replay->factors && runner->node != EARL_NONE)
+    found.factor = earl_factors_of(replay->factors, runner->finder.location)[runner->node];
+  return found;
+}
+
+/* It saturates at EARL_TICKS_LIMIT. */
+static inline int64_t after(int64_t start, int64_t ticks, double factor) {
+  if (factor != 1) {
+    double scaled = (double)ticks * factor + 0.5;
+    ticks = scaled < (double)EARL_TICKS_LIMIT ? (int64_t)scaled : EARL_TICKS_LIMIT;
+  }
+  return ticks < EARL_TICKS_LIMIT - start ? start + ticks : EARL_TICKS_LIMIT;
+}
+
+static inline int64_t new_ticks(const earl_replay *replay, const earl_runner *runner, int64_t ticks,
+                                double factor) {
+  if (EARL_LIKELY(!replay->repairs))
+    return after(runner->ready.replayed, ticks - runner->ready.recorded, factor);
+  if (runner->last.replayed == runner->last.recorded)
+    return earl_max(ticks, runner->ready.replayed);
+  int64_t caught_up = after(runner->last.replayed, ticks - runner->last.recorded, CATCH_UP);
+  return earl_max(earl_max(ticks, caught_up), runner->ready.replayed);
+}
+
+static inline earl_error *mark_last(earl_runner *runner) {
+  const earl_mark mark = {runner->next - 1, runner->last.replayed};
+  return earl_vec_push(&runner->marks, mark);
+}
+
+static earl_clock *clock_of(const track *t, const earl_runner *runner) {
+  return &t->race.replay->view->locations.at[runner->finder.location].clock;
+}
+
+static earl_error *flush(track *t, const earl_runner *runner) {
+  size_t count = t->pending_count;
+  t->pending_count = 0;
+  return count ? earl_clock_append(clock_of(t, runner), t->pending, count) : NULL;
+}
+
+/* Writes the time of the next event. Those that were skipped before it keep their distance. */
+static earl_error *write_ticks(track *t, const earl_runner *runner, earl_moment now) {
+  for (size_t event = clock_of(t, runner)->low.count + t->pending_count; event <= runner->next;
+       event++) {
+    int64_t earlier = now.recorded - earl_ticks(runner->finder.l, (uint32_t)event);
+    t->pending[t->pending_count++] = earl_max(runner->last.replayed, now.replayed - earlier);
+    if (t->pending_count == PENDING_TICKS) EARL_TRY(flush(t, runner));
+  }
+  return NULL;
+}
+
+/* Counters are sampled just before the event that they belong to, after any waiting. */
+static inline bool belongs_to_next(const earl_runner *runner, int64_t ticks) {
+  const earl_location *l = runner->finder.l;
+  return runner->next + 1 < runner->end && l->kind.at[runner->next + 1] != EARL_KIND_MPI_RECV &&
+         earl_ticks(l, runner->next + 1) == ticks;
+}
+
+static inline earl_error *get_ready(track *t, earl_runner *runner, unsigned kind) {
+  /* A blocking receive is posted by the event before it, which must be known before it waits. */
+  if (kind == EARL_KIND_MPI_RECV && runner->next > runner->first &&
+      !(runner->marks.count && runner->marks.at[runner->marks.count - 1].event + 1 == runner->next))
+    EARL_TRY(mark_last(runner));
+  return earl_runner_meet_needs(&t->race, runner);
+}
+
+/* Runs a location until it ends, sets `awaited`, or has come to the event `stop`. */
+static earl_error *run(track *t, earl_runner *runner, uint32_t stop) {
+  const earl_replay *replay = t->race.replay;
+  const earl_location *l = runner->finder.l;
+  tempo current = tempo_of(replay, runner);
+  while (runner->next < stop) {
+    const uint32_t event = runner->next, kind = l->kind.at[event];
+    const int64_t ticks = earl_ticks(l, event);
+    if (EARL_UNLIKELY(kind == EARL_KIND_METRIC) && belongs_to_next(runner, ticks)) {
+      runner->next++;
+      continue;
+    }
+    bool may_need = !(traits[kind] & QUIET) || (current.meets && kind == EARL_KIND_LEAVE);
+    if ((may_need && (runner->looked <= event || runner->is_stopped)) ||
+        runner->open_send != EARL_NONE) {
+      EARL_TRY(get_ready(t, runner, kind));
+      if ((runner->is_stopped = t->race.awaited != EARL_NIL)) break;
+    }
+    earl_moment now = {ticks, new_ticks(replay, runner, ticks, current.factor)};
+    if (replay->view) EARL_TRY(write_ticks(t, runner, now));
+    runner->ready = runner->last = now;
+    runner->next++;
+    if (earl_walk_stops_at(kind)) {
+      runner->node = earl_walk_node_after(l, event);
+      current = tempo_of(replay, runner);
+    }
+    if (kind == EARL_KIND_MPI_SEND) runner->open_send = event;
+    if (!(traits[kind] & UNNEEDED) || (current.meets && kind == EARL_KIND_ENTER))
+      EARL_TRY(mark_last(runner));
+  }
+  return replay->view ? flush(t, runner) : NULL;
+}
+
+static void call(track *t, uint32_t location, uint32_t goal) {
+  t->race.runners.at[location].goal = goal;
+  t->stack.at[t->stack.count++] = location;
+}
+
+/* A location that has reached its goal runs on for as long as it need not wait. */
+static earl_error *run_top(track *t, uint64_t *done) {
+  earl_runner *runner = &t->race.runners.at[t->stack.at[t->stack.count - 1]];
+  uint32_t start = runner->next;
+  t->race.awaited = EARL_NIL;
+  EARL_TRY(run(t, runner, (uint32_t)earl_min(runner->end, (int64_t)start + EARL_POLL_STRIDE)));
+  if (runner->next > runner->goal || runner->next == runner->end) {
+    runner->goal = EARL_NONE;
+    t->stack.count--;
+  } else if (t->race.awaited != EARL_NIL) {
+    call(t, earl_id_location(t->race.awaited), earl_id_index(t->race.awaited));
+  }
+  *done += runner->next - start;
+  t->pace->fraction = (double)*done / (double)t->race.replay->trace->facts.event_count;
+  return earl_pace_spend(t->pace, runner->next - start + 16);
+}
+
+static earl_error *run_all(void *context, earl_pace *pace) {
+  track *t = context;
+  t->pace = pace;
+  uint64_t done = 0;
+  for (uint32_t location = 0; location < t->race.runners.count; location++) {
+    const earl_runner *runner = &t->race.runners.at[location];
+    if (runner->next < runner->end) call(t, location, runner->end - 1);
+    while (t->stack.count) EARL_TRY(run_top(t, &done));
+  }
+  return NULL;
+}
+
+/* What a worker records before its first team says nothing of when that can begin. */
+static uint32_t first_binding_event(const earl_location *l) {
+  if (!l->teams.count || l->teams.at[0].fork != EARL_NONE) return 0;
+  for (uint32_t event = 0; event < l->teams.at[0].begin; event++) {
+    if (l->kind.at[event] != EARL_KIND_METRIC && l->kind.at[event] != EARL_KIND_THREAD_BEGIN)
+      return 0;
+  }
+  return l->teams.at[0].begin;
+}
+
+static earl_error *line_up(const earl_replay *replay, uint32_t location, earl_runner *runner) {
+  const earl_trace *trace = replay->trace;
+  const earl_location *l = &trace->locations.at[location];
+  const earl_moment start = {replay->from, replay->from};
+  *runner = (earl_runner){{trace, replay->transits, l, location, 0, 0, 0},
+                          .goal = EARL_NONE,
+                          .last = start,
+                          .node = EARL_NONE,
+                          .open_send = EARL_NONE,
+                          .ready = start,
+                          .marks.space = trace->job.space};
+  if (!replay->repairs && !earl_is_active(trace, location)) return NULL;
+  runner->first = earl_clock_search(&l->clock, replay->from);
+  runner->end = earl_clock_search(&l->clock, replay->to + 1);
+  if (runner->first) runner->node = earl_walk_node_after(l, runner->first - 1);
+  runner->next = runner->first;
+  if (!runner->first && first_binding_event(l) < runner->end) runner->next = first_binding_event(l);
+  earl_space_trim(trace->job.space);
+  if (!replay->view) return NULL;
+  return earl_clock_reserve(&replay->view->locations.at[location].clock, runner->end);
+}
+
+earl_error *earl_replay_run(const earl_replay *replay, int64_t *ends) {
+  const earl_trace *trace = replay->trace;
+  earl_space *space = trace->job.space;
+  EARL_CLEANUP(track_deinit)
+  track t = {.race = {replay, .gathering_index.slots.space = space, .gatherings.space = space,
+                      .free_gathering = EARL_NONE}};
+  EARL_TRY(earl_vec_reserve(&t.stack, trace->locations.count));
+  EARL_TRY(earl_vec_fill(&t.race.runners, trace->locations.count, 0));
+  for (uint32_t i = 0; i < trace->locations.count; i++)
+    EARL_TRY(line_up(replay, i, &t.race.runners.at[i]));
+  EARL_TRY(earl_run_paced(&trace->job, "replaying", run_all, &t));
+  EARL_EACH (runner, t.race.runners) {
+    bool goes_on = runner->end && runner->end < earl_event_count(runner->finder.l);
+    *ends = after(runner->last.replayed, goes_on ? replay->to - runner->last.recorded : 0,
+                  tempo_of(replay, runner).factor);
+    if (*ends++ == EARL_TICKS_LIMIT)
+      return earl_error_create(EARL_ERR_LIMIT, "the replayed times do not fit 62 bits");
+  }
+  return NULL;
+}
+
+earl_error *earl_replay_finish_view(earl_trace *view) {
+  EARL_TRY(earl_link_check_clocks(view));
+  return earl_trace_summarize(view);
+}

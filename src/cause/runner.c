@@ -1,0 +1,118 @@
+/* Works out when an event is ready. */
+#include "cause/runner.h"
+
+#include "link/groups.h"
+
+enum { RECENT_MARKS = 16 };
+
+static const earl_moment never = {INT64_MIN, INT64_MIN};
+
+static inline void postpone(earl_moment *moment, earl_moment other) {
+  moment->recorded = earl_max(moment->recorded, other.recorded);
+  moment->replayed = earl_max(moment->replayed, other.replayed);
+}
+
+/* Gets the times of an event; `never` for one that is not replayed, or would close a circle. False
+ * if its location must run first. */
+static inline bool look_up(earl_race *race, earl_id event, earl_moment *ret) {
+  const earl_runner *other = &race->runners.at[earl_id_location(event)];
+  uint32_t index = earl_id_index(event), count = (uint32_t)other->marks.count;
+  uint32_t hint = count > RECENT_MARKS ? count - RECENT_MARKS : 0;
+  *ret = never;
+  if (index < other->first || index >= other->end) return true;
+  if (count && other->marks.at[count - 1].event >= index) {
+    uint32_t row = earl_row_find_near(&other->marks, index, &hint);
+    if (row != EARL_NONE)
+      *ret = (earl_moment){earl_ticks(other->finder.l, index), other->marks.at[row].ticks};
+    return true;
+  }
+  if (index < other->next || other->goal != EARL_NONE) return true;
+  race->awaited = event;
+  return false;
+}
+
+static earl_error *find_gathering(earl_race *race, earl_id leader, uint32_t *ret) {
+  *ret = earl_map_get(&race->gathering_index, (uint64_t)leader, 0);
+  if (*ret != EARL_NONE) return NULL;
+  if (race->free_gathering == EARL_NONE) {
+    race->free_gathering = (uint32_t)race->gatherings.count;
+    EARL_TRY(earl_vec_push(&race->gatherings, ((earl_gathering){.users = EARL_NONE})));
+  }
+  *ret = race->free_gathering;
+  race->free_gathering = race->gatherings.at[*ret].users;
+  race->gatherings.at[*ret] = (earl_gathering){never, 0, 0};
+  return earl_map_put(&race->gathering_index, (uint64_t)leader, 0, *ret);
+}
+
+/* The members share one pass over their begins, which keeps a large meeting linear. */
+static earl_error *look_up_group(earl_race *race, earl_id part, earl_moment *ret) {
+  const earl_trace *trace = race->replay->trace;
+  earl_id leader = earl_meeting_leader(trace, part);
+  uint32_t index;
+  EARL_TRY(find_gathering(race, leader, &index));
+  earl_gathering *gathering = &race->gatherings.at[index];
+  for (uint32_t size = earl_meeting_size(trace, part); gathering->position < size;
+       gathering->position++) {
+    earl_id member = earl_meeting_member(trace, part, gathering->position);
+    if (member == EARL_NIL) continue;
+    earl_id begin = earl_id_make(earl_id_location(member), earl_meeting_at(trace, member)->begin);
+    if (!look_up(race, begin, ret)) return NULL;
+    postpone(&gathering->latest, *ret);
+    gathering->users++;
+  }
+  *ret = gathering->latest;
+  if (--gathering->users) return NULL;
+  earl_map_take(&race->gathering_index, (uint64_t)leader, 0);
+  gathering->users = race->free_gathering;
+  race->free_gathering = index;
+  return NULL;
+}
+
+/* Meets one need of an event that was recorded at `ticks`, unless it sets `race->awaited`. */
+static inline earl_error *meet(earl_race *race, earl_runner *runner, const earl_need *need,
+                               int64_t ticks) {
+  const earl_replay *replay = race->replay;
+  bool is_likely = need->strength == EARL_NEED_LIKELY;
+  if (!need->strength || (is_likely && replay->repairs)) return NULL;
+  earl_moment source = never;
+  if (need->is_group) EARL_TRY(look_up_group(race, need->source, &source));
+  else if (!is_likely || earl_ticks_of(replay->trace, need->source) <= ticks)
+    look_up(race, need->source, &source);
+  if (race->awaited != EARL_NIL || source.recorded == never.recorded) return NULL;
+  if (is_likely && source.recorded > ticks) return NULL;
+  /* Where the recording has the event before its source, it may stay as far ahead. */
+  bool overrules = replay->repairs && need->strength == EARL_NEED_STRICT;
+  int64_t transit = overrules ? 0 : earl_min(need->transit, ticks - source.recorded);
+  postpone(&runner->ready, (earl_moment){source.recorded + transit, source.replayed + transit});
+  return NULL;
+}
+
+/* Whether a need of a later record of the same call is one that `ticks` had waited for too. */
+static inline bool was_awaited(const earl_race *race, const earl_need *need, int64_t ticks) {
+  if (need->is_group) return false;
+  return !need->strength || earl_ticks_of(race->replay->trace, need->source) <= ticks;
+}
+
+earl_error *earl_runner_meet_needs(earl_race *race, earl_runner *runner) {
+  const earl_location *l = runner->finder.l;
+  const int64_t ticks = earl_ticks(l, runner->next);
+  earl_need need;
+  if (runner->open_send != EARL_NONE) {
+    need = earl_need_after_send(&runner->finder, runner->open_send);
+    EARL_TRY(meet(race, runner, &need, ticks));
+    if (race->awaited != EARL_NIL) return NULL;
+    runner->open_send = EARL_NONE;
+  }
+  bool looks_ahead = !race->replay->repairs && earl_kind_completes(l->kind.at[runner->next]);
+  if (runner->looked < runner->next) runner->looked = runner->next;
+  for (; runner->looked < runner->end; runner->looked++, runner->need = 0) {
+    bool is_ahead = runner->looked > runner->next;
+    if (is_ahead && !(looks_ahead && earl_kind_completes(l->kind.at[runner->looked]))) break;
+    for (; earl_need_at(&runner->finder, runner->looked, runner->need, &need); runner->need++) {
+      if (is_ahead && !was_awaited(race, &need, ticks)) return NULL;
+      EARL_TRY(meet(race, runner, &need, ticks));
+      if (race->awaited != EARL_NIL) return NULL;
+    }
+  }
+  return NULL;
+}
