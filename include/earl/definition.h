@@ -1,4 +1,4 @@
-/* What a trace says about itself, beyond the members of its definitions (see earl/object.h). */
+/* What a trace says about itself, beyond the members of its definitions and of the type "trace". */
 #ifndef EARL_DEFINITION_H
 #define EARL_DEFINITION_H
 
@@ -24,11 +24,5 @@ EARL_API void earl_property_read(const earl_trace *trace, earl_id property, earl
 
 /** The number of events of a kind or family, or -1 if the name is neither. */
 EARL_API int64_t earl_trace_kind_count(const earl_trace *trace, const char *name);
-
-/** The number of sends that have a receive. */
-EARL_API uint64_t earl_trace_matched_count(const earl_trace *trace);
-
-/** What a salvage lost, as a sentence; the one at `index`, from 0, or NULL past the last. */
-EARL_API const char *earl_trace_loss(const earl_trace *trace, size_t index);
 
 #endif

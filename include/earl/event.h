@@ -82,9 +82,8 @@ EARL_API EARL_NODISCARD earl_error *earl_event_collectives(const earl_trace *tra
 EARL_API EARL_NODISCARD earl_error *earl_counter_value(const earl_trace *trace, earl_id counter,
                                                        earl_id event, earl_value *ret);
 
-/** Finds how much `counter` grows in a visit, callees included; `*ret` is NaN if its location does
- *  not record it by the time of the Enter. Values that are not accumulated are summed if they are
- *  relative, and else subtracted too. */
+/** Finds by how much that value grows from a visit's Enter to its end, or NaN if there is none. The
+ *  fields "inclusive[NAME]" and "exclusive[NAME]" do it for many visits. */
 EARL_API EARL_NODISCARD earl_error *earl_counter_change(const earl_trace *trace, earl_id counter,
                                                         earl_id visit, double *ret);
 

@@ -70,7 +70,9 @@ typedef struct earl_field earl_field;
 /** The member of `type` at `index`, from 0, or NULL past the last. */
 EARL_API const earl_field *earl_type_member(const earl_type *type, size_t index);
 
-/** Compiles a dotted chain of members of `type`, through at most one list.
+/** Compiles a dotted chain of members of `type`, through at most one list. It may end in a
+ *  number that is chosen by name: an event's "attribute[NAME]" or "counter[NAME]", or the growth of
+ *  a counter in a visit, "inclusive[NAME]" or "exclusive[NAME]". Those are nil where unrecorded.
  *  Ownership: release `*ret` with earl_field_destroy().
  *  Errors: EARL_ERR_ARGUMENT for an unknown member, with the nearest name. */
 EARL_API EARL_NODISCARD earl_error *earl_field_create(const earl_type *type, const char *path,

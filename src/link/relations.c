@@ -1,6 +1,196 @@
-#include "link/relations.h"
+/* Finds the rarer relations: within each process, and then between the processes of a window. */
+#include "link/notes.h"
+
+static bool is_own(const earl_trace *trace, uint32_t location) {
+  return location >= trace->own_first && location < trace->own_end;
+}
+
+earl_error *earl_link_add(earl_trace *trace, earl_id from, earl_relation relation, earl_id to) {
+  if (from == EARL_NIL || to == EARL_NIL || relation == EARL_LINK_NONE ||
+      !is_own(trace, earl_id_location(from)))
+    return NULL;
+  return earl_vec_push(&trace->locations.at[earl_id_location(from)].links,
+                       ((earl_link){earl_id_index(from), relation, to}));
+}
+
+earl_error *earl_link_in_turn(earl_trace *trace, earl_run run, earl_relation forth,
+                              earl_relation back) {
+  for (const earl_note *opens = run.first, *closes = run.first;; opens++, closes++) {
+    while (opens < run.end && opens->role != EARL_OPENS) opens++;
+    while (closes < run.end && closes->role != EARL_CLOSES) closes++;
+    if (opens == run.end || closes == run.end) return NULL;
+    EARL_TRY(earl_link_add(trace, opens->event, forth, closes->event));
+    EARL_TRY(earl_link_add(trace, closes->event, back, opens->event));
+  }
+}
+
+const earl_region *earl_region_around(const earl_trace *trace, earl_id event) {
+  const earl_location *l = earl_location_of(trace, event);
+  uint32_t enter = earl_enter_of(l, earl_id_index(event));
+  uint32_t region = enter == EARL_NONE ? enter : l->nodes.at[l->data.at[enter]].region;
+  return region == EARL_NONE ? NULL : &trace->defs.regions.at[region];
+}
+
+static int by_key(const earl_note *x, const earl_note *y) {
+  if (x->topic != y->topic) return EARL_ORDER(x->topic, y->topic);
+  return x->a != y->a ? EARL_ORDER(x->a, y->a) : EARL_ORDER(x->b, y->b);
+}
+
+/* A task or a thread may start on another location within the tick of its creation. */
+static int by_key_then_time(const void *left, const void *right) {
+  const earl_note *x = left, *y = right;
+  int order = by_key(x, y);
+  if (!order) order = EARL_ORDER(x->ticks, y->ticks);
+  if (!order && x->topic <= EARL_TOPIC_THREAD_END) order = EARL_ORDER(x->role, y->role);
+  return order ? order : EARL_ORDER(x->event, y->event);
+}
+
+/* Moves on to the next run of sorted notes. Start with `{notes.at, notes.at}`. */
+static bool next_run(const earl_notes *notes, earl_run *run) {
+  if (!notes->count || run->end == notes->at + notes->count) return false;
+  run->first = run->end;
+  while (run->end < notes->at + notes->count && !by_key(run->first, run->end)) run->end++;
+  return true;
+}
+
+static bool is_rma(unsigned kind) {
+  return kind >= EARL_KIND_RMA_COLLECTIVE_END && kind <= EARL_KIND_RMA_OP_COMPLETE_REMOTE;
+}
+
+static bool takes_part(unsigned kind) {
+  return is_rma(kind) ||
+         (kind >= EARL_KIND_OMP_ACQUIRE_LOCK && kind <= EARL_KIND_OMP_TASK_COMPLETE) ||
+         (kind >= EARL_KIND_THREAD_ACQUIRE_LOCK && kind <= EARL_KIND_THREAD_END) ||
+         (kind >= EARL_KIND_IO_CREATE_HANDLE && kind <= EARL_KIND_IO_TRY_LOCK);
+}
+
+/* Of another's location, only the epochs matter, for the relations between processes. */
+static earl_error *note_records(const earl_trace *trace, uint32_t location, earl_notes *notes,
+                                earl_worker *worker) {
+  const earl_location *l = &trace->locations.at[location];
+  bool own = is_own(trace, location), any = false, wanted[EARL_KIND_COUNT] = {0};
+  EARL_EACH (row, l->census)
+    any |= wanted[row->event] = own ? takes_part(row->event) : is_rma(row->event);
+  for (uint32_t i = 0; any && i < earl_event_count(l); i++) {
+    EARL_POLL_AT(worker, i, earl_event_count(l));
+    if (!wanted[l->kind.at[i]]) continue;
+    if (own) EARL_TRY(earl_note_lifetime(trace, earl_id_make(location, i), notes));
+    EARL_TRY(earl_note_window(trace, earl_id_make(location, i), notes));
+  }
+  return NULL;
+}
+
+static earl_error *note_process(earl_trace *trace, const earl_process *process, earl_notes *notes,
+                                earl_worker *worker) {
+  uint32_t end = process->first + process->count;
+  bool has_device = false;
+  for (uint32_t location = process->first; location < end; location++)
+    has_device |= trace->defs.places.at[location].type == EARL_LOCATION_STREAM;
+  for (uint32_t location = process->first; location < end; location++) {
+    EARL_TRY(note_records(trace, location, notes, worker));
+    if (!is_own(trace, location)) continue;
+    EARL_TRY(earl_link_probes(trace, location, worker));
+    if (has_device) EARL_TRY(earl_note_kernels(trace, location, notes, worker));
+  }
+  return NULL;
+}
+
+typedef struct {
+  earl_trace *trace;
+  EARL_VEC(earl_notes) shared; /* By process. */
+} linking;
+
+static earl_error *link_within(void *context, size_t task, earl_worker *worker) {
+  const linking *all = context;
+  earl_trace *trace = all->trace;
+  const earl_process *process = &trace->defs.processes.at[task];
+  EARL_CLEANUP(earl_vec_free) earl_notes notes = {.space = trace->job.space};
+  EARL_TRY(note_process(trace, process, &notes, worker));
+  if (!notes.count) return NULL;
+  earl_vec_sort(&notes, by_key_then_time);
+  EARL_AUTOVEC(const earl_note *) opened = {0};
+  EARL_TRY(earl_vec_fill(&opened, process->count, 0));
+  size_t runs = 0;
+  for (earl_run run = {notes.at, notes.at}, before = run; next_run(&notes, &run); before = run) {
+    earl_topic topic = run.first->topic;
+    if (topic <= EARL_TOPIC_IO_HANDLE) EARL_TRY(earl_link_lifetime(trace, run, opened.at));
+    else if (topic <= EARL_TOPIC_IO_LOCK) EARL_TRY(earl_link_lock(trace, run, before));
+    else if (topic == EARL_TOPIC_KERNEL) EARL_TRY(earl_link_kernels(trace, run));
+    else EARL_TRY(earl_link_epochs(trace, run, &all->shared.at[task], worker));
+    EARL_POLL_ROW(worker, runs, notes.count);
+    runs++;
+  }
+  return NULL;
+}
+
+static earl_error *link_between(void *context, size_t task, earl_worker *worker) {
+  (void)task;
+  const linking *all = context;
+  EARL_CLEANUP(earl_vec_free) earl_notes notes = {.space = all->trace->job.space};
+  EARL_EACH (some, all->shared) {
+    EARL_EACH (note, *some) EARL_TRY(earl_vec_push(&notes, *note));
+    if (some->count) EARL_TRY(earl_worker_poll(worker, 0));
+    earl_vec_free(some);
+  }
+  earl_vec_sort(&notes, by_key_then_time);
+  for (earl_run run = {notes.at, notes.at}; next_run(&notes, &run);) {
+    if (run.first->topic == EARL_TOPIC_RMA_LOCK) EARL_TRY(earl_link_rma_locks(all->trace, run));
+    else EARL_TRY(earl_link_in_turn(all->trace, run, EARL_LINK_PARTNER, EARL_LINK_PARTNER));
+    EARL_TRY(earl_worker_poll(worker, (double)(run.end - notes.at) / (double)notes.count));
+  }
+  return NULL;
+}
+
+static int by_source(const void *left, const void *right) {
+  const earl_link *x = left, *y = right;
+  if (x->event != y->event) return EARL_ORDER(x->event, y->event);
+  return x->relation != y->relation ? EARL_ORDER(x->relation, y->relation)
+                                    : EARL_ORDER(x->target, y->target);
+}
+
+static earl_error *sort_links(void *context, size_t task, earl_worker *worker) {
+  (void)worker;
+  earl_trace *trace = context;
+  earl_location *l = &trace->locations.at[trace->own_first + task];
+  earl_vec_sort(&l->links, by_source);
+  earl_vec_shrink(&l->links);
+  return NULL;
+}
+
+static void release(linking *all) {
+  EARL_EACH (notes, all->shared) earl_vec_free(notes);
+  earl_vec_free(&all->shared);
+}
 
 earl_error *earl_link_relations(earl_trace *trace) {
-  (void)trace;
-  return NULL;
+  EARL_CLEANUP(release) linking all = {.trace = trace};
+  EARL_TRY(earl_vec_resize(&all.shared, trace->defs.processes.count));
+  EARL_EACH (notes, all.shared) *notes = (earl_notes){.space = trace->job.space};
+  EARL_TRY(earl_parallel_for(&trace->job, "linking", all.shared.count, link_within, &all));
+  EARL_TRY(earl_parallel_for(&trace->job, "linking", 1, link_between, &all));
+  return earl_parallel_for(&trace->job, "linking", trace->own_end - trace->own_first, sort_links,
+                           trace);
+}
+
+/* The number of the location's links that come before this event and relation. */
+static size_t links_before(const earl_location *l, uint32_t event, uint32_t relation) {
+  size_t low = 0, high = l->links.count;
+  while (low < high) {
+    size_t middle = (low + high) / 2;
+    const earl_link *link = &l->links.at[middle];
+    if (link->event < event || (link->event == event && link->relation < relation))
+      low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+const earl_link *earl_links_from(const earl_trace *trace, earl_id event, earl_relation relation,
+                                 size_t *count) {
+  *count = 0;
+  if (event == EARL_NIL) return NULL;
+  const earl_location *l = earl_location_of(trace, event);
+  size_t first = links_before(l, earl_id_index(event), relation);
+  *count = links_before(l, earl_id_index(event), relation + 1) - first;
+  return *count ? &l->links.at[first] : NULL;
 }

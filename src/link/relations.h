@@ -3,6 +3,44 @@
 
 #include "store/trace.h"
 
+/** What a link leads to. Where many records belong to one thing, such as a task or a request, each
+ *  links to the record that opens it, and only that one links on to the end. */
+typedef enum {
+  EARL_LINK_ACQUIRE,         /* From a release, and from an RMA acquire to its request. */
+  EARL_LINK_RELEASE,         /* From the record that opens the hold. */
+  EARL_LINK_PREVIOUS_HOLDER, /* From the same, to the release that it had to follow. */
+  EARL_LINK_NEXT_HOLDER,     /* The other way round, for the locks of threads. */
+  EARL_LINK_CREATION,        /* From the records of a task or an I/O handle; from a ThreadBegin. */
+  EARL_LINK_START,           /* From a creation to the task's first switch, or the ThreadBegin. */
+  EARL_LINK_PREVIOUS_SWITCH, /* From a switch to the one before it to the same task. */
+  EARL_LINK_AWAITED,         /* From a ThreadWait to the ThreadEnd. */
+  EARL_LINK_POSTING,         /* From the later records of an RMA or I/O operation. */
+  EARL_LINK_COMPLETION,      /* From the start of such an operation, or a task's creation. */
+  EARL_LINK_REMOTE_COMPLETION,
+  EARL_LINK_EPOCH,     /* From every record of an RMA epoch to the one that opens it. */
+  EARL_LINK_EPOCH_END, /* From that one. */
+  EARL_LINK_TRANSFER,  /* From that one too, to each transfer. */
+  EARL_LINK_PARTNER,   /* Between each start and post, and each complete and wait, that match. */
+  EARL_LINK_PROBED,    /* From a probe's Enter to the posting of the next receive. */
+  EARL_LINK_KERNEL,    /* From a launch's Enter to the Enter on the device. */
+  EARL_LINK_LAUNCH,    /* The other way round. */
+  EARL_LINK_NONE
+} earl_relation;
+
 /** Fills `links` for the trace's own locations: locks, tasks, threads, RMA and I/O. It runs last in
  *  earl_link_between(), and may read the EARL_STAGE_WITHIN columns of every location. */
 EARL_NODISCARD earl_error *earl_link_relations(earl_trace *trace);
+
+/** The links of one relation from `event`, which may be EARL_NIL; and their number. */
+const earl_link *earl_links_from(const earl_trace *trace, earl_id event, earl_relation relation,
+                                 size_t *count);
+
+/** The target of the first of those, or EARL_NIL. */
+static inline earl_id earl_related(const earl_trace *trace, earl_id event, earl_relation relation) {
+  size_t count = 0;
+  const earl_link *links = earl_links_from(trace, event, relation, &count);
+  return count ? links->target : EARL_NIL;
+}
+
+/** The device stream that an attribute of the event names, or EARL_NONE. */
+uint32_t earl_stream_named(const earl_trace *trace, const earl_location *l, uint32_t event);

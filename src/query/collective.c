@@ -30,9 +30,7 @@ static inline int64_t arrival(const earl_trace *trace, earl_id part) {
 }
 
 static inline int64_t departure(const earl_trace *trace, earl_id part) {
-  const earl_location *l = earl_location_of(trace, part);
-  uint32_t end = earl_meeting_at(trace, part)->end;
-  return earl_ticks(l, end == EARL_NONE ? earl_event_count(l) - 1 : end);
+  return earl_ticks(earl_location_of(trace, part), earl_meeting_at(trace, part)->end);
 }
 
 /* Walks the members that are present: `for (members m = members_of(at); next_member(&m);)`. */
@@ -97,10 +95,12 @@ static bool has_participant(earl_scope scope, earl_id id) {
   return earl_id_index(id) < earl_location_of(scope.trace, id)->meetings.count;
 }
 
-const earl_type earl_type_participant = {"participant",
-                                         "One location's part in a collective operation.",
-                                         {participant_members, earl_place_members},
-                                         .has = has_participant};
+const earl_type earl_type_participant = {
+    "participant",
+    "One location's part in a collective operation.",
+    {participant_members, earl_place_members},
+    .has = has_participant,
+    .summary = "rank {rank} in {collective.operation} at {time} on {location} for {duration}"};
 
 static const char *const call_operations[] = {"init", "finalize"};
 
@@ -208,7 +208,9 @@ static bool has_collective(earl_scope scope, earl_id id) {
   return has_participant(scope, id) && earl_meeting_leader(scope.trace, id) == id;
 }
 
-const earl_type earl_type_collective = {"collective",
-                                        "One instance of a collective operation or team barrier.",
-                                        {collective_members},
-                                        .has = has_collective};
+const earl_type earl_type_collective = {
+    "collective",
+    "One instance of a collective operation or team barrier.",
+    {collective_members},
+    .has = has_collective,
+    .summary = "{operation} of {size} at {time}{ on |communicator} for {duration}"};

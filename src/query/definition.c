@@ -1,6 +1,8 @@
 /* Reads recorded definitions by their schema, and declares those that describe code. */
 #include "query/definition.h"
 
+#include "query/value.h"
+
 static inline earl_field_type type_of(const earl_field *member) {
   return earl_def_schemas[member->table].fields[member->column].type;
 }
@@ -177,6 +179,46 @@ EARL_DEF_TYPE(metric_recorder, METRIC_RECORDER, "Says that a location records a 
               EARL_DEF_LINK(METRIC_RECORDER, metric, metric, "The set."),
               EARL_DEF_LINK(METRIC_RECORDER, recorder, location, "The location."));
 
+static inline const uint64_t *property_of(const earl_reading *at) {
+  return earl_def_values(&at->trace->defs, EARL_DEF_PROPERTY, at->index);
+}
+
+/* What a property's key is depends on its owner. */
+EARL_GETTER(property_name) {
+  static const char *const of_paradigms[] = {"comm_name_template", "rma_win_name_template",
+                                             "rma_only"};
+  const earl_definitions *defs = &at->trace->defs;
+  uint64_t key = property_of(at)[EARL_AT(PROPERTY, key)];
+  switch (property_of(at)[EARL_AT(PROPERTY, owner_kind)]) {
+  case EARL_DEF_PARADIGM:
+    return key < EARL_COUNT(of_paradigms) ? earl_string_cell(of_paradigms[key]) : EARL_NIL;
+  case EARL_DEF_IO_PARADIGM:
+    return key ? EARL_NIL : earl_string_cell("version");
+  case EARL_DEF_RECORDED_PATH:
+    key = earl_def_find(defs, EARL_DEF_PARAMETER, key);
+    if (key == EARL_NONE) return EARL_NIL;
+    key = earl_def_values(defs, EARL_DEF_PARAMETER, (uint32_t)key)[EARL_AT(PARAMETER, name)];
+    break;
+  default:
+    break;
+  }
+  return earl_recorded_cell(at->trace, EARL_FIELD_STRING, key);
+}
+
+EARL_GETTER(owner_type) {
+  return earl_string_cell(earl_def_schemas[property_of(at)[EARL_AT(PROPERTY, owner_kind)]].name);
+}
+
+EARL_GETTER(property_text) {
+  earl_value value = earl_typed_value(at->trace, property_of(at)[EARL_AT(PROPERTY, type)],
+                                      property_of(at)[EARL_AT(PROPERTY, value)]);
+  return value.type == EARL_CELL_STRING ? value.cell : EARL_NIL;
+}
+
 EARL_DEF_TYPE(property, PROPERTY, "A named value that is attached to another definition.",
+              {"name", "Its name.", EARL_STRING(property_name)},
+              {"text", "Its value, if that is text.", EARL_STRING(property_text)},
+              {"owner_type", "The type of its owner, such as \"location\".",
+               EARL_STRING(owner_type)},
               EARL_DEF_CHOICE(PROPERTY, type, "The type of its value."),
               EARL_DEF_INTEGER(PROPERTY, owner_id, "The id in the archive of its owner."));

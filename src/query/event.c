@@ -1,13 +1,16 @@
 /* The types "event" and "visit", which share their ids and some getters. */
 #include "link/groups.h"
 #include "query/message.h"
+#include "query/order.h"
 #include "query/recorded.h"
+#include "query/value.h"
 
 static inline unsigned kind_of(const earl_reading *at) { return at->l->kind.at[at->index]; }
 
 EARL_GETTER(kind) { return earl_string_cell(earl_event_schemas[kind_of(at)].name); }
 EARL_GETTER(ticks) { return earl_ticks(at->l, at->index); }
 EARL_GETTER(seconds) { return earl_time_cell(at->trace, ticks(at)); }
+EARL_GETTER(pos) { return (int64_t)earl_order_position(at->trace, at->id); }
 EARL_GETTER(self) { return at->id; }
 EARL_GETTER(prev) { return at->index ? at->id - 1 : EARL_NIL; }
 EARL_GETTER(next) { return at->index + 1 < earl_event_count(at->l) ? at->id + 1 : EARL_NIL; }
@@ -34,7 +37,7 @@ EARL_GETTER(region) {
 
 EARL_GETTER(callpath) { return earl_index_cell(earl_callpath_of(at->l, at->index)); }
 
-/* Messages and requests. */
+/* Messages. */
 
 /* The row of the receive that matches a send, or the other way round; or EARL_NIL. */
 static inline earl_id peer_row(earl_reading *at, const earl_ends *ends, const earl_ids *peers,
@@ -52,69 +55,6 @@ EARL_GETTER(send) {
 EARL_GETTER(recv) {
   if (!earl_kind_is_send(kind_of(at))) return earl_kind_is_receive(kind_of(at)) ? at->id : EARL_NIL;
   return earl_receive_event(at->trace, peer_row(at, &at->l->sends, &at->l->send_peers, at->index));
-}
-
-static uint32_t request_of(const earl_ends *ends, uint32_t event) {
-  uint32_t row = earl_row_find(ends, event);
-  return row == EARL_NONE ? row : ends->at[row].request;
-}
-
-/* The record that starts the operation which `event` starts, tests or ends; or EARL_NONE. */
-static uint32_t posting_of(const earl_location *l, uint32_t event) {
-  switch (l->kind.at[event]) {
-  case EARL_KIND_MPI_SEND:
-  case EARL_KIND_MPI_ISEND:
-  case EARL_KIND_MPI_RECV:
-  case EARL_KIND_MPI_IRECV_REQUEST:
-  case EARL_KIND_NON_BLOCKING_COLLECTIVE_REQUEST:
-    return event;
-  case EARL_KIND_MPI_IRECV:
-    return request_of(&l->receives, event);
-  case EARL_KIND_MPI_ISEND_COMPLETE:
-  case EARL_KIND_MPI_REQUEST_TEST:
-  case EARL_KIND_MPI_REQUEST_CANCELLED:
-  case EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE:
-    return earl_pair_find(&l->requests, event);
-  default:
-    return EARL_NONE;
-  }
-}
-
-/* The record that ends it; or EARL_NONE. */
-static uint32_t completion_of(const earl_location *l, uint32_t event) {
-  switch (l->kind.at[event]) {
-  case EARL_KIND_MPI_SEND:
-  case EARL_KIND_MPI_RECV:
-  case EARL_KIND_MPI_IRECV:
-  case EARL_KIND_MPI_ISEND_COMPLETE:
-  case EARL_KIND_MPI_REQUEST_CANCELLED:
-  case EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE:
-    return event;
-  case EARL_KIND_MPI_ISEND:
-    return request_of(&l->sends, event);
-  case EARL_KIND_MPI_IRECV_REQUEST:
-  case EARL_KIND_NON_BLOCKING_COLLECTIVE_REQUEST:
-    return earl_pair_find(&l->requests, event);
-  case EARL_KIND_MPI_REQUEST_TEST:
-    event = posting_of(l, event);
-    return event == EARL_NONE ? event : completion_of(l, event);
-  default:
-    return EARL_NONE;
-  }
-}
-
-EARL_GETTER(posting) { return earl_here(at, posting_of(at->l, at->index)); }
-EARL_GETTER(completion) { return earl_here(at, completion_of(at->l, at->index)); }
-
-EARL_GETTER(message) {
-  const earl_location *l = at->l;
-  uint32_t event = earl_kind_is_receive(kind_of(at)) ? at->index : posting_of(l, at->index);
-  if (event != EARL_NONE && l->kind.at[event] == EARL_KIND_MPI_IRECV_REQUEST)
-    event = completion_of(l, event);
-  if (event == EARL_NONE) return EARL_NIL;
-  if (earl_kind_is_send(l->kind.at[event])) return peer_row(at, &l->sends, &l->send_peers, event);
-  uint32_t row = earl_row_find_near(&l->receives, event, &at->hint);
-  return row == EARL_NONE || l->receive_peers.at[row] == EARL_NIL ? EARL_NIL : earl_here(at, row);
 }
 
 /* Collective operations and teams. */
@@ -148,8 +88,19 @@ EARL_GETTER(team_join) {
   return earl_id_or_nil(earl_id_location(master), earl_team_at(at->trace, master)->join);
 }
 
+static void list_arguments(const earl_reading *at, earl_list *list) {
+  if (kind_of(at) != EARL_KIND_PROGRAM_BEGIN) return;
+  size_t count = earl_plain_field(at->l, at->index, EARL_AT(ProgramBegin, argument_count));
+  for (size_t i = 0; i < count; i++) {
+    uint64_t id = earl_plain_field(at->l, at->index, EARL_AT(ProgramBegin, end_) + i);
+    earl_list_add(list, earl_recorded_cell(at->trace, EARL_FIELD_STRING, id));
+  }
+}
+
 static const earl_field event_members[] = {
     {"kind", "The OTF2 record in snake case, such as \"mpi_isend\".", EARL_STRING(kind)},
+    {"pos", "Its position in time order, from 1.", EARL_INTEGER(pos),
+     .prepare = earl_order_prepare},
     {"ticks", "The timestamp.", EARL_INTEGER(ticks)},
     {"time", "The time since the trace's first event.", EARL_SECONDS(seconds)},
     {"prev", "The event before it on its location.", EARL_LINK(event, prev)},
@@ -164,11 +115,6 @@ static const earl_field event_members[] = {
     {"callpath", "Its node in the call tree.", EARL_LINK(callpath, callpath)},
     {"send", "On a receive, its send; on a send, itself.", EARL_LINK(event, send)},
     {"recv", "On a send, its receive; on a receive, itself.", EARL_LINK(event, recv)},
-    {"message", "The message that it sends, receives, posts, tests or completes.",
-     EARL_LINK(message, message)},
-    {"posting", "The record that starts its request or operation.", EARL_LINK(event, posting)},
-    {"completion", "The record that completes or cancels its request or operation.",
-     EARL_LINK(event, completion)},
     {"collective", "The collective operation that it begins or ends.",
      EARL_LINK(collective, collective)},
     {"participant", "Its location's part in that operation.", EARL_LINK(participant, participant)},
@@ -176,6 +122,18 @@ static const earl_field event_members[] = {
      EARL_LINK(team, team)},
     {"fork", "The fork of that team.", EARL_LINK(event, team_fork)},
     {"join", "The join of that team.", EARL_LINK(event, team_join)},
+    {"arguments", "The arguments of the program that begins.", EARL_CELL_STRING,
+     .list = list_arguments},
+    {0},
+};
+
+#define COUNTER(reader) EARL_CELL_NUMBER, .read = (reader), .prepare = earl_counters_prepare
+
+static const earl_field event_keyed[] = {
+    {"attribute", "Its numeric attribute of that name.", EARL_CELL_NUMBER,
+     .read = earl_read_attribute},
+    {"counter", "The value of the counter of that name on its location.",
+     COUNTER(earl_read_counter)},
     {0},
 };
 
@@ -183,10 +141,13 @@ static bool has_event(earl_scope scope, earl_id id) {
   return earl_id_index(id) < earl_event_count(earl_location_of(scope.trace, id));
 }
 
-const earl_type earl_type_event = {"event",
-                                   "One record of the trace.",
-                                   {event_members, earl_place_members, earl_record_members},
-                                   .has = has_event};
+const earl_type earl_type_event = {
+    "event",
+    "One record of the trace.",
+    {event_members, earl_place_members, earl_relation_members, earl_record_members},
+    .has = has_event,
+    .keyed = event_keyed,
+    .summary = "{kind} at {time} on {location}{ in |region}"};
 
 /* Visits. */
 
@@ -204,12 +165,8 @@ EARL_GETTER(duration) { return duration_of(at->l, at->index); }
 
 EARL_GETTER(exclusive) {
   int64_t left = duration(at);
-  uint32_t end = earl_end_of(at->l, at->index);
-  for (uint32_t event = at->index + 1; event < end; event++) {
-    if (!earl_kind_is_enter(at->l->kind.at[event])) continue;
-    left -= duration_of(at->l, event);
-    event = earl_end_of(at->l, event);
-  }
+  for (uint32_t callee = at->index; earl_next_callee(at->l, at->index, &callee);)
+    left -= duration_of(at->l, callee);
   return left;
 }
 
@@ -229,6 +186,12 @@ static const earl_field visit_members[] = {
     {0},
 };
 
+static const earl_field visit_keyed[] = {
+    {"inclusive", "How much the counter of that name grows in it.", COUNTER(earl_read_inclusive)},
+    {"exclusive", "The same without the visits inside it.", COUNTER(earl_read_exclusive)},
+    {0},
+};
+
 static bool has_visit(earl_scope scope, earl_id id) {
   return has_event(scope, id) &&
          earl_kind_is_enter(earl_location_of(scope.trace, id)->kind.at[earl_id_index(id)]);
@@ -236,5 +199,8 @@ static bool has_visit(earl_scope scope, earl_id id) {
 
 const earl_type earl_type_visit = {"visit",
                                    "One stay in a region, from its Enter to its Leave.",
-                                   {visit_members, earl_place_members},
-                                   .has = has_visit};
+                                   {visit_members, earl_place_members, earl_call_members},
+                                   .has = has_visit,
+                                   .keyed = visit_keyed,
+                                   .summary =
+                                       "visit{ of |region} at {time} on {location} for {duration}"};

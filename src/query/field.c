@@ -2,19 +2,21 @@
 #include "base/suggest.h"
 #include "query/type.h"
 
-/* The member whose name is the first `length` bytes of `name`, or NULL. */
-static const earl_field *find_member(const earl_type *type, const char *name, size_t length) {
-  for (size_t table = 0; table < EARL_MEMBER_TABLES && type->members[table]; table++) {
-    for (const earl_field *member = type->members[table]; member->name; member++) {
-      if (*member->name == *name && !strncmp(member->name, name, length) && !member->name[length])
-        return member;
-    }
+#include <inttypes.h>
+
+static const earl_field *find_in(const earl_field *members, const char *name, size_t length) {
+  for (const earl_field *member = members; member && member->name; member++) {
+    if (*member->name == *name && !strncmp(member->name, name, length) && !member->name[length])
+      return member;
   }
   return NULL;
 }
 
-const earl_field *earl_member_find(const earl_type *type, const char *name) {
-  return find_member(type, name, strlen(name));
+const earl_field *earl_member_named(const earl_type *type, const char *name, size_t length) {
+  const earl_field *member = NULL;
+  for (size_t table = 0; table < EARL_MEMBER_TABLES && !member; table++)
+    member = find_in(type->members[table], name, length);
+  return member;
 }
 
 static earl_error *no_such_member(const earl_type *type, const char *name, size_t length) {
@@ -28,7 +30,8 @@ static earl_error *no_such_member(const earl_type *type, const char *name, size_
                            type->name, typed, EARL_SUGGESTION(suggestion));
 }
 
-static earl_error *find_steps(const earl_type *type, const char *path, size_t count,
+/* `path` has no key; if it had one, `keyed` is true. */
+static earl_error *find_steps(const earl_type *type, const char *path, bool keyed, size_t count,
                               const earl_field **steps) {
   const char *name = path;
   unsigned lists = 0;
@@ -37,7 +40,11 @@ static earl_error *find_steps(const earl_type *type, const char *path, size_t co
       return earl_error_create(EARL_ERR_ARGUMENT, "in '%s', '%s' is a plain value without members",
                                path, steps[i - 1]->name);
     size_t length = strcspn(name, ".");
-    steps[i] = find_member(type, name, length);
+    bool needs_key = keyed && i + 1 == count;
+    steps[i] =
+        needs_key ? find_in(type->keyed, name, length) : earl_member_named(type, name, length);
+    if (!steps[i] && needs_key)
+      return earl_error_create(EARL_ERR_ARGUMENT, "%s has no member '%s[...]'", type->name, name);
     if (!steps[i]) return no_such_member(type, name, length);
     if (steps[i]->list && lists++)
       return earl_error_create(EARL_ERR_ARGUMENT, "'%s' leads through more than one list", path);
@@ -47,21 +54,30 @@ static earl_error *find_steps(const earl_type *type, const char *path, size_t co
   return NULL;
 }
 
+/* One block holds a chain, its steps, and two copies of its path: whole, and split at the key. */
+typedef struct {
+  earl_field field, keyed;
+  const earl_field *steps[];
+} chain;
+
 earl_error *earl_field_create(const earl_type *type, const char *path, earl_field **ret) {
-  size_t count = 1, size = strlen(path) + 1;
-  for (const char *c = path; *c; c++) count += *c == '.';
-  EARL_AUTOFREE earl_field *field = malloc(sizeof *field + count * sizeof(earl_field *) + size);
-  if (!field) return &earl_error_nomem;
-  const earl_field **steps = (const earl_field **)(field + 1);
-  EARL_TRY(find_steps(type, path, count, steps));
-  const earl_field *last = steps[count - 1];
-  *field = (earl_field){memcpy(steps + count, path, size),
-                        last->description,
-                        last->cell_type,
-                        last->target,
-                        .step_count = count,
-                        .steps = steps};
-  *ret = EARL_TAKE(field);
+  size_t count = 1, size = strlen(path) + 1, plain = strcspn(path, "[");
+  bool keyed = path[plain] && path[size - 2] == ']';
+  for (size_t i = 0; i < (keyed ? plain : size); i++) count += path[i] == '.';
+  EARL_AUTOFREE chain *c = malloc(sizeof *c + count * sizeof *c->steps + 2 * size);
+  if (!c) return &earl_error_nomem;
+  char *name = memcpy(c->steps + count, path, size), *split = memcpy(name + size, path, size);
+  if (keyed) split[plain] = split[size - 2] = '\0';
+  EARL_TRY(find_steps(type, split, keyed, count, c->steps));
+  const earl_field *last = c->steps[count - 1];
+  if (keyed) {
+    c->keyed = *last;
+    c->keyed.key = split + plain + 1;
+    c->steps[count - 1] = &c->keyed;
+  }
+  c->field = (earl_field){name,         last->description,   last->cell_type,
+                          last->target, .step_count = count, .steps = c->steps};
+  *ret = &EARL_TAKE(c)->field;
   return NULL;
 }
 
@@ -117,4 +133,18 @@ size_t earl_field_read_list(const earl_field *field, earl_scope scope, earl_id i
   if (after && list.count <= capacity)
     earl_steps_read(steps + before + 1, after, scope, cells, list.count, cells);
   return list.count;
+}
+
+earl_error *earl_get(earl_scope scope, const earl_type *type, earl_id id, const char *path,
+                     earl_value *ret) {
+  EARL_CLEANUP(earl_field_destroyp) earl_field *field = NULL;
+  EARL_TRY(earl_field_create(type, path, &field));
+  if (earl_field_is_list(field))
+    return earl_error_create(EARL_ERR_ARGUMENT, "'%s' is a list, not one value", path);
+  if (id != EARL_NIL && !earl_type_has(type, scope, id))
+    return earl_error_create(EARL_ERR_ARGUMENT, "no %s has the id %" PRId64, type->name, id);
+  EARL_TRY(earl_field_prepare(field, scope));
+  *ret = (earl_value){field->cell_type, field->target, EARL_NIL};
+  earl_field_read(field, scope, &id, 1, &ret->cell);
+  return NULL;
 }

@@ -2,6 +2,8 @@
 
 #include "store/trace.h"
 
+#include <earl/event.h>
+
 /* A family is a few runs of neighbouring kinds. */
 typedef struct {
   const char *name;
@@ -86,4 +88,19 @@ bool earl_kinds_occur(const bool kinds[EARL_KIND_COUNT], const earl_trace *trace
     if (kinds[kind] && trace->facts.kind_counts[kind]) return true;
   }
   return false;
+}
+
+earl_error *earl_event_is(const earl_trace *trace, earl_id event, const char *name, bool *ret) {
+  bool kinds[EARL_KIND_COUNT];
+  EARL_TRY(earl_kinds_find(name, kinds));
+  *ret = kinds[earl_location_of(trace, event)->kind.at[earl_id_index(event)]];
+  return NULL;
+}
+
+const char *earl_family_at(size_t index) {
+  return index < EARL_COUNT(families) ? families[index].name : NULL;
+}
+
+const char *earl_kind_at(size_t index) {
+  return index < EARL_KIND_COUNT ? earl_event_schemas[index].name : NULL;
 }

@@ -70,4 +70,9 @@ static bool has_message(earl_scope scope, earl_id id) {
 }
 
 const earl_type earl_type_message = {
-    "message", "A send and the receive that it matches.", {members}, .has = has_message};
+    "message",
+    "A send and the receive that it matches.",
+    {members},
+    .has = has_message,
+    .summary =
+        "message at {time} from {send.location} to {recv.location}: {bytes} bytes, tag {tag}"};

@@ -27,3 +27,6 @@ static inline earl_id earl_receive_event(const earl_trace *trace, earl_id row) {
   const earl_end *end = &earl_location_of(trace, row)->receives.at[earl_id_index(row)];
   return earl_id_make(earl_id_location(row), end->event);
 }
+
+/** The location that the peer rank of a message's or a one-sided record means, or EARL_NONE. */
+uint32_t earl_peer_of(const earl_trace *trace, earl_id event);

@@ -2,6 +2,8 @@
  * of its name, and is nil on the others. */
 #include "query/recorded.h"
 
+#include <earl/event.h>
+
 // clang-format off
 
 #define INTEGER EARL_CELL_INTEGER
@@ -103,6 +105,8 @@ static const char *record_choice(const earl_field *member, earl_scope scope, siz
   {#name, description, cell, .read = read_record_field, .column = FIELD_##name},
 const earl_field earl_record_members[] = {RECORD_FIELDS(AS_MEMBER){0}};
 
-const earl_field *earl_record_member(earl_kind kind, unsigned field) {
-  return &earl_record_members[owners[kind][field] - 1];
+const earl_field *earl_event_field(const earl_trace *trace, earl_id event, size_t index) {
+  unsigned kind = earl_location_of(trace, event)->kind.at[earl_id_index(event)];
+  if (index >= earl_event_schemas[kind].field_count) return NULL;
+  return &earl_record_members[owners[kind][index] - 1];
 }

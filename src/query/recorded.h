@@ -30,5 +30,5 @@ static inline int64_t earl_recorded_cell(const earl_trace *trace, earl_field_typ
 /** The members of an event that are fields of some records. */
 extern const earl_field earl_record_members[];
 
-/** The member for a record's field, numbered by EARL_AT(). */
-const earl_field *earl_record_member(earl_kind kind, unsigned field);
+/** Those of an event, and of a visit, that follow requests and the rarer relations. */
+extern const earl_field earl_relation_members[], earl_call_members[];

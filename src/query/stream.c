@@ -110,7 +110,7 @@ static bool any_events(const earl_stream *stream, const earl_trace *trace) {
 #define WITH_VISITS WITH(ENTER, CALLING_CONTEXT_ENTER)
 #define WITH_MESSAGES WITH(MPI_RECV, MPI_IRECV)
 #define WITH_COLLECTIVES WITH(MPI_COLLECTIVE_END, NON_BLOCKING_COLLECTIVE_COMPLETE)
-#define WITH_TEAMS WITH(THREAD_TEAM_BEGIN, OMP_FORK)
+#define WITH_TEAMS WITH(THREAD_TEAM_BEGIN, THREAD_TEAM_END)
 #define WITH_RMA WITH(RMA_COLLECTIVE_BEGIN, RMA_COLLECTIVE_END)
 #define COLLECTIVES &earl_type_collective, "leader.start", next_collectives
 

@@ -31,7 +31,9 @@ static bool has_member(earl_scope scope, earl_id id) {
 const earl_type earl_type_team_member = {"team_member",
                                          "One thread's part in a team.",
                                          {member_members, earl_place_members},
-                                         .has = has_member};
+                                         .has = has_member,
+                                         .summary =
+                                             "team member{ |rank} at {start.time} on {location}"};
 
 EARL_GETTER(self) { return at->id; }
 EARL_GETTER(master) { return part_of(at)->master; }
@@ -84,7 +86,9 @@ static bool has_team(earl_scope scope, earl_id id) {
   return has_member(scope, id) && earl_team_leader(scope.trace, id) == id;
 }
 
-const earl_type earl_type_team = {"team",
-                                  "The threads that run one instance of a parallel region.",
-                                  {team_members, earl_place_members},
-                                  .has = has_team};
+const earl_type earl_type_team = {
+    "team",
+    "The threads that run one instance of a parallel region.",
+    {team_members, earl_place_members},
+    .has = has_team,
+    .summary = "team of {size} at {time} on {location}{ in |leader.visit.region}"};

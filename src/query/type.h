@@ -43,13 +43,14 @@ struct earl_field {
   /** For text from a fixed set: the value at `index`, from 0, or NULL past the last. */
   const char *(*choice)(const earl_field *member, earl_scope scope, size_t index);
   unsigned table, column; /* For a getter that serves several members. */
+  const char *key;        /* What stands in the brackets of a keyed member. */
 
   /* A chain has only these. */
   size_t step_count;
   const earl_field *const *steps;
 };
 
-enum { EARL_MEMBER_TABLES = 3 };
+enum { EARL_MEMBER_TABLES = 4 };
 
 struct earl_type {
   const char *name, *description;
@@ -60,6 +61,14 @@ struct earl_type {
   bool (*has)(earl_scope scope, earl_id id); /* The id's location exists. */
 
   unsigned table; /* For a `count` that serves several types. */
+
+  /** Members that end a field with a name in brackets, as in "inclusive[PAPI_TOT_INS]"; or NULL. */
+  const earl_field *keyed;
+
+  /** For earl_describe(): text in which "{a.b}" stands for a field that needs no preparing, and
+   *  "{text|a.b}" for the text and the field unless that is nil. NULL gives the type and the name.
+   */
+  const char *summary;
 };
 
 static inline earl_reading earl_reading_start(const earl_field *member, earl_scope scope) {
@@ -137,8 +146,21 @@ static inline void earl_list_offer(earl_list *list, int64_t cell) {
   if (cell != EARL_NIL) earl_list_add(list, cell);
 }
 
-/** The member called `name`, or NULL. */
-const earl_field *earl_member_find(const earl_type *type, const char *name);
+/** The member whose name is the first `length` bytes of `name`, or NULL. */
+const earl_field *earl_member_named(const earl_type *type, const char *name, size_t length);
+
+static inline const earl_field *earl_member_find(const earl_type *type, const char *name) {
+  return earl_member_named(type, name, strlen(name));
+}
+
+/** Moves `*callee`, which starts as `enter`, to the next visit directly inside that of `enter`. */
+static inline bool earl_next_callee(const earl_location *l, uint32_t enter, uint32_t *callee) {
+  uint32_t end = earl_end_of(l, enter), last = *callee == enter ? enter : earl_end_of(l, *callee);
+  for (*callee = last + 1; *callee < end; ++*callee) {
+    if (earl_kind_is_enter(l->kind.at[*callee])) return true;
+  }
+  return false;
+}
 
 /** Runs `step_count` members, none of them a list, one after another. `cells` may be `ids`. */
 void earl_steps_read(const earl_field *const *steps, size_t step_count, earl_scope scope,
@@ -150,7 +172,7 @@ static inline void earl_field_destroyp(earl_field **field) { earl_field_destroy(
 
 /* X(name), and X(name, its earl_def_kind) for the types that stand for recorded definitions. */
 #define EARL_MODEL_TYPES(X) X(event) X(visit) X(message) X(collective) X(participant) X(team) \
-  X(team_member) X(wait) X(callpath) X(process)
+  X(team_member) X(wait) X(callpath) X(process) X(trace) X(defect)
 #define EARL_DEFINITION_TYPES(X) X(location, LOCATION) X(location_group, LOCATION_GROUP) \
   X(system_node, SYSTEM_NODE) X(system_domain, SYSTEM_DOMAIN) X(region, REGION) \
   X(callsite, CALLSITE) X(recorded_path, RECORDED_PATH) X(source_position, SOURCE_POSITION) \

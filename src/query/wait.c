@@ -66,7 +66,10 @@ static bool has_wait(earl_scope scope, earl_id id) {
          earl_id_index(id) < scope.result->waits.at[location].count;
 }
 
-const earl_type earl_type_wait = {"wait",
-                                  "One instance of a pattern: who waited, when, and for what.",
-                                  {members, earl_place_members},
-                                  .has = has_wait};
+const earl_type earl_type_wait = {
+    "wait",
+    "One instance of a pattern: who waited, when, and for what.",
+    {members, earl_place_members},
+    .has = has_wait,
+    .summary =
+        "{pattern} of {duration} at {time} on {location}{ in |region}{, for |cause.location}"};

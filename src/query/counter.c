@@ -1,0 +1,166 @@
+/* The values of counters at events and over visits. An index lists each location's Metric records
+ * by their metric. */
+#include "base/map.h"
+#include "query/value.h"
+
+#include <earl/event.h>
+#include <math.h>
+
+typedef struct {
+  uint64_t metric; /* Its id. */
+  EARL_VEC(uint32_t) events;
+} series;
+
+typedef EARL_VEC(series) catalogue;
+
+typedef struct {
+  const earl_trace *trace;
+  EARL_VEC(catalogue) by_location;
+} counter_index;
+
+static earl_error *index_location(void *context, size_t task, earl_worker *worker) {
+  const counter_index *index = context;
+  const earl_location *l = &index->trace->locations.at[task];
+  catalogue *all = &index->by_location.at[task];
+  EARL_AUTOMAP rows = {0};
+  uint32_t count = earl_kind_count(l, EARL_KIND_METRIC) ? earl_event_count(l) : 0;
+  for (uint32_t i = 0; i < count; i++) {
+    EARL_POLL_AT(worker, i, count);
+    if (l->kind.at[i] != EARL_KIND_METRIC) continue;
+    uint64_t metric = earl_plain_field(l, i, EARL_AT(Metric, metric));
+    uint32_t row = earl_map_get(&rows, metric, 0);
+    if (row == EARL_NONE) {
+      row = (uint32_t)all->count;
+      EARL_TRY(earl_map_put(&rows, metric, 0, row));
+      EARL_TRY(earl_vec_push(all, ((series){metric, .events.space = index->trace->job.space})));
+    }
+    EARL_TRY(earl_vec_push(&all->at[row].events, i));
+  }
+  return NULL;
+}
+
+static void destroy_index(void *data) {
+  counter_index *index = data;
+  EARL_EACH (all, index->by_location) {
+    EARL_EACH (one, *all) earl_vec_free(&one->events);
+    earl_vec_free(all);
+  }
+  earl_vec_free(&index->by_location);
+  free(index);
+}
+
+static earl_error *build_index(const earl_trace *trace, void **ret) {
+  counter_index *index = calloc(1, sizeof *index);
+  if (!index) return &earl_error_nomem;
+  index->trace = trace;
+  size_t count = trace->locations.count;
+  earl_error *error = earl_vec_fill(&index->by_location, count, 0);
+  if (!error) error = earl_parallel_for(&trace->job, "indexing", count, index_location, index);
+  if (error) return destroy_index(index), error;
+  *ret = index;
+  return NULL;
+}
+
+earl_error *earl_counters_prepare(earl_scope scope) {
+  return earl_trace_build(scope.trace, EARL_LAZY_COUNTERS, build_index, destroy_index);
+}
+
+/* Where one location records one counter. */
+typedef struct {
+  const earl_trace *trace;
+  const earl_location *l;
+  const series *records; /* NULL if it does not. */
+  size_t slot;
+  uint32_t hint;
+} source;
+
+/* Finds the counter with this index, or else with this name. */
+static source find_source(const earl_trace *trace, uint32_t location, earl_id counter,
+                          const char *name) {
+  const counter_index *index = trace->lazy[EARL_LAZY_COUNTERS].data;
+  source found = {trace, &trace->locations.at[location], .hint = EARL_NONE};
+  EARL_EACH (one, index->by_location.at[location]) {
+    size_t count = earl_plain_field(found.l, one->events.at[0], EARL_AT(Metric, value_count));
+    for (found.slot = 0; found.slot < count; found.slot++) {
+      uint32_t own = earl_metric_counter(&trace->defs, one->metric, found.slot);
+      if (name ? earl_def_is_called(&trace->defs, EARL_DEF_COUNTER, own, name) : own == counter)
+        return found.records = one, found;
+    }
+  }
+  return found;
+}
+
+/* Producers write an event's values just before it or just after it, with the same timestamp. */
+static earl_value value_at(source *s, uint32_t event) {
+  const earl_value none = {EARL_CELL_INTEGER, NULL, EARL_NIL};
+  if (!s->records) return none;
+  const uint32_t *events = s->records->events.at;
+  earl_row_find_near(&s->records->events, event + 1, &s->hint);
+  uint32_t upto = s->hint;
+  int64_t now = earl_ticks(s->l, event);
+  if ((!upto || earl_ticks(s->l, events[upto - 1]) < now) && upto < s->records->events.count &&
+      earl_ticks(s->l, events[upto]) == now)
+    upto++;
+  return upto ? earl_metric_record_value(s->trace, s->l, events[upto - 1], s->slot) : none;
+}
+
+static double current(source *s, uint32_t event) {
+  earl_value value = value_at(s, event);
+  return earl_cell_number(s->trace, value.type, value.cell);
+}
+
+/* Integers are subtracted as such, since they outgrow a double's digits. */
+static double inclusive(source *s, uint32_t enter) {
+  earl_value from = value_at(s, enter), to = value_at(s, earl_end_of(s->l, enter));
+  if (from.cell == EARL_NIL || to.cell == EARL_NIL) return NAN;
+  if (from.type == EARL_CELL_INTEGER && to.type == from.type) return (double)(to.cell - from.cell);
+  return earl_cell_number(s->trace, to.type, to.cell) -
+         earl_cell_number(s->trace, from.type, from.cell);
+}
+
+static double exclusive(source *s, uint32_t enter) {
+  double left = inclusive(s, enter);
+  for (uint32_t callee = enter; !isnan(left) && earl_next_callee(s->l, enter, &callee);)
+    left -= inclusive(s, callee);
+  return left;
+}
+
+static void read_with(double (*figure)(source *, uint32_t), const earl_field *member,
+                      earl_scope scope, const earl_id *ids, size_t count, int64_t *cells) {
+  source s = {0};
+  for (size_t i = 0; i < count; i++) {
+    double number = NAN;
+    if (ids[i] != EARL_NIL) {
+      if (s.l != earl_location_of(scope.trace, ids[i]))
+        s = find_source(scope.trace, earl_id_location(ids[i]), EARL_NIL, member->key);
+      number = figure(&s, earl_id_index(ids[i]));
+    }
+    cells[i] = isnan(number) ? EARL_NIL : earl_number_cell(number);
+  }
+}
+
+#define READER(name, figure)                                                                       \
+  void name(const earl_field *member, earl_scope scope, const earl_id *ids, size_t count,          \
+            int64_t *cells) {                                                                      \
+    read_with(figure, member, scope, ids, count, cells);                                           \
+  }
+
+READER(earl_read_counter, current)
+READER(earl_read_inclusive, inclusive)
+READER(earl_read_exclusive, exclusive)
+
+earl_error *earl_counter_value(const earl_trace *trace, earl_id counter, earl_id event,
+                               earl_value *ret) {
+  EARL_TRY(earl_counters_prepare((earl_scope){.trace = trace}));
+  source s = find_source(trace, earl_id_location(event), counter, NULL);
+  *ret = value_at(&s, earl_id_index(event));
+  return NULL;
+}
+
+earl_error *earl_counter_change(const earl_trace *trace, earl_id counter, earl_id visit,
+                                double *ret) {
+  EARL_TRY(earl_counters_prepare((earl_scope){.trace = trace}));
+  source s = find_source(trace, earl_id_location(visit), counter, NULL);
+  *ret = inclusive(&s, earl_id_index(visit));
+  return NULL;
+}
