@@ -5,6 +5,7 @@
 
 #include <earl/filter.h>
 #include <earl/lua.h>
+#include <earl/select.h>
 #include <lauxlib.h>
 #include <lua.h>
 
@@ -47,6 +48,9 @@ void earl_lua_push_object(lua_State *L, int owner_index, const earl_type *type, 
 /** Pushes a cell of `field` as a Lua value: nil, a boolean, a number, a string or a handle. */
 void earl_lua_push_cell(lua_State *L, int owner_index, const earl_field *field, int64_t cell);
 
+/** The same for a cell that says what it holds. */
+void earl_lua_push_value(lua_State *L, int owner_index, earl_value value);
+
 /** Pushes an array of handles. */
 void earl_lua_push_objects(lua_State *L, int owner_index, const earl_type *type, const earl_id *ids,
                            size_t count);
@@ -63,6 +67,17 @@ void earl_lua_push_owner(lua_State *L, int index);
 
 /** Converts the filter table at `index`, and pushes the box that owns the returned filter. */
 const earl_filter *earl_lua_push_filter(lua_State *L, int index);
+
+/** Pushes an earl.Selection in the scope of the owner at `owner_index`, which the caller then
+ *  stores at the returned address. */
+earl_selection **earl_lua_push_new_selection(lua_State *L, int owner_index);
+
+/** The selection at `index`. Raises unless it is one, of an open trace. */
+const earl_selection *earl_lua_check_selection(lua_State *L, int index);
+
+/** Copies the array of strings at the absolute `index`, up to its first nil, and pushes the value
+ *  that owns the returned list, which ends with NULL. */
+const char *const *earl_lua_push_texts(lua_State *L, int index);
 
 /** A state with Lua's libraries, in which `require "earl"` works; NULL if memory is short. */
 lua_State *earl_lua_new_state(void);

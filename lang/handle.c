@@ -3,8 +3,6 @@
 #include "userdata.h"
 
 #include <ctype.h>
-#include <earl/output.h>
-#include <string.h>
 
 enum { SHORT_LIST = 64 };
 
@@ -45,6 +43,11 @@ earl_id earl_lua_check_object(lua_State *L, int index, const earl_type *type,
   if (earl_lua_scope_of(L, self->owner).trace != trace)
     luaL_error(L, "the %s belongs to another trace", earl_type_name(self->type));
   return self->id;
+}
+
+uint32_t earl_lua_opt_place(lua_State *L, int index, const char *type, const earl_trace *trace) {
+  if (lua_isnoneornil(L, index)) return EARL_EVERY;
+  return (uint32_t)earl_lua_check_object(L, index, earl_type_find(type), trace);
 }
 
 void earl_lua_push_owner(lua_State *L, int index) {
@@ -106,17 +109,21 @@ static int handle_eq(lua_State *L) {
   return 1;
 }
 
-void earl_lua_push_printable(lua_State *L, const char *text) {
-  size_t length = strlen(text), size = 4 * length + 1;
-  luaL_Buffer buffer;
-  char *printable = luaL_buffinitsize(L, &buffer, size);
-  luaL_pushresultsize(&buffer, earl_printable(printable, size, text, length));
+void earl_lua_push_description(lua_State *L, earl_scope scope, const earl_type *type, earl_id id) {
+  if (!scope.trace) {
+    lua_pushfstring(L, "closed %s", earl_type_name(type));
+    return;
+  }
+  char text[EARL_DESCRIPTION_SIZE];
+  earl_describe(scope, type, id, sizeof text, text);
+  lua_pushstring(L, text);
 }
 
 static int handle_tostring(lua_State *L) {
   const earl_lua_handle *self = earl_lua_to_handle(L, 1);
-  luaL_argexpected(L, self, 1, "an object of a trace");
-  lua_pushfstring(L, "%s %I", earl_type_name(self->type), (lua_Integer)self->id);
+  if (!self) return luaL_typeerror(L, 1, "an object of a trace");
+  lua_getiuservalue(L, 1, 1);
+  earl_lua_push_description(L, earl_lua_to_scope(L, -1), self->type, self->id);
   return 1;
 }
 
@@ -175,18 +182,22 @@ void earl_lua_push_objects(lua_State *L, int owner_index, const earl_type *type,
   }
 }
 
-void earl_lua_push_cell(lua_State *L, int owner_index, const earl_field *field, int64_t cell) {
-  earl_cell_type type = earl_field_cell_type(field);
-  if (cell == EARL_NIL) lua_pushnil(L);
-  else if (type == EARL_CELL_INTEGER) lua_pushinteger(L, cell);
-  else if (type == EARL_CELL_BOOLEAN) lua_pushboolean(L, cell != 0);
-  else if (type == EARL_CELL_OBJECT)
-    earl_lua_push_object(L, owner_index, earl_field_target(field), cell);
+void earl_lua_push_value(lua_State *L, int owner_index, earl_value value) {
+  if (value.cell == EARL_NIL) lua_pushnil(L);
+  else if (value.type == EARL_CELL_INTEGER) lua_pushinteger(L, value.cell);
+  else if (value.type == EARL_CELL_BOOLEAN) lua_pushboolean(L, value.cell != 0);
+  else if (value.type == EARL_CELL_OBJECT)
+    earl_lua_push_object(L, owner_index, value.target, value.cell);
   else {
     earl_scope scope = earl_lua_scope_of(L, lua_touserdata(L, owner_index));
-    if (type == EARL_CELL_STRING) lua_pushstring(L, earl_cell_string(cell));
-    else lua_pushnumber(L, earl_cell_number(scope.trace, type, cell));
+    if (value.type == EARL_CELL_STRING) lua_pushstring(L, earl_cell_string(value.cell));
+    else lua_pushnumber(L, earl_cell_number(scope.trace, value.type, value.cell));
   }
+}
+
+void earl_lua_push_cell(lua_State *L, int owner_index, const earl_field *field, int64_t cell) {
+  earl_lua_push_value(L, owner_index,
+                      (earl_value){earl_field_cell_type(field), earl_field_target(field), cell});
 }
 
 static void push_list(lua_State *L, int owner_index, const earl_field *field, earl_id id) {

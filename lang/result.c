@@ -46,17 +46,11 @@ static const earl_metric *check_metric(lua_State *L, const earl_result *result, 
   return NULL;
 }
 
-/* The number of the call path or location at `index`, or EARL_EVERY for nil. */
-static uint32_t check_place(lua_State *L, const earl_result *result, int index, const char *type) {
-  if (lua_isnoneornil(L, index)) return EARL_EVERY;
-  return (uint32_t)earl_lua_check_object(L, index, earl_type_find(type), earl_result_trace(result));
-}
-
 static int result_value(lua_State *L) {
   const earl_result *result = check_result(L);
   const earl_metric *metric = check_metric(L, result, 2);
-  uint32_t callpath = check_place(L, result, 3, "callpath");
-  uint32_t location = check_place(L, result, 4, "location");
+  uint32_t callpath = earl_lua_opt_place(L, 3, "callpath", earl_result_trace(result));
+  uint32_t location = earl_lua_opt_place(L, 4, "location", earl_result_trace(result));
   push_value(L, metric, earl_metric_value(metric, callpath, location));
   return 1;
 }
@@ -69,7 +63,7 @@ static int spread(lua_State *L, const char *fixed_type, uint32_t (*count_of)(con
   const earl_metric *metric = check_metric(L, result, 2);
   uint32_t count = count_of(earl_result_trace(result));
   double *values = lua_newuserdatauv(L, count * sizeof *values, 0);
-  fill(metric, check_place(L, result, 3, fixed_type), values);
+  fill(metric, earl_lua_opt_place(L, 3, fixed_type, earl_result_trace(result)), values);
   lua_newtable(L);
   for (uint32_t i = 0; i < count; i++) {
     push_value(L, metric, values[i]);
@@ -168,14 +162,8 @@ static int result_index(lua_State *L) {
 }
 
 static int result_tostring(lua_State *L) {
-  if (!earl_lua_to_scope(L, 1).result) lua_pushliteral(L, "closed result");
-  else {
-    const earl_result *result = pin_result(L);
-    lua_Integer count = 0;
-    while (earl_result_metric(result, (size_t)count)) count++;
-    earl_lua_push_printable(L, earl_trace_path(earl_result_trace(result)));
-    lua_pushfstring(L, "result of %s: %I metrics", lua_tostring(L, -1), count);
-  }
+  earl_lua_push_description(L, earl_lua_to_scope(L, 1), earl_type_find("trace"), 0);
+  lua_pushfstring(L, "result of %s", lua_tostring(L, -1));
   return 1;
 }
 

@@ -99,16 +99,6 @@ int earl_lua_index_methods(lua_State *L, const char *class_name, int tables) {
   return earl_lua_unknown(L, class_name, "member", 2, tables + 1);
 }
 
-void earl_lua_check_keys_in(lua_State *L, int index) {
-  int known = lua_gettop(L);
-  for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 2)) {
-    lua_pushvalue(L, -2);
-    if (lua_rawget(L, known) != LUA_TNIL) continue;
-    lua_pushvalue(L, known);
-    earl_lua_unknown(L, "this call", "option", known + 1, 1);
-  }
-}
-
 void earl_lua_check_keys(lua_State *L, int index, const char *const *keys) {
   index = lua_absindex(L, index);
   luaL_checktype(L, index, LUA_TTABLE);
@@ -117,7 +107,13 @@ void earl_lua_check_keys(lua_State *L, int index, const char *const *keys) {
     lua_pushboolean(L, true);
     lua_setfield(L, -2, *keys);
   }
-  earl_lua_check_keys_in(L, index);
+  int known = lua_gettop(L);
+  for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 2)) {
+    lua_pushvalue(L, -2);
+    if (lua_rawget(L, known) != LUA_TNIL) continue;
+    lua_pushvalue(L, known);
+    earl_lua_unknown(L, "this call", "option", known + 1, 1);
+  }
   lua_pop(L, 1);
 }
 
@@ -142,4 +138,31 @@ const earl_type *earl_lua_check_type(lua_State *L, int index) {
   }
   earl_lua_unknown(L, "the event model", "type", index, 1);
   return NULL;
+}
+
+const char *const *earl_lua_push_texts(lua_State *L, int index) {
+  luaL_checktype(L, index, LUA_TTABLE);
+  lua_newtable(L); /* It keeps the strings, whatever becomes of the array. */
+  lua_Integer count = 0;
+  while (lua_rawgeti(L, index, count + 1) == LUA_TSTRING) lua_rawseti(L, -2, ++count);
+  if (!lua_isnil(L, -1)) luaL_error(L, "a name is a string, not a %s", luaL_typename(L, -1));
+  lua_pop(L, 1);
+  const char **texts = lua_newuserdatauv(L, ((size_t)count + 1) * sizeof *texts, 1);
+  for (lua_Integer i = 0; i < count; i++) {
+    lua_rawgeti(L, -2, i + 1);
+    texts[i] = earl_lua_check_text(L, -1);
+    lua_pop(L, 1);
+  }
+  texts[count] = NULL;
+  lua_insert(L, -2);
+  lua_setiuservalue(L, -2, 1);
+  return texts;
+}
+
+bool earl_lua_to_position(lua_State *L, int index, lua_Integer *position) {
+  if (lua_type(L, index) != LUA_TNUMBER) return false;
+  int is_integer;
+  *position = lua_tointegerx(L, index, &is_integer);
+  if (!is_integer) luaL_error(L, "position %f is no integer", lua_tonumber(L, index));
+  return true;
 }

@@ -34,7 +34,8 @@ typedef struct {
   earl_id id;
 } earl_lua_handle;
 
-extern const earl_lua_class earl_lua_trace_class, earl_lua_result_class;
+extern const earl_lua_class earl_lua_trace_class, earl_lua_result_class, earl_lua_selection_class,
+    earl_lua_groups_class;
 
 /** Pushes a resource whose `pointer` the caller then sets. `parent_index` is 0 for a trace. */
 earl_lua_resource *earl_lua_push_resource(lua_State *L, const earl_lua_class *class,
@@ -72,9 +73,6 @@ const earl_type *earl_lua_check_type(lua_State *L, int index);
 /** Compiles the field of `type` whose path is at `index`, and pushes its to-be-closed box. */
 const earl_field *earl_lua_push_chain(lua_State *L, const earl_type *type, int index);
 
-/** Raises unless the table on top of the stack has every key of that at the absolute `index`. */
-void earl_lua_check_keys_in(lua_State *L, int index);
-
 /** Pushes a private table from the names of the type's members to their fields. */
 void earl_lua_push_members(lua_State *L, const earl_type *type);
 
@@ -86,8 +84,20 @@ int earl_lua_unknown(lua_State *L, const char *what, const char *noun, int key_i
  *  suggestion from among the methods and the keys of the `tables` tables on top of the stack. */
 int earl_lua_index_methods(lua_State *L, const char *class_name, int tables);
 
-/** Pushes text with its control characters and invalid bytes escaped. */
-void earl_lua_push_printable(lua_State *L, const char *text);
+/** Pushes a line about an object, or that it is closed if the scope has no trace. */
+void earl_lua_push_description(lua_State *L, earl_scope scope, const earl_type *type, earl_id id);
+
+/** The number of the call path or location at `index`, or EARL_EVERY for nil. */
+uint32_t earl_lua_opt_place(lua_State *L, int index, const char *type, const earl_trace *trace);
+
+/** Whether the key at `index` is a number. Raises if it is one, but no integer. */
+bool earl_lua_to_position(lua_State *L, int index, lua_Integer *position);
+
+/** Pushes the to-be-closed box of a table that the caller then stores at the returned address. */
+earl_table **earl_lua_push_table_box(lua_State *L);
+
+/** Returns the array of a table's rows, and that of its columns, from a C function. */
+int earl_lua_return_table(lua_State *L, int owner_index, const earl_table *table);
 
 /** Converts the filter table at `index`, without the top-level keys in `skipped`, which end with
  *  NULL. Handles in it must be of `trace`, and of the type that their field has in `type`; either

@@ -4,6 +4,7 @@
 #define EARL_LUA_H
 
 #include <earl/lua_patterns.h>
+#include <earl/lua_shell.h>
 
 struct lua_State;
 

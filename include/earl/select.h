@@ -152,7 +152,7 @@ typedef enum {
  *  visits. A flat profile counts a recursion once, and starts with the largest exclusive value. A
  *  tree also has "callpath" and "depth", and the callers of what is selected; its inclusive values
  *  take in the threads that were forked. Only counters that accumulate are profiled.
- *  Errors: EARL_ERR_ARGUMENT for another type of object, or for a sorted selection. */
+ *  Errors: EARL_ERR_ARGUMENT for another type of object. */
 EARL_API EARL_NODISCARD earl_error *earl_selection_profile(const earl_selection *selection,
                                                            unsigned flags, earl_table **ret);
 

@@ -93,32 +93,24 @@ static int core_object(lua_State *L) {
 static int core_cache(lua_State *L) {
   earl_lua_check_scope(L, 1);
   earl_lua_push_cache(L, 1);
+  luaL_getsubtable(L, -1, "lua");
   return 1;
 }
 
-static int core_check_keys(lua_State *L) {
-  luaL_checktype(L, 1, LUA_TTABLE);
-  luaL_checktype(L, 2, LUA_TTABLE);
-  lua_settop(L, 2);
-  earl_lua_check_keys_in(L, 1);
-  return 0;
+static int core_unknown(lua_State *L) {
+  luaL_checktype(L, 4, LUA_TTABLE);
+  lua_settop(L, 4);
+  return earl_lua_unknown(L, earl_lua_check_text(L, 1), earl_lua_check_text(L, 2), 3, 1);
 }
 
 int earl_lua_open_core(lua_State *L) {
-  static const luaL_Reg functions[] = {{"open", earl_lua_open},
-                                       {"close", earl_lua_close},
-                                       {"class", core_class},
-                                       {"methods", core_methods},
-                                       {"types", core_types},
-                                       {"fields", core_fields},
-                                       {"field", core_field},
-                                       {"get", core_get},
-                                       {"id", core_id},
-                                       {"owner", core_owner},
-                                       {"object", core_object},
-                                       {"cache", core_cache},
-                                       {"check_keys", core_check_keys},
-                                       {0}};
+  static const luaL_Reg functions[] = {{"open", earl_lua_open},   {"close", earl_lua_close},
+                                       {"class", core_class},     {"methods", core_methods},
+                                       {"types", core_types},     {"fields", core_fields},
+                                       {"field", core_field},     {"get", core_get},
+                                       {"id", core_id},           {"owner", core_owner},
+                                       {"object", core_object},   {"cache", core_cache},
+                                       {"unknown", core_unknown}, {0}};
   luaL_newlib(L, functions);
   luaL_setfuncs(L, earl_lua_trace_functions, 0);
   luaL_setfuncs(L, earl_lua_result_functions, 0);

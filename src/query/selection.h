@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/matcher.h"
+#include "query/type.h"
 
 #include <earl/select.h>
 
@@ -55,12 +56,10 @@ static inline void earl_selection_destroyp(earl_selection **selection) {
   earl_selection_destroy(*selection);
 }
 
+static inline void earl_listing_destroyp(earl_listing **listing) { earl_listing_destroy(*listing); }
+
 static inline bool earl_selection_has_window(const earl_selection *selection) {
   return selection->from > -EARL_TICKS_LIMIT || selection->to < EARL_TICKS_LIMIT;
-}
-
-static inline bool earl_selection_holds(const earl_selection *selection, const char *type_name) {
-  return !strcmp(earl_type_name(selection->type), type_name);
 }
 
 /** Keeps, in order, those of at most EARL_BATCH ids that lie in the window and pass the sieves. */

@@ -2,6 +2,7 @@
 -- ways to look at the event model. It is no part of the public interface.
 
 local native = require "earl.native.core"
+local selections = require "earl.native.select"
 
 ---@class earl.core
 local core = {
@@ -89,19 +90,69 @@ function core.table(rows, columns, kind)
   return setmetatable(made, table_metatable)
 end
 
+---Raises, with a suggestion, unless `name` is among `names`.
+---@param name any
+---@param names string[]
+---@param what string As in "the table has no column 'x'".
+---@param noun string
+function core.check_name(name, names, what, noun)
+  local known = {}
+  for _, each in ipairs(names) do
+    known[each] = true
+  end
+  if not known[name] then native.unknown(what, noun, name, known) end
+end
+
 ---Returns a table of options, or an empty one for nil. Raises if it has a key beyond `names`.
 ---@param options any
 ---@param names string[]
+---@param has_items? boolean Whether it may be an array as well.
 ---@return table
-function core.options(options, names)
+function core.options(options, names, has_items)
   if options == nil then return {} end
   if type(options) ~= "table" then error("options are a table, not a " .. type(options), 3) end
-  local known = {}
-  for _, name in ipairs(names) do
-    known[name] = true
+  for key in pairs(options) do
+    if not (has_items and math.type(key) == "integer") then
+      core.check_name(key, names, "this call", "option")
+    end
   end
-  native.check_keys(options, known)
   return options
+end
+
+---Returns how many objects or rows are asked for; 10 for nil.
+---@param count any
+---@return integer
+function core.check_count(count)
+  if count == nil then return 10 end
+  local whole = type(count) == "number" and math.tointeger(math.min(count, math.maxinteger))
+  return whole and whole >= 0 and whole or error("a count must be an integer from 0 up", 3)
+end
+
+---Returns whether a sort is to start with the largest.
+---@param order any
+---@return boolean
+function core.is_descending(order)
+  core.check_name(order or "ascending", { "ascending", "descending" }, "a sort", "order")
+  return order == "descending"
+end
+
+---Selects those objects of a stream that pass a filter.
+---@param owner earl.Trace|earl.Result
+---@param stream string
+---@param filter? earl.Filter
+---@return earl.Selection
+function core.selection(owner, stream, filter)
+  return core.Selection.where(selections.stream(owner, stream), filter)
+end
+
+---Selects those objects in an array of handles or ids that pass a filter, in the array's order.
+---@param owner earl.Trace|earl.Result
+---@param type_name string
+---@param objects (userdata|integer)[]
+---@param filter? earl.Filter
+---@return earl.Selection
+function core.list(owner, type_name, objects, filter)
+  return core.Selection.where(selections.list(owner, type_name, objects), filter)
 end
 
 ---Adds the names of a type's members to an array, and returns it in order.

@@ -1,0 +1,62 @@
+/* Turns an earl_table into plain Lua tables. */
+#include "userdata.h"
+
+static void destroy_table(void *table) { earl_table_destroy(table); }
+
+earl_table **earl_lua_push_table_box(lua_State *L) {
+  earl_table **table = (earl_table **)earl_lua_push_box(L, destroy_table);
+  lua_toclose(L, -1);
+  return table;
+}
+
+/* Pushes the column's name, which gets a number if an earlier column has it too. */
+static void push_key(lua_State *L, int taken, const char *name) {
+  lua_pushstring(L, name);
+  for (int number = 2; lua_getfield(L, taken, lua_tostring(L, -1)) != LUA_TNIL; number++) {
+    lua_pop(L, 2);
+    lua_pushfstring(L, "%s_%d", name, number);
+  }
+  lua_pop(L, 1);
+  lua_pushboolean(L, true);
+  lua_setfield(L, taken, lua_tostring(L, -2));
+}
+
+/* Pushes an array of the columns' keys, and one of their descriptions. */
+static int push_columns(lua_State *L, const earl_table *table) {
+  lua_newtable(L);
+  int keys = lua_gettop(L), count = 0;
+  lua_newtable(L);
+  for (const char *name; (name = earl_table_name(table, (size_t)count)); count++) {
+    const char *unit = earl_table_unit(table, (size_t)count);
+    lua_newtable(L);
+    push_key(L, keys, name);
+    lua_pushvalue(L, -1);
+    lua_rawseti(L, keys, count + 1);
+    lua_setfield(L, -2, "key");
+    lua_pushstring(L, *unit ? unit : NULL);
+    lua_setfield(L, -2, "unit");
+    lua_rawseti(L, -2, count + 1);
+  }
+  return count;
+}
+
+int earl_lua_return_table(lua_State *L, int owner_index, const earl_table *table) {
+  owner_index = lua_absindex(L, owner_index);
+  earl_lua_pin(L, owner_index);
+  int count = push_columns(L, table), keys = lua_gettop(L) - 1;
+  lua_newtable(L);
+  for (size_t row = 0; row < earl_table_row_count(table); row++) {
+    lua_createtable(L, 0, count);
+    for (size_t column = 0; column < (size_t)count; column++) {
+      lua_rawgeti(L, keys, (lua_Integer)column + 1);
+      earl_lua_push_value(L, owner_index,
+                          (earl_value){earl_table_cell_type(table, column),
+                                       earl_table_target(table, column),
+                                       earl_table_cell(table, row, column)});
+      lua_rawset(L, -3);
+    }
+    lua_rawseti(L, -2, (lua_Integer)row + 1);
+  }
+  lua_pushvalue(L, keys + 1);
+  return 2;
+}

@@ -1,0 +1,233 @@
+-- Sums, statistics, groups and profiles of selections.
+
+local core = require "earl.core"
+local native = require "earl.native.select"
+
+---@class earl.Trace
+local Trace = core.Trace
+---@class earl.Selection
+local Selection = core.Selection
+
+---A selection that is split by keys. Its aggregates have a row for each group, in the keys' order.
+---@class earl.Groups
+local Groups = core.Groups
+
+---The statistics of a field, over the objects that have it. Without any, only `count` and `sum` are
+---set.
+---@class earl.Stats
+---@field count integer
+---@field sum number
+---@field min number
+---@field max number
+---@field mean number
+---@field variance number That of a sample; 0 for a single value.
+---@field q1 number The first quartile, interpolated between its neighbours.
+---@field median number
+---@field q3 number The third quartile.
+---@field quartiles number[] `q1`, `median` and `q3`.
+---@field field string
+---@field unit? string
+---@field columns earl.Column[]
+local stats_metatable = core.define("stats")
+
+---Ranges of a numeric field, which is the first item.
+---@class earl.Bins
+---@field [1]? string
+---@field bins? integer At most so many equal ranges.
+---@field width? number Ranges of this width, at its multiples.
+---@field log? boolean Ranges at powers of two for integers, and else at 1, 2, 5, 10, and so on.
+
+local TIME_BINS, HISTOGRAM_BINS = 50, 20
+
+---What is known of each key of some groups, by its number.
+---@type table<earl.Groups, { width: number? }[]>
+local keys_of = setmetatable({}, { __mode = "k" })
+
+---@param groups earl.Groups
+---@param field string
+---@param options? earl.Bins
+---@param usual_count integer
+local function add_bins(groups, field, options, usual_count)
+  options = core.options(options, { "bins", "width", "log" }, true)
+  if options.bins and options.width or options.log and (options.bins or options.width) then
+    error("give only one of 'bins', 'width' and 'log'", 3)
+  end
+  local how = options.log and "log" or options.width and "width" or "bins"
+  native.add_bins(groups, field, how, options.width or options.bins or usual_count)
+end
+
+---Splits the selection into groups, by one key or several.
+---A key is a field, or ranges of one: `{ "bytes", log = true }`, `{ "time", width = 0.1 }`. Regions
+---merge by name, and "time" alone means 50 ranges.
+---```lua
+---print(trace:visits({ region = "^MPI_" }):by("region"):sum("duration"):top(5))
+---print(trace:messages():by("sender", { "time", bins = 2 }):count())
+---```
+---@param ... string|earl.Bins
+---@return earl.Groups
+function Selection:by(...)
+  if select("#", ...) == 0 then error("name a field to group by", 2) end
+  local groups, keys = native.groups(self), {}
+  for i = 1, select("#", ...) do
+    local key = select(i, ...)
+    if key == "time" then key = { key } end
+    if type(key) == "table" then
+      add_bins(groups, key[1], key, key[1] == "time" and TIME_BINS or HISTOGRAM_BINS)
+      local width = key.width or native.edge(groups, i, 2) - native.edge(groups, i, 1)
+      keys[i] = { width = not key.log and width or nil }
+    else
+      native.add_key(groups, key)
+      keys[i] = {}
+    end
+  end
+  keys_of[groups] = keys
+  return groups
+end
+
+---@param groups earl.Groups
+---@param title? string Of the first column after the keys.
+---@param rows table[]
+---@param columns earl.Column[]
+---@return earl.Table
+local function grouped(groups, title, rows, columns)
+  local keys = keys_of[groups]
+  for i, key in ipairs(keys) do
+    columns[i].group, columns[i].width = true, key.width
+  end
+  columns[#keys + 1].title = title
+  return core.table(rows, columns, "groups")
+end
+
+---Counts the objects of each group.
+---```lua
+---print(trace:events():by("kind"):count())
+---```
+---@return earl.Table rows With the keys and `count`.
+function Groups:count()
+  return grouped(self, nil, native.count(self))
+end
+
+---Adds up a field for each group.
+---A visit's or wait's `duration` or `exclusive` is shared out among the ranges of time it covers.
+---```lua
+---print(trace:messages():by("sender", "receiver"):sum("bytes"))
+---```
+---@param field string
+---@return earl.Table rows With the keys and `sum`.
+function Groups:sum(field)
+  return grouped(self, field, native.sum(self, field))
+end
+
+---Returns the statistics of a field for each group.
+---```lua
+---print(trace:visits({ region = "^flux$" }):by("process"):stats("duration"))
+---```
+---@param field string
+---@return earl.Table rows With the keys, `count`, `sum`, `min`, `max`, `mean`, `variance`, `q1`, `median` and `q3`. The main column is `mean`.
+function Groups:stats(field)
+  local rows = grouped(self, nil, native.stats(self, field))
+  rows.value = "mean"
+  return rows
+end
+
+---Adds up a field. Integers and times add up exactly, and a boolean counts as 0 or 1.
+---```lua
+---print(trace:messages():sum("bytes"))
+---```
+---@param field string
+---@return number
+function Selection:sum(field)
+  return native.sum(native.groups(self), field)[1].sum
+end
+
+---Returns the count, sum, extremes, mean, variance and quartiles of a field.
+---```lua
+---print(trace:visits({ region = "^solve$" }):stats("duration"))
+---```
+---@param field string
+---@return earl.Stats
+function Selection:stats(field)
+  local rows, columns = native.stats(native.groups(self), field)
+  local stats = rows[1]
+  stats.quartiles = { stats.q1, stats.median, stats.q3 }
+  stats.field, stats.unit, stats.columns = field, columns[2].unit, columns
+  return setmetatable(stats, stats_metatable)
+end
+
+---Counts the objects in each range of a field; by default in 20 equal ranges.
+---```lua
+---print(trace:visits({ region = "^MPI_" }):histogram("duration", { log = true }))
+---```
+---@param field string
+---@param bins? earl.Bins|integer The ranges, or their number.
+---@return earl.Table rows With `from`, `to` and `count`. A range leaves out its end, but the last.
+function Selection:histogram(field, bins)
+  local groups, rows = native.groups(self), {}
+  add_bins(groups, field, type(bins) == "number" and { bins = bins } or bins, HISTOGRAM_BINS)
+  local counted, columns = native.count(groups)
+  local key, unit, next_row = columns[1].key, columns[1].unit, 1
+  local is_integer = core.field(self.type, field).cell == "integer"
+  ---@param index integer
+  ---@return number?
+  local function edge(index)
+    local value = native.edge(groups, 1, index)
+    return is_integer and value and math.tointeger(value) or value
+  end
+  while edge(#rows + 2) do
+    local row = { from = edge(#rows + 1), to = edge(#rows + 2), count = 0 }
+    if counted[next_row] and counted[next_row][key] == row.from then
+      row.count, next_row = counted[next_row][columns[2].key], next_row + 1
+    end
+    rows[#rows + 1] = row
+  end
+  return core.table(rows, {
+    { key = "from", title = field .. " from", unit = unit, group = true },
+    { key = "to", unit = unit, group = true },
+    { key = "count", unit = "count" },
+  }, "histogram")
+end
+
+---@class earl.ProfileOptions
+---@field tree? boolean A row for each call path, in place of one for each region.
+---@field counters? boolean With false, leaves out the counters.
+
+---Profiles the selected visits, or events such as samples. See `Trace:profile`.
+---```lua
+---print(trace:visits({ process = 2 }):profile({ tree = true }))
+---```
+---@param options? earl.ProfileOptions
+---@return earl.Table
+function Selection:profile(options)
+  options = core.options(options, { "tree", "counters" })
+  local rows, columns = native.profile(self, options.tree, options.counters ~= false)
+  columns[1].group = true
+  if options.tree then -- The indentation shows the last two, `callpath` and `depth`.
+    columns[#columns].hidden, columns[#columns - 1].hidden = true, true
+  end
+  local profile = core.table(rows, columns, options.tree and "tree" or "profile")
+  profile.value = options.tree and "inclusive" or "exclusive"
+  if self.type == "event" then profile.note = "The figures count samples." end
+  return profile
+end
+
+---Returns each region's visits, inclusive and exclusive time, and accumulating counters.
+---It takes the filters of `Trace:visits`. A trace that has more samples than visits is profiled by
+---counting its samples, unless `samples` says otherwise.
+---```lua
+---print(trace:profile({ region = "^MPI_" }):top(5))
+---print(trace:profile({ tree = true, within = "^solve$", from = 0.2, to = 0.4 }))
+---```
+---@param options? earl.Filter|earl.ProfileOptions|{ samples: boolean? }
+---@return earl.Table rows With `region` (a name), `visits`, `inclusive` and `exclusive`; for each counter, "NAME" and "NAME exclusive"; in a tree, `callpath` and `depth`.
+function Trace:profile(options)
+  if options ~= nil and type(options) ~= "table" then error("options are a table", 2) end
+  local filter = {}
+  for key, value in pairs(options or {}) do
+    filter[key] = value
+  end
+  local shape, by_samples = { tree = filter.tree, counters = filter.counters }, filter.samples
+  filter.tree, filter.counters, filter.samples = nil, nil, nil
+  local visits, samples = self:visits(), self:select("calling_context_sample")
+  if by_samples == nil then by_samples = #samples > 0 and #samples > #visits end
+  return (by_samples and samples or visits):where(filter):profile(shape)
+end

@@ -1,0 +1,275 @@
+-- Selections: making, narrowing and listing them.
+
+local core = require "earl.core"
+local native = require "earl.native.select"
+
+---@class earl
+local earl = core.earl
+---@class earl.Trace
+local Trace = core.Trace
+---@class earl.Result
+local Result = core.Result
+
+---A set of objects of one type, in time order unless it was sorted. It is lazy, and never changes.
+---`#selection` counts the objects, and `selection[i]` is the i-th.
+---@class earl.Selection
+---@field type string The type of its objects, such as "visit".
+---@field trace earl.Trace
+---@field [integer] any
+local Selection = core.Selection
+
+---Conditions that must all hold. Any other key is a field, such as `region` or `["send.process"]`,
+---with a pattern, a number, a boolean, a handle, an array of those, or bounds: `min`, `max`,
+---`above`, `below`, `eq` and `ne`.
+---@class earl.Filter
+---@field from? number The start of a window, in seconds.
+---@field to? number Its end.
+---@field within? string A pattern for the regions in which, or in whose callees, the objects lie.
+---@field any? earl.Filter[] One of these must hold.
+---@field except? earl.Filter This must not hold.
+---@field [string] any
+
+---Selects events.
+---```lua
+---print(trace:events({ kind = "mpi_isend" }):count())
+---```
+---@param filter? earl.Filter
+---@return earl.Selection
+function Trace:events(filter)
+  return core.selection(self, "event", filter)
+end
+
+---Selects visits: the stretches from an Enter to its Leave.
+---```lua
+---print(trace:visits({ region = "^MPI_", process = 0 }):top(3))
+---```
+---@param filter? earl.Filter
+---@return earl.Selection
+function Trace:visits(filter)
+  return core.selection(self, "visit", filter)
+end
+
+---Selects messages: the sends that have a receive.
+---```lua
+---print(trace:messages({ bytes = { min = 1024 } }):by("sender"):sum("bytes"))
+---```
+---@param filter? earl.Filter
+---@return earl.Selection
+function Trace:messages(filter)
+  return core.selection(self, "message", filter)
+end
+
+---Selects MPI's collective operations, each once for all its members.
+---```lua
+---print(trace:collectives({ operation = "allreduce" }):by("last.process"):count())
+---```
+---@param filter? earl.Filter
+---@return earl.Selection
+function Trace:collectives(filter)
+  return core.selection(self, "collective", filter)
+end
+
+---Selects the waits that the standard patterns find. The first call runs the analysis.
+---```lua
+---print(trace:waits({ pattern = "mpi_latesender" }):top(3))
+---```
+---@param filter? earl.Filter
+---@return earl.Selection
+function Trace:waits(filter)
+  return core.selection(self:result(), "wait", filter)
+end
+
+---Selects the waits of this analysis.
+---```lua
+---print(trace:result():waits():by("pattern"):sum("duration"))
+---```
+---@param filter? earl.Filter
+---@return earl.Selection
+function Result:waits(filter)
+  return core.selection(self, "wait", filter)
+end
+
+---Selects any stream, or the handles in an array.
+---Beyond those with methods of their own, the streams are "team", "team_member", "participant",
+---"barrier", "init", "finalize", "rma_collective", and each kind or family of events.
+---```lua
+---print(trace:select("team"):stats("duration"))
+---print(trace:select(trace.callpaths):top(3, "exclusive"))
+---```
+---@param source string|userdata[] An array keeps its order, and an empty one selects no events.
+---@param filter? earl.Filter
+---@return earl.Selection
+function Trace:select(source, filter)
+  if source == "wait" then return self:waits(filter) end
+  if type(source) ~= "table" then return core.selection(self, source, filter) end
+  local first = source[1]
+  local owner = core.class(first) == "wait" and core.owner(first) or self
+  return core.list(owner, core.class(first) or "event", source, filter)
+end
+
+---Returns the names of the kinds of event, and those of their families.
+---```lua
+---local kinds, families = earl.kinds()
+---print(#kinds, table.concat(families, " "))
+---```
+---@return string[] kinds
+---@return string[] families
+function earl.kinds()
+  return require("earl.native.core").kinds()
+end
+
+---@param filter table
+---@param key string
+---@param wanted type
+---@return any
+local function take(filter, key, wanted)
+  local value = rawget(filter, key)
+  if value == nil or type(value) == wanted then return value end
+  error(("filter '%s' must be a %s, not a %s"):format(key, wanted, type(value)), 3)
+end
+
+---Selects those that pass a filter, or for which a function returns true.
+---A filter is applied in C, when the selection is used. A function is called at once, in order.
+---```lua
+---local late = trace:messages():where(function(m) return m.send.time > m.posting.time end)
+---print(late:where({ receiver = 0 }):count())
+---```
+---@param condition earl.Filter|fun(object: any): any
+---@return earl.Selection
+function Selection:where(condition)
+  if type(condition) == "function" then
+    local ids = {}
+    for object in native.each(self) do
+      if condition(object) then ids[#ids + 1] = core.id(object) end
+    end
+    return native.keep(self, ids)
+  end
+  local kept = native.filter(self, condition)
+  local from, to = take(condition or {}, "from", "number"), take(condition or {}, "to", "number")
+  local within = take(condition or {}, "within", "string")
+  if from or to then kept = native.window(kept, from or -math.huge, to or math.huge) end
+  return within and native.within(kept, within) or kept
+end
+
+---Returns an iterator over the objects, in order.
+---```lua
+---for m in trace:messages({ sender = 0, to = 0.3 }):each() do print(m.send, m.recv, m.bytes) end
+---```
+---@return fun(): any
+function Selection:each()
+  return native.each(self)
+end
+
+---Returns the number of objects.
+---```lua
+---print(trace:visits({ within = "^solve$" }):count())
+---```
+---@return integer
+function Selection:count()
+  return #self
+end
+
+---Returns the first objects in an array. That costs little, however large the selection is.
+---```lua
+---print(trace:events():head(5))
+---```
+---@param count? integer 10 by default.
+---@return any[]
+function Selection:head(count)
+  local objects = {}
+  for object in native.each(native.sort(self, nil, false, core.check_count(count))) do
+    objects[#objects + 1] = object
+  end
+  return objects
+end
+
+---Sorts by a field. Equals keep their order, and objects without a value come last.
+---```lua
+---print(trace:messages():sort("bytes", "descending"))
+---```
+---@param field string
+---@param order? "ascending"|"descending"
+---@return earl.Selection
+function Selection:sort(field, order)
+  if field == nil then error("name the field to sort by", 2) end
+  return native.sort(self, field, core.is_descending(order))
+end
+
+---Selects the objects with the largest values of a field, the largest first.
+---```lua
+---local longest = trace:visits({ region = "^MPI_" }):top(1)[1]
+---print(longest, trace:messages():top(3, "bytes"))
+---```
+---@param count? integer 10 by default.
+---@param field? string "duration" by default.
+---@return earl.Selection
+function Selection:top(count, field)
+  return native.sort(self, field or "duration", true, core.check_count(count))
+end
+
+local usual_fields = {
+  event = { "time", "process", "thread", "kind", "region" },
+  visit = { "time", "process", "thread", "region", "duration", "exclusive" },
+  message = { "time", "sender", "receiver", "tag", "bytes", "duration" },
+  collective = { "time", "operation", "communicator", "size", "bytes", "duration" },
+  wait = { "time", "process", "thread", "pattern", "region", "duration" },
+}
+
+---The fields that an array names, or else those that best describe the selection's objects.
+---@param selection earl.Selection
+---@param fields? string[]
+---@return string[]
+local function choose_fields(selection, fields)
+  if fields and fields[1] then return fields end
+  if usual_fields[selection.type] then return usual_fields[selection.type] end
+  local plain = {}
+  for _, field in ipairs(core.fields(selection.type)) do
+    local is_shown = not field.list and (field.target or "region") == "region"
+    if is_shown and not field.name:find("ticks$") then plain[#plain + 1] = field.name end
+  end
+  return plain
+end
+
+---Returns a table with a row for each object, and a column for each field.
+---```lua
+---print(trace:messages():table({ "sender", "receiver", "recv.region", "bytes", limit = 5 }))
+---```
+---@param fields? { [integer]: string, limit: integer? } By default the usual fields, of all objects.
+---@return earl.Table
+function Selection:table(fields)
+  local listed = core.options(fields, { "limit" }, true).limit
+  local first = listed and native.sort(self, nil, false, core.check_count(listed)) or self
+  return core.table(native.table(first, choose_fields(self, fields)))
+end
+
+---@alias earl.RowOptions { [integer]: string, file: string? }
+
+---@param selection earl.Selection
+---@param format "csv"|"json"
+---@param options? earl.RowOptions
+---@return string?
+local function write(selection, format, options)
+  local file = core.options(options, { "file" }, true).file
+  local fields = choose_fields(selection, options)
+  return require("earl.native.rows").write(selection, fields, format, file, selection.trace.path)
+end
+
+---Returns the objects as CSV, or writes them to a file, which takes little memory.
+---```lua
+---io.write(trace:messages():top(3):csv({ "time", "sender", "receiver", "bytes" }))
+---```
+---@param options? earl.RowOptions The fields, and perhaps a `file`.
+---@return string?
+function Selection:csv(options)
+  return write(self, "csv", options)
+end
+
+---Returns the objects as a JSON array, or writes them to a file, which takes little memory.
+---```lua
+---io.write(trace:collectives():top(2):json())
+---```
+---@param options? earl.RowOptions The fields, and perhaps a `file`.
+---@return string?
+function Selection:json(options)
+  return write(self, "json", options)
+end
