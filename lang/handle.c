@@ -3,6 +3,7 @@
 #include "userdata.h"
 
 #include <ctype.h>
+#include <string.h>
 
 enum { SHORT_LIST = 64 };
 
@@ -69,6 +70,14 @@ void earl_lua_push_members(lua_State *L, const earl_type *type) {
   lua_rawsetp(L, LUA_REGISTRYINDEX, key);
 }
 
+int earl_lua_get(lua_State *L) {
+  const earl_lua_handle *self = earl_lua_check_handle(L, 1, NULL);
+  const earl_field *field = earl_lua_push_chain(L, self->type, 2);
+  earl_lua_push_owner(L, 1);
+  earl_lua_push_field(L, -1, field, self->id);
+  return 1;
+}
+
 /* The upvalues are the type, its members and its methods. */
 static int handle_index(lua_State *L) {
   const earl_lua_handle *self = earl_lua_to_handle(L, 1);
@@ -82,6 +91,7 @@ static int handle_index(lua_State *L) {
   }
   lua_pushvalue(L, 2);
   if (lua_rawget(L, lua_upvalueindex(3)) != LUA_TNIL) return 1;
+  if (lua_type(L, 2) == LUA_TSTRING && strpbrk(lua_tostring(L, 2), ".[")) return earl_lua_get(L);
   lua_pushvalue(L, lua_upvalueindex(2));
   return earl_lua_index_methods(L, earl_type_name(self->type), 1);
 }

@@ -119,3 +119,6 @@ int earl_lua_open(lua_State *L);
 
 /** The functions behind the methods of traces and results. */
 extern const luaL_Reg earl_lua_trace_functions[], earl_lua_result_functions[];
+
+/** Returns the value of a handle's field, whose path is the second argument. */
+int earl_lua_get(lua_State *L);

@@ -75,10 +75,9 @@ EARL_API EARL_NODISCARD earl_error *earl_selection_count(const earl_selection *s
 EARL_API EARL_NODISCARD earl_error *
 earl_selection_table(const earl_selection *selection, const char *const *fields, earl_table **ret);
 
-/** Writes those rows as they are found, to a writer with as many columns. */
-EARL_API EARL_NODISCARD earl_error *earl_selection_write(const earl_selection *selection,
-                                                         const char *const *fields,
-                                                         earl_writer *writer);
+/** Writes those rows as they are found, to a sheet with as many columns. */
+EARL_API EARL_NODISCARD earl_error *
+earl_selection_write(const earl_selection *selection, const char *const *fields, earl_sheet *sheet);
 
 /** Goes through a selection in order, and reads no further ahead than it must. Threads: one. */
 typedef struct earl_listing earl_listing;

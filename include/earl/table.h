@@ -36,7 +36,7 @@ EARL_API double earl_table_number(const earl_table *table, size_t row, size_t co
 /** Writes rows to a stream, one value after another. Text stays text, whatever it holds. An event
  *  is written as its position, a location as "PROCESS.THREAD", a call path as its regions with
  *  slashes between them, and any other object as its name or description. Threads: one. */
-typedef struct earl_writer earl_writer;
+typedef struct earl_sheet earl_sheet;
 
 typedef enum {
   EARL_ROWS_CSV, /**< RFC 4180 with a header line. A missing value is empty. */
@@ -44,27 +44,27 @@ typedef enum {
 } earl_row_format;
 
 /** Starts to write rows with the columns `names`, which end with NULL and are copied.
- *  Ownership: release `*ret` with earl_writer_destroy(). Errors: EARL_ERR_ARGUMENT without names.
+ *  Ownership: release `*ret` with earl_sheet_destroy(). Errors: EARL_ERR_ARGUMENT without names.
  */
-EARL_API EARL_NODISCARD earl_error *earl_writer_create(FILE *stream, earl_row_format format,
-                                                       const char *const *names, earl_writer **ret);
+EARL_API EARL_NODISCARD earl_error *earl_sheet_create(FILE *stream, earl_row_format format,
+                                                      const char *const *names, earl_sheet **ret);
 
 /** Writes text as the next value. */
-EARL_API void earl_writer_put_text(earl_writer *writer, const char *text);
+EARL_API void earl_sheet_put_text(earl_sheet *sheet, const char *text);
 
 /** Writes a cell as the next value. Only times and objects need `scope`, and objects `target`. */
-EARL_API EARL_NODISCARD earl_error *earl_writer_put_cell(earl_writer *writer, earl_scope scope,
-                                                         earl_cell_type type,
-                                                         const earl_type *target, int64_t cell);
+EARL_API EARL_NODISCARD earl_error *earl_sheet_put_cell(earl_sheet *sheet, earl_scope scope,
+                                                        earl_cell_type type,
+                                                        const earl_type *target, int64_t cell);
 
-/** Writes all rows of a table that has as many columns as the writer. */
-EARL_API EARL_NODISCARD earl_error *earl_writer_put_table(earl_writer *writer,
-                                                          const earl_table *table);
+/** Writes all rows of a table that has as many columns as the sheet. */
+EARL_API EARL_NODISCARD earl_error *earl_sheet_put_table(earl_sheet *sheet,
+                                                         const earl_table *table);
 
 /** Ends the output and flushes the stream. Errors: EARL_ERR_IO if any write failed. */
-EARL_API EARL_NODISCARD earl_error *earl_writer_finish(earl_writer *writer);
+EARL_API EARL_NODISCARD earl_error *earl_sheet_finish(earl_sheet *sheet);
 
-/** Releases a writer, but not its stream. Accepts NULL. */
-EARL_API void earl_writer_destroy(earl_writer *writer);
+/** Releases a sheet, but not its stream. Accepts NULL. */
+EARL_API void earl_sheet_destroy(earl_sheet *sheet);
 
 #endif

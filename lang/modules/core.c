@@ -64,14 +64,6 @@ static int core_field(lua_State *L) {
   return 1;
 }
 
-static int core_get(lua_State *L) {
-  const earl_lua_handle *self = earl_lua_check_handle(L, 1, NULL);
-  const earl_field *field = earl_lua_push_chain(L, self->type, 2);
-  earl_lua_push_owner(L, 1);
-  earl_lua_push_field(L, -1, field, self->id);
-  return 1;
-}
-
 static int core_id(lua_State *L) {
   lua_pushinteger(L, earl_lua_check_handle(L, 1, NULL)->id);
   return 1;
@@ -107,7 +99,7 @@ int earl_lua_open_core(lua_State *L) {
   static const luaL_Reg functions[] = {{"open", earl_lua_open},   {"close", earl_lua_close},
                                        {"class", core_class},     {"methods", core_methods},
                                        {"types", core_types},     {"fields", core_fields},
-                                       {"field", core_field},     {"get", core_get},
+                                       {"field", core_field},     {"get", earl_lua_get},
                                        {"id", core_id},           {"owner", core_owner},
                                        {"object", core_object},   {"cache", core_cache},
                                        {"unknown", core_unknown}, {0}};

@@ -9,7 +9,7 @@ enum { SOURCE = 1, KEYS, FORMAT, PATH, ANCHOR };
 
 /* A file, or text in memory. */
 typedef struct {
-  earl_writer *writer;
+  earl_sheet *sheet;
   earl_output *output;
   FILE *memory;
   char *text;
@@ -18,7 +18,7 @@ typedef struct {
 
 static void destroy_sink(void *pointer) {
   sink *self = pointer;
-  earl_writer_destroy(self->writer);
+  earl_sheet_destroy(self->sheet);
   earl_output_discard(self->output);
   if (self->memory) fclose(self->memory);
   free(self->text);
@@ -43,7 +43,7 @@ static sink *push_sink(lua_State *L, const char *const *keys) {
     earl_lua_check(L, earl_output_open(earl_lua_check_text(L, PATH), anchor, &self->output));
   }
   FILE *stream = self->output ? earl_output_stream(self->output) : self->memory;
-  earl_lua_check(L, earl_writer_create(stream, format, keys, &self->writer));
+  earl_lua_check(L, earl_sheet_create(stream, format, keys, &self->sheet));
   return self;
 }
 
@@ -56,26 +56,26 @@ static earl_value plain_value(lua_State *L) {
 }
 
 /* Writes the value on top of the stack. */
-static void put_value(lua_State *L, earl_writer *writer) {
+static void put_value(lua_State *L, earl_sheet *sheet) {
   const earl_lua_handle *handle = earl_lua_to_handle(L, -1);
   int type = lua_type(L, -1);
   if (handle) {
-    earl_lua_check(L, earl_writer_put_cell(writer, earl_lua_scope_of(L, handle->owner),
-                                           EARL_CELL_OBJECT, handle->type, handle->id));
+    earl_lua_check(L, earl_sheet_put_cell(sheet, earl_lua_scope_of(L, handle->owner),
+                                          EARL_CELL_OBJECT, handle->type, handle->id));
   } else if (type == LUA_TNIL || type == LUA_TBOOLEAN || type == LUA_TNUMBER) {
     earl_value value = plain_value(L);
-    earl_lua_check(L, earl_writer_put_cell(writer, (earl_scope){0}, value.type, NULL, value.cell));
+    earl_lua_check(L, earl_sheet_put_cell(sheet, (earl_scope){0}, value.type, NULL, value.cell));
   } else {
-    earl_writer_put_text(writer, luaL_tolstring(L, -1, NULL));
+    earl_sheet_put_text(sheet, luaL_tolstring(L, -1, NULL));
   }
 }
 
-static void put_rows(lua_State *L, earl_writer *writer, const char *const *keys) {
+static void put_rows(lua_State *L, earl_sheet *sheet, const char *const *keys) {
   int row = lua_gettop(L) + 1;
   for (lua_Integer i = 1; lua_rawgeti(L, SOURCE, i) != LUA_TNIL; i++) {
     for (const char *const *key = keys; *key; key++) {
       lua_getfield(L, row, *key);
-      put_value(L, writer);
+      put_value(L, sheet);
       lua_settop(L, row);
     }
     lua_pop(L, 1);
@@ -87,11 +87,10 @@ static int write_rows(lua_State *L) {
   if (!lua_istable(L, SOURCE)) earl_lua_check_selection(L, SOURCE);
   const char *const *keys = earl_lua_push_texts(L, KEYS);
   sink *self = push_sink(L, keys);
-  if (lua_istable(L, SOURCE)) put_rows(L, self->writer, keys);
+  if (lua_istable(L, SOURCE)) put_rows(L, self->sheet, keys);
   else
-    earl_lua_check(L,
-                   earl_selection_write(earl_lua_check_selection(L, SOURCE), keys, self->writer));
-  earl_lua_check(L, earl_writer_finish(self->writer));
+    earl_lua_check(L, earl_selection_write(earl_lua_check_selection(L, SOURCE), keys, self->sheet));
+  earl_lua_check(L, earl_sheet_finish(self->sheet));
   if (self->memory) {
     lua_pushlstring(L, self->text, self->size);
     return 1;

@@ -61,11 +61,11 @@ double earl_table_number(const earl_table *table, size_t row, size_t column) {
   return earl_cell_number(table->scope.trace, earl_table_cell_type(table, column), cell);
 }
 
-/* Fills a table with the objects of a selection. With a writer, it is emptied after each batch. */
+/* Fills a table with the objects of a selection. With a sheet, it is emptied after each batch. */
 typedef struct {
   earl_table *table;
   EARL_VEC(earl_measure) measures;
-  earl_writer *writer;
+  earl_sheet *sheet;
   const earl_id *ids;
   size_t count;
 } tabulator;
@@ -95,8 +95,8 @@ static earl_error *add_rows(tabulator *self, const earl_id *ids, size_t count) {
     earl_measure_read(&self->measures.at[column], ids, count, cells);
     for (size_t i = 0; i < count; i++) earl_table_row(table, first + i)[column] = cells[i];
   }
-  if (!self->writer) return NULL;
-  EARL_TRY(earl_writer_put_table(self->writer, table));
+  if (!self->sheet) return NULL;
+  EARL_TRY(earl_sheet_put_table(self->sheet, table));
   table->cells.count = 0;
   return NULL;
 }
@@ -135,7 +135,7 @@ earl_error *earl_selection_table(const earl_selection *selection, const char *co
 }
 
 earl_error *earl_selection_write(const earl_selection *selection, const char *const *fields,
-                                 earl_writer *writer) {
-  EARL_CLEANUP(tabulator_deinit) tabulator self = {.writer = writer};
+                                 earl_sheet *sheet) {
+  EARL_CLEANUP(tabulator_deinit) tabulator self = {.sheet = sheet};
   return tabulate(&self, selection, fields);
 }
