@@ -181,7 +181,7 @@ static earl_error *protect(lua_CFunction body, call *request) {
     const char *message = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "unknown error";
     if (shell->stopping) error = earl_error_create(EARL_ERR_CANCELLED, "interrupted");
     else if (status == LUA_ERRMEM) error = earl_error_create(EARL_ERR_NOMEM, "out of memory");
-    else error = earl_error_create(EARL_ERR_PATTERN, "%s", message);
+    else error = earl_error_create(EARL_ERR_SCRIPT, "%s", message);
   }
   lua_settop(L, 0);
   return error;

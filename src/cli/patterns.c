@@ -1,4 +1,3 @@
-#include "base/vec.h"
 #include "cli/session.h"
 
 /* Writes `text` as a Lua string. */

@@ -90,7 +90,6 @@ static char *next_candidate(const char *word, int index) {
 }
 
 static char **complete(const char *word, int start, int end) {
-  rl_attempted_completion_over = 1;
   rl_completion_suppress_append = rl_completion_suppress_quote = 1;
   prompt.word = (size_t)start;
   EARL_AUTOFREE char *line = strndup(rl_line_buffer, (size_t)end);
@@ -98,6 +97,8 @@ static char **complete(const char *word, int start, int end) {
   earl_error_destroy(earl_shell_complete(prompt.shell, line, &prompt.replaced, add_candidate, 0));
   char **matches = rl_completion_matches(word, next_candidate);
   earl_vec_free(&prompt.candidates);
+  // A string that stands for nothing of earl's is probably the name of a file.
+  rl_attempted_completion_over = matches || !rl_completion_quote_character;
   return matches;
 }
 

@@ -30,7 +30,8 @@ earl_error *earl_cli_configure(const earl_cli *cli, earl_options *options) {
 }
 
 earl_error *earl_cli_open(earl_cli_work *work, const char *path) {
-  return earl_trace_open(path, work->cli->options, &work->trace);
+  EARL_TRY(earl_trace_open(path, work->cli->options, &work->trace));
+  return earl_cli_value(work->cli, OPTION_STRICT) ? earl_trace_check_sound(work->trace) : NULL;
 }
 
 /* Analysing */

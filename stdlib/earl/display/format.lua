@@ -150,6 +150,17 @@ function format.pad(text, columns, right)
   return right and gap .. text or text .. gap
 end
 
+---Returns the width of the widest of some clean texts.
+---@param texts string[]
+---@return integer
+function format.widest(texts)
+  local width = 0
+  for _, text in ipairs(texts) do
+    width = math.max(width, format.width(text))
+  end
+  return width
+end
+
 ---Breaks a clean paragraph into lines at its spaces.
 ---@param text string
 ---@param columns number

@@ -1,5 +1,7 @@
 -- The place where text is shown: its size, and whether it has colour.
 
+local format = require "earl.display.format"
+
 ---@class earl.Screen
 ---@field columns number The width; `math.huge` if there is no limit.
 ---@field rows number The height, likewise.
@@ -24,6 +26,28 @@ end
 ---@return integer
 function Screen:width(most)
   return math.floor(math.min(self.columns < math.huge and self.columns or 100, most or math.huge))
+end
+
+---Returns clean prose as lines that fit, each with a style and after an indent.
+---@param text string
+---@param style? string
+---@param indent? string
+---@return string
+function Screen:prose(text, style, indent)
+  indent = indent or ""
+  local lines = format.wrap(text, self:width(120) - #indent)
+  for i, line in ipairs(lines) do
+    line = format.cut(line, self.columns - #indent)
+    lines[i] = indent .. (style and self:paint(style, line) or line)
+  end
+  return table.concat(lines, "\n")
+end
+
+---Returns a clean remark as one faint line that fits.
+---@param text string
+---@return string
+function Screen:note(text)
+  return self:paint("faint", format.cut(text, self.columns))
 end
 
 local screens = {}

@@ -78,7 +78,7 @@ end
 ---@return string
 local function text_of(raised)
   if type(raised) == "string" then return raised end
-  local ok, text = pcall(require("earl.display").line, raised)
+  local ok, text = pcall(require("earl.display.cell").literal, raised)
   return ok and text or "an error that is a " .. type(raised)
 end
 
