@@ -3,6 +3,8 @@
 #include "cli/terminal.h"
 
 #include <earl/lua_patterns.h>
+#include <earl/replay.h>
+#include <inttypes.h>
 #include <math.h>
 
 void earl_cli_work_deinit(earl_cli_work *work) {
@@ -29,8 +31,25 @@ earl_error *earl_cli_configure(const earl_cli *cli, earl_options *options) {
   return cli->host->configure ? cli->host->configure(cli->host->data, options, scratch) : NULL;
 }
 
+static earl_error *fix_clocks(earl_trace **trace) {
+  earl_trace *view;
+  EARL_TRY(earl_trace_repair_clocks(*trace, &view));
+  earl_trace_close(*trace);
+  *trace = view;
+  uint64_t moved;
+  double largest, mean;
+  EARL_TRY(earl_trace_shifts(view, &moved, &largest, &mean));
+  if (!moved) earl_cli_note("the repair of the clocks moved no event");
+  else
+    earl_cli_note("the repair of the clocks moved %" PRIu64 " of %" PRIu64
+                  " events, by %.3g ms on average and %.3g ms at most",
+                  moved, earl_trace_event_count(view), 1e3 * mean, 1e3 * largest);
+  return NULL;
+}
+
 earl_error *earl_cli_open(earl_cli_work *work, const char *path) {
   EARL_TRY(earl_trace_open(path, work->cli->options, &work->trace));
+  if (earl_cli_value(work->cli, OPTION_FIX_CLOCKS)) EARL_TRY(fix_clocks(&work->trace));
   return earl_cli_value(work->cli, OPTION_STRICT) ? earl_trace_check_sound(work->trace) : NULL;
 }
 

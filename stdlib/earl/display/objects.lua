@@ -85,7 +85,11 @@ function shown.trace(trace, screen)
 end
 
 function shown.result(result, screen)
-  return require("earl.native.picture").report(result, screen:width(160), screen.color)
+  return (
+    result
+      :write({ format = "text", width = screen:width(160), color = screen.color })
+      :gsub("\n$", "")
+  )
 end
 
 ---Shows one of earl's userdata.

@@ -92,7 +92,7 @@ local function read_script(path)
   local text, reason = file:read("a")
   if path ~= "-" then file:close() end
   if not text then error(("cannot read the script %s: %s"):format(path, reason), 0) end
-  return (text:gsub("^\u{FEFF}", ""):gsub("^#[^\n]*", ""))
+  return (text:gsub("^\u{FEFF}", ""):gsub("\r\n?", "\n"):gsub("^#[^\n]*", ""))
 end
 
 ---Runs a script, with its folder first on the path of `require`.
