@@ -49,10 +49,9 @@ static inline void earl_iterations_destroyp(earl_iterations **iterations) {
   earl_iterations_destroy(*iterations);
 }
 
-/* Members that the JSON report and the page share. */
+/* These add members, which the JSON report and the page share, to an open object. */
 void earl_json_scope(earl_json *json, const earl_result *result);
 void earl_json_figures(earl_json *json, const earl_result *result);
-void earl_json_origins(earl_json *json, const earl_result *result, size_t most);
+void earl_json_origin(earl_json *json, earl_phase phase, const earl_origin *origin);
 
-/** Adds a metric's texts, parent and total to an open object. */
 void earl_json_metric(earl_json *json, const earl_metric *metric);

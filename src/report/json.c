@@ -40,22 +40,26 @@ static void write_findings(earl_json *json, const earl_result *result) {
   earl_json_end(json);
 }
 
-void earl_json_origins(earl_json *json, const earl_result *result, size_t most) {
+void earl_json_origin(earl_json *json, earl_phase phase, const earl_origin *origin) {
   static const char *const phases[] = {"main", "startup", "shutdown"};
   static const char *const figures[] = {"cost",          "direct",        "propagated",
                                         "location_cost", "gain_balanced", "gain_halved"};
+  const earl_metric *metric = earl_origin_metric(origin);
+  earl_json_text(json, "phase", phases[phase]);
+  earl_json_index(json, "callpath", earl_origin_callpath(origin));
+  earl_json_index(json, "location", earl_origin_location(origin));
+  earl_json_text(json, "metric", metric ? metric->name : NULL);
+  for (earl_origin_figure figure = 0; figure < EARL_COUNT(figures); figure++)
+    earl_json_number(json, figures[figure], earl_origin_seconds(origin, figure));
+}
+
+static void write_origins(earl_json *json, const earl_result *result) {
   earl_json_array(json, "origins");
-  for (earl_phase phase = 0; phase < EARL_COUNT(phases); phase++) {
+  for (earl_phase phase = EARL_PHASE_MAIN; phase <= EARL_PHASE_SHUTDOWN; phase++) {
     const earl_origin *origin;
-    for (size_t i = 0; i < most && (origin = earl_result_origin(result, phase, i)); i++) {
-      const earl_metric *metric = earl_origin_metric(origin);
+    for (size_t i = 0; (origin = earl_result_origin(result, phase, i)); i++) {
       earl_json_record(json, NULL);
-      earl_json_text(json, "phase", phases[phase]);
-      earl_json_index(json, "callpath", earl_origin_callpath(origin));
-      earl_json_index(json, "location", earl_origin_location(origin));
-      earl_json_text(json, "metric", metric ? metric->name : NULL);
-      for (earl_origin_figure figure = 0; figure < EARL_COUNT(figures); figure++)
-        earl_json_number(json, figures[figure], earl_origin_seconds(origin, figure));
+      earl_json_origin(json, phase, origin);
       earl_json_end(json);
     }
   }
@@ -153,7 +157,7 @@ earl_error *earl_write_json(const earl_result *result, bool with_cells, FILE *st
   earl_json_scope(&d.json, result);
   earl_json_figures(&d.json, result);
   write_findings(&d.json, result);
-  earl_json_origins(&d.json, result, SIZE_MAX);
+  write_origins(&d.json, result);
   write_locations(&d.json, result->trace);
   write_callpaths(&d.json, result->trace);
   EARL_TRY(earl_parallel_for(&result->trace->job, "writing", 1, write_metrics, &d));

@@ -1,0 +1,61 @@
+/* The data of the HTML report. page/data.js describes it for the scripts that show it. */
+#pragma once
+
+#include "report/formats.h"
+#include "report/instances.h"
+
+typedef struct {
+  const earl_result *result;
+  const earl_trace *trace;
+  earl_json json;
+  unsigned thrift; /* Each step halves all budgets. */
+  /* By call path: its node in the page's call tree, or that of the caller it is folded into. Node 0
+   * stands above the roots. */
+  EARL_VEC(uint32_t) nodes;
+  bool is_exact;       /* Whether the timeline of the whole run shows every event. */
+  earl_label notes[8]; /* What was aggregated. */
+  size_t note_count;
+} earl_page;
+
+/** How many of something the page may hold, given the number for a page that need not be thrifty.
+ */
+static inline size_t earl_page_budget(const earl_page *page, size_t most) {
+  return most >> page->thrift ? most >> page->thrift : 1;
+}
+
+static inline void earl_page_note(earl_page *page, earl_label note) {
+  if (page->note_count < EARL_COUNT(page->notes)) page->notes[page->note_count++] = note;
+}
+
+static inline uint32_t earl_page_node(const earl_page *page, uint32_t callpath) {
+  return callpath == EARL_NONE ? callpath : page->nodes.at[callpath];
+}
+
+static inline size_t earl_divide_up(size_t a, size_t b) { return (a + b - 1) / b; }
+
+/** Adds an array's bytes, in base64. */
+#define earl_page_array(page, key, vec)                                                            \
+  earl_page_bytes(page, key, (vec)->at, (vec)->count * sizeof *(vec)->at)
+void earl_page_bytes(earl_page *page, const char *key, const void *bytes, size_t size);
+
+/** Names the locations from `first` to `last`. */
+earl_label earl_page_range_label(const earl_trace *trace, uint32_t first, uint32_t last);
+
+/** Adds the three trees and their values, and fills `nodes`, which the others need. */
+EARL_NODISCARD earl_error *earl_page_trees(earl_page *page);
+
+EARL_NODISCARD earl_error *earl_page_findings(earl_page *page);
+EARL_NODISCARD earl_error *earl_page_matrix(earl_page *page);
+EARL_NODISCARD earl_error *earl_page_iterations(earl_page *page);
+
+/** A part of the timeline. */
+typedef struct {
+  int64_t from, to;
+  const uint32_t *locations; /* Ascending. */
+  size_t count;
+  size_t budget; /* In events or bins. */
+} earl_scene;
+
+/** Adds a scene, and tells whether it shows every event. */
+EARL_NODISCARD earl_error *earl_page_scene(earl_page *page, const char *key,
+                                           const earl_scene *scene, bool *is_exact);

@@ -1,0 +1,164 @@
+// Numbers, elements and canvases. Text from the trace reaches the page only as text nodes.
+"use strict";
+
+/**
+ * @param {number} value
+ * @param {string} unit
+ */
+function withUnit(value, unit) {
+  const size = Math.abs(value);
+  return `${value.toFixed(size >= 99.95 || size === 0 ? 0 : size >= 9.995 ? 1 : 2)} ${unit}`;
+}
+
+/** @param {number} value */
+function seconds(value) {
+  let unit = 0;
+  for (; value !== 0 && Math.abs(value) < 0.9995 && unit < 3; unit++) value *= 1000;
+  return withUnit(value, ["s", "ms", "µs", "ns"][unit]);
+}
+
+/** @param {number} value */
+function bytes(value) {
+  let unit = 0;
+  for (; Math.abs(value) >= 1024 && unit < 5; unit++) value /= 1024;
+  return unit ? withUnit(value, ["B", "KiB", "MiB", "GiB", "TiB", "PiB"][unit]) : `${count(value)} B`;
+}
+
+/** @param {number} value */
+function count(value) {
+  return value.toLocaleString("en", { notation: Math.abs(value) < 1e7 ? "standard" : "compact" });
+}
+
+/**
+ * @param {number} value
+ * @param {string} one
+ * @param {string} many
+ */
+function plural(value, one, many = `${one}s`) {
+  return `${value.toLocaleString("en")} ${value === 1 ? one : many}`;
+}
+
+/** @param {number} share */
+function percent(share) {
+  if (!Number.isFinite(share)) return "";
+  return share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
+}
+
+/**
+ * @param {number} value
+ * @param {string} unit
+ */
+function amount(value, unit) {
+  if (unit === "seconds") return seconds(value);
+  if (unit === "bytes") return bytes(value);
+  return unit === "ratio" ? percent(value) : count(value);
+}
+
+/**
+ * @param {number} value
+ * @param {number} least
+ * @param {number} most
+ */
+function clamp(value, least, most) {
+  return Math.max(least, Math.min(most, value));
+}
+
+/** @typedef {Node | string | false | null | undefined} Content What is falsy is left out. */
+
+/**
+ * @param {HTMLElement} element
+ * @param {Content[]} contents
+ */
+function fill(element, ...contents) {
+  element.replaceChildren();
+  for (const content of contents) if (content) element.append(content);
+  return element;
+}
+
+/**
+ * Makes an element.
+ * @param {string} kind Its tag and classes, such as "p.faint.small".
+ * @param {Content[]} contents
+ */
+function make(kind, ...contents) {
+  const [tag, ...classes] = kind.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  return fill(element, ...contents);
+}
+
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @param {string} id */
+function isChecked(id) {
+  return /** @type {HTMLInputElement} */ (byId(id)).checked;
+}
+
+/**
+ * A node's call path and source position.
+ * @param {number | null} node
+ * @param {number} [length]
+ */
+function place(node, length) {
+  if (node === null) return make("span", "no region");
+  const { source } = data.nodes[node];
+  return make("span", make("code", pathOf(node, length)), source && make("span.faint", ` ${source}`));
+}
+
+/**
+ * An entry of a legend.
+ * @param {string} color The name of a colour of the theme.
+ * @param {Content[]} contents
+ */
+function key(color, ...contents) {
+  const swatch = make("i");
+  swatch.style.background = `var(--${color})`;
+  return make("span", swatch, ...contents);
+}
+
+/** @param {string} name */
+function themeColor(name) {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+}
+
+/**
+ * Clears a canvas, and sizes it to draw sharply in CSS pixels.
+ * @param {HTMLElement} element
+ * @param {number} height
+ */
+function prepare(element, height) {
+  const canvas = /** @type {HTMLCanvasElement} */ (element);
+  canvas.style.height = `${height}px`;
+  canvas.width = canvas.clientWidth * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.font = "11px system-ui, sans-serif";
+  pen.textBaseline = "middle";
+  return pen;
+}
+
+/**
+ * The first of 1, 2 and 5 times a power of ten that is at least `least`.
+ * @param {number} least
+ */
+function roundStep(least) {
+  const power = 10 ** Math.floor(Math.log10(least));
+  return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+}
+
+/**
+ * Calls the action that `actions` has for the key that was pressed.
+ * @param {HTMLElement} element
+ * @param {Record<string, () => void>} actions
+ */
+function onKeys(element, actions) {
+  element.addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || !actions[event.key]) return;
+    event.preventDefault();
+    actions[event.key]();
+  });
+}

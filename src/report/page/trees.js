@@ -1,0 +1,148 @@
+// The three linked trees: a metric's values spread over the call tree, and a call path's over the
+// system.
+"use strict";
+
+/**
+ * Turns values of items alone into values with everything below them.
+ * @param {Item[]} items
+ * @param {Float64Array} own
+ */
+function accumulate(items, own) {
+  const sums = own.slice();
+  for (let i = items.length - 1; i >= 0; i--) {
+    const { parent } = items[i];
+    if (parent !== null) sums[parent] += sums[i];
+  }
+  return sums;
+}
+
+/** Hosts, ranks and locations, or else ranges of them; and the item of each group of locations. */
+function systemItems() {
+  const RANGE = 64;
+  /** @type {Item[]} */
+  const items = [{ name: "All locations", parent: null }];
+  /** @type {Map<string, number>} */
+  const branches = new Map();
+  /** @type {(parent: number, name: string) => number} */
+  const branch = (parent, name) => {
+    const index = branches.get(`${parent} ${name}`) ?? items.push({ name, parent }) - 1;
+    branches.set(`${parent} ${name}`, index);
+    return index;
+  };
+  const { groups } = data;
+  const leaves = groups.map(({ label, name, host, process }, index) => {
+    let parent = host ? branch(0, host) : 0;
+    if (groups.length > 2 * RANGE) parent = branch(parent, `from ${groups[index - (index % RANGE)].label}`);
+    const hasSiblings = [index - 1, index + 1].some((i) => groups[i]?.process === process);
+    if (process === undefined || !hasSiblings) return items.push({ name: label, parent }) - 1;
+    return items.push({ name: name || label, parent: branch(parent, `rank ${process}`) }) - 1;
+  });
+  return { items, leaves };
+}
+
+class Trees {
+  constructor() {
+    const used = new Set(data.metrics.filter((metric) => metric.nodes).map(({ name }) => name));
+    for (const { name, parent } of data.metrics.toReversed()) if (parent && used.has(name)) used.add(parent);
+    this.list = data.metrics.filter(({ name }) => used.has(name));
+    const metrics = this.list.map(({ title, parent }) => ({
+      name: title,
+      parent: parent === null ? null : this.indexOf(parent),
+    }));
+    const calls = data.nodes.map(({ name, parent, source }) => ({ name, parent, hint: source }));
+    const system = systemItems();
+    this.leaves = system.leaves;
+    this.metrics = new Tree("metric-tree", "Metric", metrics, () => this.showMetric());
+    this.calls = new Tree("call-tree", "Call path", calls, () => this.showCall());
+    this.system = new Tree("system-tree", "System", system.items, () => this.render());
+    this.metrics.values = this.list.map((metric) => this.valueOf(metric));
+    for (const name of ["time", "execution"]) this.metrics.open.add(this.indexOf(name));
+    system.items.forEach(({ parent }, index) => {
+      if (parent === null || (parent === 0 && data.groups.length <= 128)) this.system.open.add(index);
+    });
+    if (this.list.length) this.showMetric();
+    else byId("trees").hidden = true;
+  }
+
+  /** @param {string | null} name */
+  indexOf(name) {
+    return this.list.findIndex((metric) => metric.name === name);
+  }
+
+  /**
+   * A time's share is of all time, and any other metric's is of its root.
+   * @param {Metric} metric
+   * @returns {Value}
+   */
+  valueOf(metric) {
+    const { total, unit } = metric;
+    let root = metric;
+    for (let up = findMetric(root.parent); up?.unit === unit; up = findMetric(up.parent)) root = up;
+    const children = this.list.filter((child) => child.parent === metric.name && child.unit === unit);
+    const rest = children.reduce((sum, child) => sum - child.total, total);
+    const exclusive = Math.abs(rest) > 1e-12 * Math.abs(total) ? rest : 0;
+    return { inclusive: total, exclusive, unit, share: total / (unit === "seconds" ? data.total_time : root.total) };
+  }
+
+  get metric() {
+    return this.list[this.metrics.selected];
+  }
+
+  /**
+   * Selects a metric and a node, where they exist.
+   * @param {string | null} name
+   * @param {number | null} node
+   */
+  select(name, node) {
+    if (this.indexOf(name) < 0) return;
+    this.metrics.select(this.indexOf(name));
+    this.calls.select(node ?? 0);
+  }
+
+  showMetric() {
+    const { nodes, sums, unit, total } = this.metric;
+    const own = new Float64Array(data.nodes.length);
+    const values = new Float64Array(unpack(sums));
+    new Uint32Array(unpack(nodes)).forEach((node, i) => (own[node] = values[i]));
+    this.calls.values = Array.from(accumulate(this.calls.items, own), (inclusive, i) => ({
+      inclusive, exclusive: own[i], unit, share: inclusive / total }));
+    this.calls.reveal(own.reduce((hottest, value, i) => (value > own[hottest] ? i : hottest), 0));
+    this.showCall();
+  }
+
+  showCall() {
+    const { nodes, cells, unit } = this.metric;
+    const { selected } = this.calls;
+    const within = new Set([selected]);
+    data.nodes.forEach(({ parent }, node) => parent !== null && within.has(parent) && within.add(node));
+    const { items } = this.system;
+    const [all, own] = [new Float64Array(items.length), new Float64Array(items.length)];
+    const values = new Float32Array(unpack(cells));
+    new Uint32Array(unpack(nodes)).forEach((node, row) => {
+      if (!within.has(node)) return;
+      this.leaves.forEach((leaf, group) => {
+        const value = values[row * this.leaves.length + group];
+        all[leaf] += value;
+        if (node === selected) own[leaf] = value;
+      });
+    });
+    const [inclusive, exclusive] = [accumulate(items, all), accumulate(items, own)];
+    this.system.values = items.map((_, i) => ({
+      inclusive: Number(inclusive[i].toPrecision(7)), // Floats hold no more.
+      exclusive: exclusive[i], unit, share: inclusive[i] / inclusive[0] }));
+    this.render();
+  }
+
+  render() {
+    for (const tree of [this.metrics, this.calls, this.system]) tree.render();
+    const { title, name, description, advice, unit } = this.metric;
+    const { inclusive } = this.system.values[this.system.selected];
+    fill(
+      byId("selection"),
+      make("p", make("b", `${title}: ${amount(inclusive, unit)}`), " in ", place(this.calls.selected, 200),
+        ` and its callees, on ${this.system.items[this.system.selected].name.replace(/^All/, "all")}`),
+      make("p.faint", make("code", name), ` ${description}`),
+      advice && make("p", make("b", "Try: "), advice),
+    );
+  }
+}
