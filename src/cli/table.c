@@ -84,7 +84,7 @@ const earl_cli_command earl_cli_commands[] = {
      "TRACE",
      1,
      1,
-     "Show a trace's sizes, producer and defects",
+     "Show sizes, producer and defects",
      "Shows a trace's sizes, producer, duration and paradigms, explains each defect and its effect "
      "on the figures, and lists the kinds of record that no pattern uses.",
      "text|csv|json",
@@ -144,7 +144,7 @@ const earl_cli_command earl_cli_commands[] = {
      "TRACE",
      1,
      1,
-     "Write the events for Perfetto, pandas or R",
+     "Write events for Perfetto, pandas or R",
      "Writes the events of a trace, or of a time window or some processes of it. The chrome format "
      "opens in Perfetto, with message flows, counters, waits and the critical path.",
      "csv|chrome",
