@@ -94,7 +94,7 @@ function Trace:timeline(options)
   local locations = {}
   local filter = { process = options.process, thread = options.thread, events = { above = 0 } }
   filter.except = { type = "metric" }
-  for location in core.selection(self, "location", filter):each() do
+  for location in core.list(self, "location", self.locations, filter):each() do
     locations[#locations + 1] = location.number
   end
   local has_waits = options.waits ~= false

@@ -29,6 +29,29 @@ function labels.location(location)
   return location.thread == 0 and rank or rank .. " thread " .. location.thread
 end
 
+function labels.communicator(communicator)
+  return (communicator.name or "") ~= "" and communicator.name
+    or tostring(communicator):gsub("^%a+ ", "")
+end
+
+function labels.event(event)
+  local region = event.region and (event.enter == event or event.leave == event)
+  local what = region and event.kind .. " " .. labels.region(event.region) or event.kind
+  return ("%s at %s on %s"):format(what, format.time(event.time), labels.location(event.location))
+end
+
+function labels.visit(visit)
+  local name, duration = visit.region and visit.region.name or "?", format.seconds(visit.duration)
+  return ("%s for %s on %s"):format(name, duration, labels.location(visit.location))
+end
+
+function labels.participant(participant)
+  return ("%s at %s"):format(
+    labels.location(participant.location),
+    format.time(participant.start.time)
+  )
+end
+
 ---Spells a string as Lua source would, but for a terminal.
 ---@param text string
 ---@return string
@@ -109,20 +132,29 @@ function cell.text(value, unit)
   if type(value) == "number" then return format.number(value, unit) end
   if type(value) == "string" then return format.clean(value) end
   local label = labels[core.class(value)]
-  return label and format.clean(label(value)) or cell.literal(value)
+  return label and format.clean((label(value))) or cell.literal(value)
 end
 
----The members that hold a moment, and not a duration.
+---The columns whose seconds are a moment, and not a duration.
 local MOMENTS = { time = true, from = true, to = true, start = true, stop = true }
 
----Returns the unit in which a column's figure is shown in one row.
----@param column earl.Column
+---Spells the value that a row has in a column.
 ---@param row table
----@return string?
-function cell.unit(column, row)
-  if not column.unit and column.key == "value" then return rawget(row, "unit") end
-  local is_moment = column.unit == "seconds" and MOMENTS[column.key] and column.key ~= "value"
-  return is_moment and not column.is_span and "time" or column.unit
+---@param column earl.Column
+---@return string
+function cell.of(row, column)
+  local value, unit = row[column.key], column.unit
+  if type(value) ~= "number" then return cell.text(value) end
+  if not unit and column.key == "value" then unit = rawget(row, "unit") end
+  -- The edges of a bin get the digits that tell them apart.
+  local is_edge = column.group
+    and (column.key == "from" or column.key == "to")
+    and row.from
+    and row.to
+  if unit == "seconds" and MOMENTS[column.key] and not is_edge then
+    return format.time(value, column.width and column.width / 10)
+  end
+  return format.number(value, unit, is_edge and row.to - row.from or column.width)
 end
 
 return cell

@@ -85,7 +85,6 @@ end
 ---@type table<string, fun(number: number): string>
 local by_unit = {
   seconds = format.seconds,
-  time = format.time,
   bytes = format.bytes,
   ratio = format.percent,
   count = format.count,
@@ -94,8 +93,15 @@ local by_unit = {
 ---Spells a number in a unit. An integer without one is taken for an identifier, and left as it is.
 ---@param number number
 ---@param unit? string
+---@param step? number The distance to a neighbour, from which it must differ.
 ---@return string
-function format.number(number, unit)
+function format.number(number, unit, step)
+  if step and step > 0 and step < math.abs(number) / 50 and is_finite(number) then
+    if unit == "seconds" then return format.time(number, step / 10) end
+    local digits = math.min(17, 2 + math.ceil(math.log(math.abs(number) / step, 10)))
+    local text = step >= 1 and format.count(number) or ("%." .. digits .. "g"):format(number)
+    return unit == "bytes" and text .. " B" or text
+  end
   if by_unit[unit] then return by_unit[unit](number) end
   if unit and unit ~= "" then return format.count(number) .. " " .. format.clean(unit) end
   return math.type(number) == "integer" and tostring(number) or format.count(number)

@@ -10,7 +10,7 @@ local grid = {}
 ---@field keep_end? boolean Is cut at its start, as suits a call path.
 ---@field style? string For `Screen:paint`.
 
-local GAP, NARROWEST = 2, 12
+local GAP, NARROWEST = 2, 24
 
 ---Returns the number of rows that a table may have on a screen.
 ---@param screen earl.Screen
@@ -46,7 +46,7 @@ local function fit(columns, natural, room)
     return widths
   end
   if span(natural) <= room then return natural end
-  local count, cap = #columns, NARROWEST
+  local count, cap = #columns, math.floor(math.min(NARROWEST, room / 3))
   while count > 1 and span(capped(count, cap)) > room do
     count = count - 1
   end

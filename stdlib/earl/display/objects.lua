@@ -19,8 +19,8 @@ local QUICK_TO_COUNT = 2e6
 ---@return string
 function objects.sizes(trace)
   return ("%s, %s, %s in %s"):format(
-    format.several(core.selection(trace, "process"):count(), "process"),
-    format.several(core.selection(trace, "location"):count(), "location"),
+    format.several(#trace.processes, "process"),
+    format.several(#trace.locations, "location"),
     format.several(#trace, "event"),
     format.seconds(trace.duration)
   )
@@ -44,7 +44,9 @@ end
 local function members(object, title, screen)
   local record, columns = {}, {}
   for _, field in ipairs(core.fields(core.class(object))) do
-    local is_known, value = pcall(core.get, object, field.name)
+    local is_known, value = pcall(function()
+      return object[field.name]
+    end)
     if is_known and field.list and value then
       local is_long = field.target and #value > 1
       value = is_long and format.several(#value, (field.target:gsub("_", " ")))

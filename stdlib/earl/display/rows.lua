@@ -42,15 +42,10 @@ end
 local function spell(list, count, column, cells)
   local laid = { title = title_of(column) }
   for i = 1, count do
-    local value, unit = list[i][column.key], cell.unit(column, list[i])
-    local is_figure = type(value) == "number"
-    laid.right = laid.right or is_figure
+    local value = list[i][column.key]
+    laid.right = laid.right or type(value) == "number"
     laid.keep_end = laid.keep_end or core.class(value) == "callpath"
-    local is_bin = is_figure and column.width and unit == "time"
-    table.insert(
-      cells[i],
-      is_bin and format.time(value, column.width / 10) or cell.text(value, unit)
-    )
+    table.insert(cells[i], cell.of(list[i], column))
   end
   return laid
 end
@@ -69,7 +64,9 @@ function rows.table(list, layout, screen)
   for _, column in ipairs(layout.columns) do
     -- Where each row has a unit of its own, its value shows that.
     local is_shown = column.key ~= "unit" or not (list[1] and type(list[1].value) == "number")
-    if is_shown then columns[#columns + 1] = spell(list, count, column, cells) end
+    if is_shown and not column.hidden then
+      columns[#columns + 1] = spell(list, count, column, cells)
+    end
   end
   local is_tree = columns[1] and not columns[1].right and layout.columns[1].key ~= "depth"
   for i = 1, is_tree and count or 0 do
@@ -90,9 +87,8 @@ end
 function rows.record(record, layout, screen)
   local cells, columns = {}, { { style = "strong" }, {} }
   for _, column in ipairs(layout.columns) do
-    local value = record[column.key]
-    if value ~= nil then
-      cells[#cells + 1] = { title_of(column), cell.text(value, cell.unit(column, record)) }
+    if record[column.key] ~= nil and not column.hidden then
+      cells[#cells + 1] = { title_of(column), cell.of(record, column) }
     end
   end
   return framed(#cells > 0 and grid.lines(columns, cells, screen) or {}, layout, screen)

@@ -236,11 +236,7 @@ local function look_up(topic)
   found = matches(function(name, text)
     return (name .. " " .. text):lower():find(topic:lower(), 1, true) ~= nil
   end)
-  if not found[1] then
-    local nearest = require("earl.native.text").nearest(topic, help.topics())
-    local hint = nearest and ("; did you mean '%s'?"):format(nearest) or "; help() gives a tour"
-    error(("there is no help on '%s'%s"):format(topic, hint), 0)
-  end
+  if not found[1] then core.check_name(topic, help.topics(), "help", "topic") end
   return function(page)
     page:list(("These mention '%s'"):format(format.clean(topic)), found, 1)
   end

@@ -41,7 +41,7 @@ end
 local function of_bins(rows, column)
   local width, first, last = column.width or 1, range(rows, column.key)
   local count = math.floor((last - first) / width + 1.5)
-  local is_time = cell.unit(column, {}) == "time"
+  local is_time = column.key == "time"
   return {
     count = count,
     ordered = true,
@@ -52,7 +52,7 @@ local function of_bins(rows, column)
     end,
     label = function(slot)
       local start = first + slot * width
-      return is_time and format.time(start, width) or format.number(start, column.unit)
+      return is_time and format.time(start, width) or format.number(start, column.unit, width)
     end,
   }
 end

@@ -108,13 +108,10 @@ end
 ---@return fun(row: table): string
 local function labeller(keys, is_histogram)
   return function(row)
-    if is_histogram then
-      local unit = keys[1].unit
-      return format.number(row.from, unit) .. " – " .. format.number(row.to, unit)
-    end
+    if is_histogram then return cell.of(row, keys[1]) .. " – " .. cell.of(row, keys[2]) end
     local parts = {}
     for i, key in ipairs(keys) do
-      local text = cell.text(row[key.key], cell.unit(key, row))
+      local text = cell.of(row, key)
       parts[i] = math.type(row[key.key]) == "integer" and not key.unit and key.key .. " " .. text
         or text
     end
@@ -146,6 +143,7 @@ function plot.of_rows(source, columns, options, is_histogram)
   for i, key in ipairs(keys) do
     names[i] = key.title or key.key
   end
+  if is_histogram then names = { (names[1]:gsub(" from$", "")) } end
   local title = (value.title or value.key) .. " by " .. table.concat(names, " and ")
   local chart = {
     title = format.clean(options.title or title),

@@ -15,7 +15,7 @@ local function suggestions(trace)
       { 'help "mpi_latesender"', "read about a pattern" },
     }
   end
-  local is_parallel = core.selection(trace, "location"):count() > 1
+  local is_parallel = #trace.locations > 1
   return {
     is_parallel and { "trace:result()", "where time is lost, and why" }
       or { "trace:profile()", "where the time goes" },

@@ -195,7 +195,9 @@ local function keys_of(bracket)
   local selected = after(bracket, "")
   for _, param in ipairs(callee.entry.params) do
     local class = index.classes[param.type:match("earl%.[%w.]+") or ""]
-    if param.name == "filter" and selected.item then return core.filter_keys(selected.item) end
+    if param.type:find("earl.Filter") and selected.item then
+      return core.filter_keys(selected.item)
+    end
     for _, field in ipairs(class and not class.functions[1] and class.fields or {}) do
       keys[#keys + 1] = field.name:find("^%a") and field.name or nil
     end

@@ -39,7 +39,7 @@ end
 local function regions(trace)
   local found = {}
   if core.class(trace) ~= "trace" then return found end
-  for region in core.selection(trace, "region"):each() do
+  for _, region in ipairs(trace.regions) do
     local name = region.name
     -- Readline would write any other name to the terminal as it is.
     if name and format.clean(name) == name then found[#found + 1] = as_pattern(name) end
@@ -88,7 +88,10 @@ function names.for_string(key, callee, trace, typed)
   if place == "help" then return require("earl.help").topics() end
   if TAKE_REGIONS[place] then return regions(trace) end
   if TAKE_METRICS[place] then return names.metrics() end
-  if TAKE_KINDS[place] then return require("earl.native.text").kinds() end
+  if TAKE_KINDS[place] then
+    local kinds, families = core.earl.kinds()
+    return table.move(families, 1, #families, #kinds + 1, kinds)
+  end
   if key then return {} end
   if core.class(callee.holder) ~= "table" then return fields(callee.item, typed) end
   local keys = {}

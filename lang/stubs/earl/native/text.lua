@@ -12,14 +12,4 @@ function text.printable(raw) end
 ---@return integer
 function text.width(raw) end
 
----Returns the name that a misspelt one was probably meant to be.
----@param typed string
----@param names string[]
----@return string?
-function text.nearest(typed, names) end
-
----Returns the names of the families of events, and of their kinds.
----@return string[]
-function text.kinds() end
-
 return text
