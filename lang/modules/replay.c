@@ -1,0 +1,117 @@
+/* What-if, clock repair and the inputs of efficiencies, for stdlib/earl/api/replay.lua. */
+#include "binding.h"
+
+#include <earl/replay.h>
+#include <math.h>
+
+/* The trace at index 1, which stays readable until the calling function returns. */
+static const earl_trace *pinned_trace(lua_State *L, int arguments) {
+  lua_settop(L, arguments);
+  earl_lua_pin(L, 1);
+  return earl_lua_check_scope(L, 1).trace;
+}
+
+static const earl_filter *push_filter_field(lua_State *L, int change, const char *key) {
+  return lua_getfield(L, change, key) == LUA_TNIL ? NULL : earl_lua_push_filter(L, lua_gettop(L));
+}
+
+/* Applies the change on top of the stack, and pops it. */
+static void apply_change(lua_State *L, earl_whatif *whatif) {
+  int change = lua_gettop(L);
+  luaL_checktype(L, change, LUA_TTABLE);
+  const earl_filter *callpaths = push_filter_field(L, change, "callpaths");
+  const earl_filter *locations = push_filter_field(L, change, "locations");
+  bool balances = lua_getfield(L, change, "scale") == LUA_TNIL;
+  earl_lua_check(L, balances
+                        ? earl_whatif_balance(whatif, callpaths, locations)
+                        : earl_whatif_scale(whatif, callpaths, locations, lua_tonumber(L, -1)));
+  lua_settop(L, change - 1);
+}
+
+static void release_whatif(void *whatif) { earl_whatif_destroy(whatif); }
+
+static int whatif(lua_State *L) {
+  const earl_trace *trace = pinned_trace(L, 4);
+  luaL_checktype(L, 2, LUA_TTABLE);
+  earl_whatif **made = (earl_whatif **)earl_lua_push_box(L, release_whatif);
+  earl_lua_check(L, earl_whatif_create(trace, made));
+  for (lua_Integer i = 1; lua_rawgeti(L, 2, i) != LUA_TNIL; i++) apply_change(L, *made);
+  earl_whatif_set_instant_network(*made, lua_toboolean(L, 3));
+  double runtime;
+  earl_trace **view = lua_toboolean(L, 4) ? earl_lua_push_new_trace(L) : NULL;
+  earl_lua_check(L, earl_whatif_run(*made, &runtime, view));
+  lua_pushnumber(L, runtime);
+  lua_pushvalue(L, -2);
+  return 2;
+}
+
+static int fix_clocks(lua_State *L) {
+  const earl_trace *trace = pinned_trace(L, 1);
+  earl_trace **view = earl_lua_push_new_trace(L);
+  uint64_t moved;
+  double largest, mean;
+  earl_lua_check(L, earl_trace_repair_clocks(trace, view));
+  earl_lua_check(L, earl_trace_shifts(*view, &moved, &largest, &mean));
+  lua_pushinteger(L, (lua_Integer)moved);
+  lua_pushnumber(L, largest);
+  lua_pushnumber(L, mean);
+  return 4;
+}
+
+static int windows(lua_State *L) {
+  const earl_trace *trace = pinned_trace(L, 1);
+  double from, to;
+  earl_trace_main_window(trace, &from, &to);
+  lua_pushnumber(L, from);
+  lua_pushnumber(L, to);
+  lua_pushnumber(L, (double)(earl_trace_last_ticks(trace) - earl_trace_first_ticks(trace)) /
+                        earl_trace_resolution(trace));
+  return 3;
+}
+
+/* Pushes the number, the sum and the greatest of the values that are not NaN. */
+static void push_summary(lua_State *L, const double *values, size_t count) {
+  lua_Integer known = 0;
+  double sum = 0, most = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (isnan(values[i])) continue;
+    known++;
+    sum += values[i];
+    most = fmax(most, values[i]);
+  }
+  lua_createtable(L, 0, 3);
+  lua_pushinteger(L, known);
+  lua_setfield(L, -2, "count");
+  lua_pushnumber(L, sum);
+  lua_setfield(L, -2, "sum");
+  lua_pushnumber(L, most);
+  lua_setfield(L, -2, "max");
+}
+
+static int useful_time(lua_State *L) {
+  const earl_trace *trace = pinned_trace(L, 3);
+  size_t count = earl_trace_location_count(trace);
+  double *useful = lua_newuserdatauv(L, 2 * count * sizeof *useful, 0);
+  earl_lua_check(L, earl_trace_useful_time(trace, luaL_checknumber(L, 2), luaL_checknumber(L, 3),
+                                           useful, useful + count));
+  push_summary(L, useful, count);
+  push_summary(L, useful + count, count);
+  return 2;
+}
+
+static int ideal_runtime(lua_State *L) {
+  const earl_trace *trace = pinned_trace(L, 3);
+  double seconds;
+  earl_lua_check(
+      L, earl_trace_ideal_runtime(trace, luaL_checknumber(L, 2), luaL_checknumber(L, 3), &seconds));
+  lua_pushnumber(L, seconds);
+  return 1;
+}
+
+int earl_lua_open_replay(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"whatif", whatif},           {"fix_clocks", fix_clocks},       {"windows", windows},
+      {"useful_time", useful_time}, {"ideal_runtime", ideal_runtime}, {0}};
+  luaL_newlib(L, functions);
+  return 1;
+}
