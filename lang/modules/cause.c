@@ -79,6 +79,7 @@ static int explain(lua_State *L) {
   const earl_result *result = pinned_result(L, 2);
   earl_id wait = earl_lua_check_object(L, 2, earl_type_find("wait"), earl_result_trace(result));
   earl_explanation **made = (earl_explanation **)earl_lua_push_box(L, release_explanation);
+  lua_toclose(L, -1);
   earl_lua_check(L, earl_result_explain(result, wait, made));
   lua_newtable(L);
   const earl_hop *hop;
@@ -102,6 +103,7 @@ static int iterations(lua_State *L) {
   const earl_result *result = pinned_result(L, 2);
   const earl_filter *callpaths = lua_isnil(L, 2) ? NULL : earl_lua_push_filter(L, 2);
   earl_iterations **made = (earl_iterations **)earl_lua_push_box(L, release_iterations);
+  lua_toclose(L, -1);
   earl_lua_check(L, earl_result_iterations(result, callpaths, made));
   lua_newtable(L);
   set_object(L, "callpath", "callpath", earl_iterations_callpath(*made));

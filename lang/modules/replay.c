@@ -34,6 +34,7 @@ static int whatif(lua_State *L) {
   const earl_trace *trace = pinned_trace(L, 4);
   luaL_checktype(L, 2, LUA_TTABLE);
   earl_whatif **made = (earl_whatif **)earl_lua_push_box(L, release_whatif);
+  lua_toclose(L, -1);
   earl_lua_check(L, earl_whatif_create(trace, made));
   for (lua_Integer i = 1; lua_rawgeti(L, 2, i) != LUA_TNIL; i++) apply_change(L, *made);
   earl_whatif_set_instant_network(*made, lua_toboolean(L, 3));

@@ -81,14 +81,20 @@ static earl_need need_of_receive(earl_need_finder *f, uint32_t event) {
   return need;
 }
 
-static bool is_synchronous(const earl_need_finder *f, uint32_t send) {
-  uint32_t call = f->l->link.at[send];
+/* The name of the MPI call that holds an event, without its "MPI_"; or "". */
+static const char *mpi_call_of(const earl_need_finder *f, uint32_t event) {
+  uint32_t call = f->l->link.at[event];
   uint32_t region = call == EARL_NONE ? call : f->l->nodes.at[f->l->data.at[call]].region;
-  if (region == EARL_NONE || !f->trace->defs.regions.at[region].is_mpi) return false;
+  if (region == EARL_NONE || !f->trace->defs.regions.at[region].is_mpi) return "";
   const char *name = earl_text(&f->trace->defs, f->trace->defs.regions.at[region].name);
-  name += strnlen(name, 4);
-  name += (*name | 0x20) == 'i';
-  return (name[0] | 0x20) == 's' && (name[1] | 0x20) == 's'; /* MPI_Ssend or MPI_Issend. */
+  return name + (name[0] && name[1] && name[2] && name[3] ? 4 : 0);
+}
+
+/* Whether a send is one of MPI_Ssend or MPI_Issend. */
+static bool is_synchronous(const earl_need_finder *f, uint32_t send) {
+  const char *name = mpi_call_of(f, send);
+  name += *name == 'I' || *name == 'i';
+  return (name[0] == 'S' || name[0] == 's') && (name[1] == 'S' || name[1] == 's');
 }
 
 /* A send waits for its receive if it must, or if it was seen to. A blocking receive counts as
@@ -106,10 +112,6 @@ static earl_need need_of_send(earl_need_finder *f, uint32_t send, uint32_t done)
                is_synchronous(f, send);
   return waits ? need_of(EARL_NEED_LIKELY, earl_id_make(earl_id_location(receive), posting))
                : no_need;
-}
-
-earl_need earl_need_after_send(earl_need_finder *finder, uint32_t send) {
-  return need_of_send(finder, send, send);
 }
 
 static earl_need need_of_completion(earl_need_finder *f, uint32_t event) {
@@ -186,14 +188,42 @@ static bool need_of_join(const earl_need_finder *f, uint32_t join, uint32_t inde
   return true;
 }
 
+/* Partners link both ways, but only one side of each pair waits. */
+static bool awaits_partner(const earl_need_finder *f, uint32_t event) {
+  const char *name = mpi_call_of(f, event);
+  return strcasestr(name, "start") || strcasestr(name, "wait") || strcasestr(name, "test");
+}
+
+static earl_need_strength strength_of(const earl_need_finder *f, const earl_link *link) {
+  unsigned kind = f->l->kind.at[link->event];
+  switch (link->relation) {
+  case EARL_LINK_CREATION:
+    return kind == EARL_KIND_THREAD_BEGIN || kind == EARL_KIND_THREAD_TASK_SWITCH ? EARL_NEED_LOOSE
+                                                                                  : EARL_NEED_NONE;
+  case EARL_LINK_PREVIOUS_HOLDER:
+    return earl_kind_may_block_after(kind) ? EARL_NEED_LIKELY : EARL_NEED_LOOSE;
+  case EARL_LINK_PARTNER:
+    return awaits_partner(f, link->event) ? EARL_NEED_LIKELY : EARL_NEED_NONE;
+  case EARL_LINK_AWAITED:
+    return EARL_NEED_LIKELY;
+  default:
+    return EARL_NEED_NONE;
+  }
+}
+
 static bool need_of_link(const earl_need_finder *f, uint32_t event, uint32_t index,
                          earl_need *ret) {
   size_t row = (size_t)earl_rows_before(&f->l->links, event) + index;
   if (row >= f->l->links.count || f->l->links.at[row].event != event) return false;
-  const earl_link *link = &f->l->links.at[row];
-  if (earl_ticks_of(f->trace, link->target) <= earl_ticks(f->l, event))
-    *ret = need_of(EARL_NEED_LOOSE, link->target);
+  *ret = need_of(strength_of(f, &f->l->links.at[row]), f->l->links.at[row].target);
   return true;
+}
+
+bool earl_need_after(earl_need_finder *finder, uint32_t event, uint32_t index, earl_need *ret) {
+  if (finder->l->kind.at[event] != EARL_KIND_MPI_SEND)
+    return need_of_link(finder, event, index, ret);
+  if (!index) *ret = need_of_send(finder, event, event);
+  return !index;
 }
 
 bool earl_need_at(earl_need_finder *finder, uint32_t event, uint32_t index, earl_need *ret) {

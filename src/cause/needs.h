@@ -47,8 +47,14 @@ typedef struct {
 /** Gets the need at `index`, from 0, of an event; false past the last. Some have no strength. */
 bool earl_need_at(earl_need_finder *finder, uint32_t event, uint32_t index, earl_need *ret);
 
-/** What the event after a blocking send needs: perhaps that the receive is posted. */
-earl_need earl_need_after_send(earl_need_finder *finder, uint32_t send);
+/** Whether a record of this kind may be written before its call blocks. */
+static inline bool earl_kind_may_block_after(unsigned kind) {
+  return kind == EARL_KIND_MPI_SEND || kind == EARL_KIND_THREAD_WAIT ||
+         kind == EARL_KIND_RMA_REQUEST_LOCK || kind == EARL_KIND_RMA_GROUP_SYNC;
+}
+
+/** Like earl_need_at(), for what such a record makes the event after it need. */
+bool earl_need_after(earl_need_finder *finder, uint32_t event, uint32_t index, earl_need *ret);
 
 /** Whether events of this kind report requests that are done. A call writes those records together,
  *  when all that it waited for has come. */

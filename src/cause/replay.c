@@ -149,7 +149,7 @@ static earl_error *run(track *t, earl_runner *runner, uint32_t stop) {
     }
     bool may_need = !(traits[kind] & QUIET) || (current.meets && kind == EARL_KIND_LEAVE);
     if ((may_need && (runner->looked <= event || runner->is_stopped)) ||
-        runner->open_send != EARL_NONE) {
+        runner->blocker != EARL_NONE) {
       EARL_TRY(get_ready(t, runner, kind));
       if ((runner->is_stopped = t->race.awaited != EARL_NIL)) break;
     }
@@ -161,7 +161,7 @@ static earl_error *run(track *t, earl_runner *runner, uint32_t stop) {
       runner->node = earl_walk_node_after(l, event);
       current = tempo_of(replay, runner);
     }
-    if (kind == EARL_KIND_MPI_SEND) runner->open_send = event;
+    if (earl_kind_may_block_after(kind)) runner->blocker = event;
     if (!(traits[kind] & UNNEEDED) || (current.meets && kind == EARL_KIND_ENTER))
       EARL_TRY(mark_last(runner));
   }
@@ -220,7 +220,7 @@ static earl_error *line_up(const earl_replay *replay, uint32_t location, earl_ru
                           .goal = EARL_NONE,
                           .last = start,
                           .node = EARL_NONE,
-                          .open_send = EARL_NONE,
+                          .blocker = EARL_NONE,
                           .ready = start,
                           .marks.space = trace->job.space};
   if (!replay->repairs && !earl_is_active(trace, location)) return NULL;

@@ -97,12 +97,13 @@ earl_error *earl_runner_meet_needs(earl_race *race, earl_runner *runner) {
   const earl_location *l = runner->finder.l;
   const int64_t ticks = earl_ticks(l, runner->next);
   earl_need need;
-  if (runner->open_send != EARL_NONE) {
-    need = earl_need_after_send(&runner->finder, runner->open_send);
+  for (; runner->blocker != EARL_NONE; runner->blocker_need++) {
+    if (!earl_need_after(&runner->finder, runner->blocker, runner->blocker_need, &need)) break;
     EARL_TRY(meet(race, runner, &need, ticks));
     if (race->awaited != EARL_NIL) return NULL;
-    runner->open_send = EARL_NONE;
   }
+  runner->blocker = EARL_NONE;
+  runner->blocker_need = 0;
   bool looks_ahead = !race->replay->repairs && earl_kind_completes(l->kind.at[runner->next]);
   if (runner->looked < runner->next) runner->looked = runner->next;
   for (; runner->looked < runner->end; runner->looked++, runner->need = 0) {

@@ -19,11 +19,11 @@ typedef struct {
 
 typedef struct {
   earl_need_finder finder;
-  uint32_t first, next, end; /* Events: those of the window, and the next to get its time. */
-  uint32_t goal;             /* The event that another location waits for, or EARL_NONE. */
-  earl_moment last;          /* Of the event before `next`. */
-  uint32_t node;             /* What is innermost since then. */
-  uint32_t open_send;        /* That event if it is a blocking send, and else EARL_NONE. */
+  uint32_t first, next, end;      /* Events: those of the window, and the next to get its time. */
+  uint32_t goal;                  /* The event that another location waits for, or EARL_NONE. */
+  earl_moment last;               /* Of the event before `next`. */
+  uint32_t node;                  /* What is innermost since then. */
+  uint32_t blocker, blocker_need; /* That event if its call may block after it, or EARL_NONE. */
 
   earl_moment ready;     /* Of `next`, by the needs that were met so far. */
   uint32_t looked, need; /* The first need that is not met yet: an event, and which of its needs. */
