@@ -66,7 +66,7 @@ static name_list unused_kinds(const earl_trace *trace, const earl_analysis *anal
   name_list list = {0};
   if (!analysis) return list;
   bool used[EARL_KIND_COUNT] = {0};
-  memset(used, true, sizeof used);
+  earl_kinds_used(analysis, used);
   for (size_t kind = 0; kind < EARL_KIND_COUNT; kind++)
     if (trace->facts.kind_counts[kind] && !used[kind])
       list.at[list.count++] = earl_event_schemas[kind].name;

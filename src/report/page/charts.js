@@ -15,7 +15,9 @@ class MatrixChart {
     this.receiver = busiest % matrix.side;
     byId("matrix").addEventListener("change", () => this.draw());
     this.canvas.addEventListener("pointermove", ({ offsetX, offsetY }) => {
-      const [row, column] = [offsetY, offsetX].map((at) => Math.floor((at - MatrixChart.MARGIN) / this.cellSize));
+      const [row, column] = [offsetY, offsetX].map((at) =>
+        Math.floor((at - MatrixChart.MARGIN) / this.cellSize),
+      );
       this.choose(row, column);
     });
     onKeys(this.canvas, {
@@ -74,7 +76,8 @@ class MatrixChart {
       pen.fillText(String(group * group_size), at(0) / 2, at(group + 0.5));
     }
     const cell = this.sender * side + this.receiver;
-    byId("cell").textContent = `From ${this.label(this.sender)} to ${this.label(this.receiver)}: ` +
+    byId("cell").textContent =
+      `From ${this.label(this.sender)} to ${this.label(this.receiver)}: ` +
       `${bytes(this.bytes[cell])} in ${plural(this.messages[cell], "message")}`;
   }
 }
@@ -90,12 +93,20 @@ class IterationChart {
   constructor({ node, count, steps }, visit) {
     this.steps = steps;
     this.canvas = byId("bars");
-    this.slowest = this.chosen = steps.reduce((most, step, i) => (step.duration > steps[most].duration ? i : most), 0);
+    this.slowest = this.chosen = steps.reduce(
+      (most, step, i) => (step.duration > steps[most].duration ? i : most),
+      0,
+    );
     fill(
       byId("loop"),
       `${plural(count, "iteration")} of `,
       place(node),
-      make("span.legend", key("compute", "Mean duration"), key("wait", "Mean waiting per location"), make("span", "▾ Outlier")),
+      make(
+        "span.legend",
+        key("compute", "Mean duration"),
+        key("wait", "Mean waiting per location"),
+        make("span", "▾ Outlier"),
+      ),
     );
     this.canvas.addEventListener("pointermove", ({ offsetX }) => {
       this.choose(Math.floor((offsetX - IterationChart.LEFT) / this.pitch));
@@ -123,7 +134,9 @@ class IterationChart {
     const pen = prepare(this.canvas, HEIGHT + 22);
     const most = this.steps[this.slowest].duration || 1;
     const scale = (HEIGHT - 20) / most;
-    const [line, faint, compute, accent, wait] = ["line", "faint", "compute", "accent", "wait"].map(themeColor);
+    const [line, faint, compute, accent, wait] = ["line", "faint", "compute", "accent", "wait"].map(
+      themeColor,
+    );
     for (let value = 0; value <= most; value += roundStep(most / 6)) {
       pen.fillStyle = line;
       pen.fillRect(LEFT, Math.round(HEIGHT - value * scale), this.canvas.clientWidth, 1);
@@ -144,7 +157,8 @@ class IterationChart {
       if (i % Math.ceil(50 / pitch) === 0) pen.fillText(String(number), x + width / 2, HEIGHT + 12);
     });
     const { number, duration, waiting, excess } = this.steps[this.chosen];
-    byId("bar").textContent = `Iteration ${number} takes ${seconds(duration)}` +
+    byId("bar").textContent =
+      `Iteration ${number} takes ${seconds(duration)}` +
       (excess > 0 ? `, ${seconds(excess)} more than usual` : "") +
       `, and all locations wait ${seconds(waiting)}. Click or press Enter to see it.`;
   }

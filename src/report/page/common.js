@@ -21,7 +21,9 @@ function seconds(value) {
 function bytes(value) {
   let unit = 0;
   for (; Math.abs(value) >= 1024 && unit < 5; unit++) value /= 1024;
-  return unit ? withUnit(value, ["B", "KiB", "MiB", "GiB", "TiB", "PiB"][unit]) : `${count(value)} B`;
+  return unit
+    ? withUnit(value, ["B", "KiB", "MiB", "GiB", "TiB", "PiB"][unit])
+    : `${count(value)} B`;
 }
 
 /** @param {number} value */
@@ -105,7 +107,11 @@ function isChecked(id) {
 function place(node, length) {
   if (node === null) return make("span", "no region");
   const { source } = data.nodes[node];
-  return make("span", make("code", pathOf(node, length)), source && make("span.faint", ` ${source}`));
+  return make(
+    "span",
+    make("code", pathOf(node, length)),
+    source && make("span.faint", ` ${source}`),
+  );
 }
 
 /**

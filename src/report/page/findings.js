@@ -27,11 +27,15 @@ function showRun() {
     plural(trace.events, "event"),
     trace.paradigms.join(", "),
     trace.producer,
-    (data.from > 0 || data.to < trace.duration) && `only from ${seconds(data.from)} to ${seconds(data.to)}`,
+    (data.from > 0 || data.to < trace.duration) &&
+      `only from ${seconds(data.from)} to ${seconds(data.to)}`,
     data.within && `only within ${data.within}`,
   ];
   byId("run").textContent = facts.filter(Boolean).join(" · ");
-  fill(byId("warnings"), ...trace.warnings.map((text) => make("p.warning", make("b", "Warning: "), text)));
+  fill(
+    byId("warnings"),
+    ...trace.warnings.map((text) => make("p.warning", make("b", "Warning: "), text)),
+  );
   fill(
     byId("notes"),
     data.notes.length > 0 && make("h3", "What is aggregated on this page"),
@@ -42,20 +46,36 @@ function showRun() {
 
 function showBreakdown() {
   /** @type {Record<string, string>} */
-  const colors = { comp: "compute", mpi: "mpi", omp_time: "threads", pthread_time: "threads", omp_idle_threads: "idle" };
+  const colors = {
+    comp: "compute",
+    mpi: "mpi",
+    omp_time: "threads",
+    pthread_time: "threads",
+    omp_idle_threads: "idle",
+  };
   const parts = data.metrics
-    .filter(({ name, parent }) => parent === "execution" || (parent === "time" && name !== "execution"))
+    .filter(
+      ({ name, parent }) => parent === "execution" || (parent === "time" && name !== "execution"),
+    )
     .map(({ name, title, total }) => ({
-      title, share: total / data.total_time, color: colors[name] ?? (name.startsWith("io") ? "io" : "device") }))
+      title,
+      share: total / data.total_time,
+      color: colors[name] ?? (name.startsWith("io") ? "io" : "device"),
+    }))
     .filter(({ share }) => share >= 0.0005);
   if (!parts.length) return;
-  const bar = meter(...parts.map(({ share, color }) => /** @type {[number, string]} */ ([share, color])));
+  const bar = meter(
+    ...parts.map(({ share, color }) => /** @type {[number, string]} */ ([share, color])),
+  );
   bar.classList.add("tall");
   fill(
     byId("breakdown"),
     make("h3", "All time ", make("span", `${seconds(data.total_time)} on all locations together`)),
     bar,
-    make("div.legend", ...parts.map(({ title, share, color }) => key(color, `${title} `, make("b", percent(share))))),
+    make(
+      "div.legend",
+      ...parts.map(({ title, share, color }) => key(color, `${title} `, make("b", percent(share)))),
+    ),
   );
 }
 
@@ -76,15 +96,33 @@ function showFigures() {
     transfer_efficiency: "× transfer",
   }).map(([name, title]) => {
     const figure = take(name);
-    return figure && make("div", make("span.faint", title), make("b", percent(figure.value)),
-      meter([figure.value, figure.value < 0.8 ? "wait" : "mpi"]));
+    return (
+      figure &&
+      make(
+        "div",
+        make("span.faint", title),
+        make("b", percent(figure.value)),
+        meter([figure.value, figure.value < 0.8 ? "wait" : "mpi"]),
+      )
+    );
   });
-  const rest = [...figures.values()].map(({ title, value, unit }) => `${title} ${amount(value, unit)}`);
+  const rest = [...figures.values()].map(
+    ({ title, value, unit }) => `${title} ${amount(value, unit)}`,
+  );
   fill(
     byId("efficiency"),
-    make("h3", "Efficiency ", from && to && make("span", `from ${seconds(from.value)} to ${seconds(to.value)}`)),
+    make(
+      "h3",
+      "Efficiency ",
+      from && to && make("span", `from ${seconds(from.value)} to ${seconds(to.value)}`),
+    ),
     make("div.tiles", ...tiles),
-    rest.length > 0 && make("details.faint.small", make("summary", "More figures"), ...rest.map((text) => make("p", text))),
+    rest.length > 0 &&
+      make(
+        "details.faint.small",
+        make("summary", "More figures"),
+        ...rest.map((text) => make("p", text)),
+      ),
   );
 }
 
@@ -96,10 +134,18 @@ function showFigures() {
  */
 function entry(cost, action, ...lines) {
   const share = cost / data.total_time;
-  const largest = Math.max(...data.losses.map((loss) => loss.seconds), ...data.origins.map((origin) => origin.cost));
+  const largest = Math.max(
+    ...data.losses.map((loss) => loss.seconds),
+    ...data.origins.map((origin) => origin.cost),
+  );
   const button = make(
     "button.entry",
-    make("span.cost", make("b", seconds(cost)), make("span.faint", percent(share)), meter([cost / largest, "wait"])),
+    make(
+      "span.cost",
+      make("b", seconds(cost)),
+      make("span.faint", percent(share)),
+      meter([cost / largest, "wait"]),
+    ),
     make("span.about", ...lines),
   );
   button.addEventListener("click", action);
@@ -112,7 +158,12 @@ function entry(cost, action, ...lines) {
  * @param {Trees} trees
  * @param {Timeline | null} timeline
  */
-function lossEntry({ title, text, metric, node, seconds, who, instance }, isDetailed, trees, timeline) {
+function lossEntry(
+  { title, text, metric, node, seconds, who, instance },
+  isDetailed,
+  trees,
+  timeline,
+) {
   const advice = isDetailed && findMetric(metric)?.advice;
   const show = () => {
     trees.select(metric, node);
@@ -135,8 +186,13 @@ function lossEntry({ title, text, metric, node, seconds, who, instance }, isDeta
  */
 function originEntry({ node, who, cost, direct, propagated, gain_balanced, gain_halved }, trees) {
   /** @type {(gain: number | null, change: string) => Content} */
-  const chip = (gain, change) => gain !== null && gain >= 0.0005 * data.trace.duration &&
-    make("span.gain", `${change}: run ${seconds(gain)} (${percent(gain / data.trace.duration)}) shorter`);
+  const chip = (gain, change) =>
+    gain !== null &&
+    gain >= 0.0005 * data.trace.duration &&
+    make(
+      "span.gain",
+      `${change}: run ${seconds(gain)} (${percent(gain / data.trace.duration)}) shorter`,
+    );
   const show = () => {
     trees.select("delay", node);
     byId("trees").scrollIntoView();
@@ -157,23 +213,39 @@ function originEntry({ node, who, cost, direct, propagated, gain_balanced, gain_
 function showFindings(trees, timeline) {
   const DETAILED = 3;
   const least = 0.001 * data.total_time;
-  const losses = data.losses.filter(({ fringe }) => !fringe).filter(({ seconds }, i) => i < DETAILED || seconds >= least);
+  const losses = data.losses
+    .filter(({ fringe }) => !fringe)
+    .filter(({ seconds }, i) => i < DETAILED || seconds >= least);
   fill(
     byId("losses"),
-    make("h3", "Where time is lost ", losses.length > 0 && make("span", "click for the longest instance")),
+    make(
+      "h3",
+      "Where time is lost ",
+      losses.length > 0 && make("span", "click for the longest instance"),
+    ),
     ...losses.map((loss, i) => lossEntry(loss, i < DETAILED, trees, timeline)),
     !losses.length && make("p", "No waiting was found."),
   );
-  const origins = data.origins.filter(({ phase, cost }, i) => phase === "main" && (!i || cost >= least));
+  const origins = data.origins.filter(
+    ({ phase, cost }, i) => phase === "main" && (!i || cost >= least),
+  );
   if (origins.length)
     fill(
       byId("origins"),
-      make("h3", "Root causes ", make("span", "the waiting that they cause, and the predicted gains")),
+      make(
+        "h3",
+        "Root causes ",
+        make("span", "the waiting that they cause, and the predicted gains"),
+      ),
       ...origins.map((origin) => originEntry(origin, trees)),
     );
   const fringe = [
-    ...data.losses.filter(({ fringe, seconds }) => fringe && seconds >= least).map((loss) => lossEntry(loss, false, trees, timeline)),
-    ...data.origins.filter(({ phase, cost }) => phase !== "main" && cost >= least).map((origin) => originEntry(origin, trees)),
+    ...data.losses
+      .filter(({ fringe, seconds }) => fringe && seconds >= least)
+      .map((loss) => lossEntry(loss, false, trees, timeline)),
+    ...data.origins
+      .filter(({ phase, cost }) => phase !== "main" && cost >= least)
+      .map((origin) => originEntry(origin, trees)),
   ];
   if (fringe.length) fill(byId("fringe"), make("h3", "Start-up and shutdown"), ...fringe);
 }

@@ -87,7 +87,8 @@ class Lanes {
     const { waits } = this;
     for (let i = 0; i < waits.length; i += 4) {
       const [from, to] = [this.time(waits[i + 1]), this.time(waits[i + 2])];
-      if (waits[i] === row && from <= time && time <= to) return { from, to, metric: data.metrics[waits[i + 3]] };
+      if (waits[i] === row && from <= time && time <= to)
+        return { from, to, metric: data.metrics[waits[i + 3]] };
     }
     return null;
   }
@@ -155,7 +156,7 @@ class Lanes {
     const end = this.left + this.width;
     const [wait, ink, card] = ["wait", "ink", "card"].map(themeColor);
     const showsWaits = isChecked("show-waits");
-    for (let x = Math.floor(this.left), width = 1; x < end; x += width) {
+    for (let x = Math.floor(this.left), width; x < end; x += width) {
       const segment = this.segmentAt(row, this.timeAt(x + 0.5));
       width = segment ? Math.max(1, Math.round(Math.min(end, this.x(segment.to))) - x) : 1;
       if (!segment) continue;

@@ -6,11 +6,19 @@
  * @param {Hop} hop
  */
 function describeHop({ title, label, node, from, to, cause }) {
-  const item = make("li", make("b", label), ` waits ${seconds(to - from)} (${title}) in `, place(node, 40));
+  const item = make(
+    "li",
+    make("b", label),
+    ` waits ${seconds(to - from)} (${title}) in `,
+    place(node, 40),
+  );
   if (!cause) return item;
   item.append(" for ", make("b", cause.label));
   if (cause.delayed !== null)
-    item.append(`, which spent ${seconds(cause.work)} against ${seconds(cause.waiter_work)} in `, place(cause.delayed, 40));
+    item.append(
+      `, which spent ${seconds(cause.work)} against ${seconds(cause.waiter_work)} in `,
+      place(cause.delayed, 40),
+    );
   if (cause.waited > 0) item.append(`, and waited ${seconds(cause.waited)} itself`);
   return item;
 }
@@ -57,12 +65,18 @@ class Timeline {
       dragged = event.clientX;
     });
     canvas.addEventListener("pointerleave", () => (byId("tip").hidden = true));
-    canvas.addEventListener("dblclick", (event) => this.zoom(0.25, this.lanes.timeAt(event.offsetX)));
-    canvas.addEventListener("wheel", (event) => {
-      if (!event.ctrlKey && !event.metaKey) return;
-      event.preventDefault();
-      this.zoom(2 ** clamp(event.deltaY / 100, -1, 1), this.lanes.timeAt(event.offsetX));
-    }, { passive: false });
+    canvas.addEventListener("dblclick", (event) =>
+      this.zoom(0.25, this.lanes.timeAt(event.offsetX)),
+    );
+    canvas.addEventListener(
+      "wheel",
+      (event) => {
+        if (!event.ctrlKey && !event.metaKey) return;
+        event.preventDefault();
+        this.zoom(2 ** clamp(event.deltaY / 100, -1, 1), this.lanes.timeAt(event.offsetX));
+      },
+      { passive: false },
+    );
   }
 
   /** @param {PointerEvent} event */
@@ -75,7 +89,9 @@ class Timeline {
     tip.hidden = !segment;
     if (!segment) return;
     const wait = lanes.waitAt(row, time);
-    const detail = lanes.scene.bins ? `mostly this; ${percent(segment.waiting)} waiting` : seconds(segment.to - segment.from);
+    const detail = lanes.scene.bins
+      ? `mostly this; ${percent(segment.waiting)} waiting`
+      : seconds(segment.to - segment.from);
     fill(
       tip,
       place(segment.node),

@@ -31,11 +31,20 @@ class Tree {
     this.selected = 0;
 
     this.search = document.createElement("input");
-    Object.assign(this.search, { type: "search", placeholder: "Search", ariaLabel: `Search ${title}` });
+    Object.assign(this.search, {
+      type: "search",
+      placeholder: "Search",
+      ariaLabel: `Search ${title}`,
+    });
     this.search.addEventListener("input", () => this.render());
     this.list = Object.assign(make("div"), { role: "tree", tabIndex: 0, ariaLabel: title });
     const heads = ["", "inclusive", "exclusive", "share"].map((head) => make("span", head));
-    fill(byId(id), make("div.toolbar", make("h3", title), this.search), make("div.row.head", ...heads), this.list);
+    fill(
+      byId(id),
+      make("div.toolbar", make("h3", title), this.search),
+      make("div.row.head", ...heads),
+      this.list,
+    );
     onKeys(this.list, {
       ArrowDown: () => this.step(1),
       ArrowUp: () => this.step(-1),
@@ -66,7 +75,8 @@ class Tree {
 
   /** @param {number} index */
   reveal(index) {
-    for (let at = this.items[index].parent; at !== null; at = this.items[at].parent) this.open.add(at);
+    for (let at = this.items[index].parent; at !== null; at = this.items[at].parent)
+      this.open.add(at);
   }
 
   /** @param {number} index */
@@ -76,14 +86,18 @@ class Tree {
     this.onSelect();
     const row = document.getElementById(`${this.id}-${index}`)?.getBoundingClientRect();
     const view = this.list.getBoundingClientRect();
-    if (row) this.list.scrollTop += Math.min(0, row.top - view.top) + Math.max(0, row.bottom - view.bottom);
+    if (row)
+      this.list.scrollTop +=
+        Math.min(0, row.top - view.top) + Math.max(0, row.bottom - view.bottom);
   }
 
   /** For each item, whether it or one below it matches the search; null without a search. */
   matches() {
     const words = this.search.value.trim().toLowerCase();
     if (!words) return null;
-    const found = this.items.map(({ name, hint }) => `${name} ${hint ?? ""}`.toLowerCase().includes(words));
+    const found = this.items.map(({ name, hint }) =>
+      `${name} ${hint ?? ""}`.toLowerCase().includes(words),
+    );
     for (let i = found.length - 1; i >= 0; i--) found[this.items[i].parent ?? i] ||= found[i];
     return found;
   }
@@ -105,7 +119,8 @@ class Tree {
       const isOpen = below && (matches !== null || this.open.has(next.index));
       this.shown.push(next.index);
       rows.push(this.row(next.index, next.depth, isOpen));
-      for (const index of isOpen ? below.toReversed() : []) pending.push({ index, depth: next.depth + 1 });
+      for (const index of isOpen ? below.toReversed() : [])
+        pending.push({ index, depth: next.depth + 1 });
     }
     fill(this.list, ...rows, !rows.length && make("p.faint", "Nothing found."));
     this.list.setAttribute("aria-activedescendant", `${this.id}-${this.selected}`);
@@ -120,7 +135,13 @@ class Tree {
     const { name, hint } = this.items[index];
     const { inclusive, exclusive, share, unit } = this.values[index];
     const twist = make("span.twist");
-    const label = make("span", twist, make("i"), name, hint && make("span.faint.small", ` ${hint}`));
+    const label = make(
+      "span",
+      twist,
+      make("i"),
+      name,
+      hint && make("span.faint.small", ` ${hint}`),
+    );
     label.style.paddingLeft = `${Math.min(depth, 12) * 11}px`;
     const row = make(
       inclusive ? "div.row" : "div.row.faint",

@@ -32,7 +32,8 @@ function systemItems() {
   const { groups } = data;
   const leaves = groups.map(({ label, name, host, process }, index) => {
     let parent = host ? branch(0, host) : 0;
-    if (groups.length > 2 * RANGE) parent = branch(parent, `from ${groups[index - (index % RANGE)].label}`);
+    if (groups.length > 2 * RANGE)
+      parent = branch(parent, `from ${groups[index - (index % RANGE)].label}`);
     const hasSiblings = [index - 1, index + 1].some((i) => groups[i]?.process === process);
     if (process === undefined || !hasSiblings) return items.push({ name: label, parent }) - 1;
     return items.push({ name: name || label, parent: branch(parent, `rank ${process}`) }) - 1;
@@ -43,7 +44,8 @@ function systemItems() {
 class Trees {
   constructor() {
     const used = new Set(data.metrics.filter((metric) => metric.nodes).map(({ name }) => name));
-    for (const { name, parent } of data.metrics.toReversed()) if (parent && used.has(name)) used.add(parent);
+    for (const { name, parent } of data.metrics.toReversed())
+      if (parent && used.has(name)) used.add(parent);
     this.list = data.metrics.filter(({ name }) => used.has(name));
     const metrics = this.list.map(({ title, parent }) => ({
       name: title,
@@ -58,7 +60,8 @@ class Trees {
     this.metrics.values = this.list.map((metric) => this.valueOf(metric));
     for (const name of ["time", "execution"]) this.metrics.open.add(this.indexOf(name));
     system.items.forEach(({ parent }, index) => {
-      if (parent === null || (parent === 0 && data.groups.length <= 128)) this.system.open.add(index);
+      if (parent === null || (parent === 0 && data.groups.length <= 128))
+        this.system.open.add(index);
     });
     if (this.list.length) this.showMetric();
     else byId("trees").hidden = true;
@@ -78,10 +81,17 @@ class Trees {
     const { total, unit } = metric;
     let root = metric;
     for (let up = findMetric(root.parent); up?.unit === unit; up = findMetric(up.parent)) root = up;
-    const children = this.list.filter((child) => child.parent === metric.name && child.unit === unit);
+    const children = this.list.filter(
+      (child) => child.parent === metric.name && child.unit === unit,
+    );
     const rest = children.reduce((sum, child) => sum - child.total, total);
     const exclusive = Math.abs(rest) > 1e-12 * Math.abs(total) ? rest : 0;
-    return { inclusive: total, exclusive, unit, share: total / (unit === "seconds" ? data.total_time : root.total) };
+    return {
+      inclusive: total,
+      exclusive,
+      unit,
+      share: total / (unit === "seconds" ? data.total_time : root.total),
+    };
   }
 
   get metric() {
@@ -105,7 +115,11 @@ class Trees {
     const values = new Float64Array(unpack(sums));
     new Uint32Array(unpack(nodes)).forEach((node, i) => (own[node] = values[i]));
     this.calls.values = Array.from(accumulate(this.calls.items, own), (inclusive, i) => ({
-      inclusive, exclusive: own[i], unit, share: inclusive / total }));
+      inclusive,
+      exclusive: own[i],
+      unit,
+      share: inclusive / total,
+    }));
     this.calls.reveal(own.reduce((hottest, value, i) => (value > own[hottest] ? i : hottest), 0));
     this.showCall();
   }
@@ -114,7 +128,9 @@ class Trees {
     const { nodes, cells, unit } = this.metric;
     const { selected } = this.calls;
     const within = new Set([selected]);
-    data.nodes.forEach(({ parent }, node) => parent !== null && within.has(parent) && within.add(node));
+    data.nodes.forEach(
+      ({ parent }, node) => parent !== null && within.has(parent) && within.add(node),
+    );
     const { items } = this.system;
     const [all, own] = [new Float64Array(items.length), new Float64Array(items.length)];
     const values = new Float32Array(unpack(cells));
@@ -129,7 +145,10 @@ class Trees {
     const [inclusive, exclusive] = [accumulate(items, all), accumulate(items, own)];
     this.system.values = items.map((_, i) => ({
       inclusive: Number(inclusive[i].toPrecision(7)), // Floats hold no more.
-      exclusive: exclusive[i], unit, share: inclusive[i] / inclusive[0] }));
+      exclusive: exclusive[i],
+      unit,
+      share: inclusive[i] / inclusive[0],
+    }));
     this.render();
   }
 
@@ -139,8 +158,13 @@ class Trees {
     const { inclusive } = this.system.values[this.system.selected];
     fill(
       byId("selection"),
-      make("p", make("b", `${title}: ${amount(inclusive, unit)}`), " in ", place(this.calls.selected, 200),
-        ` and its callees, on ${this.system.items[this.system.selected].name.replace(/^All/, "all")}`),
+      make(
+        "p",
+        make("b", `${title}: ${amount(inclusive, unit)}`),
+        " in ",
+        place(this.calls.selected, 200),
+        ` and its callees, on ${this.system.items[this.system.selected].name.replace(/^All/, "all")}`,
+      ),
       make("p.faint", make("code", name), ` ${description}`),
       advice && make("p", make("b", "Try: "), advice),
     );
