@@ -6,25 +6,35 @@
 
 #include <inttypes.h>
 
-static earl_error *unknown(const char *what, const char *noun, earl_suggestion near) {
-  return earl_error_create(EARL_ERR_ARGUMENT, "%s has no %s '%s'" EARL_SUGGESTION_FORMAT, what,
-                           noun, near.typed, EARL_SUGGESTION(near));
+/* The names to choose from: `count` of them, of which `at` yields each. */
+typedef struct {
+  const char *(*at)(const void *source, unsigned index);
+  const void *source;
+  unsigned count;
+  const char *owner, *noun; /* For the message. */
+} choices;
+
+static const char *kind_at(const void *schemas, unsigned index) {
+  return ((const earl_schema *)schemas)[index].name;
 }
 
-/* Whether `name` is the one that `near` looks for. Otherwise it becomes a candidate. */
-static bool is_called(earl_suggestion *near, const char *name) {
-  if (!strcmp(name, near->typed)) return true;
-  earl_suggestion_offer(near, name);
-  return false;
+static const char *field_at(const void *schema, unsigned index) {
+  return ((const earl_schema *)schema)->fields[index].name;
 }
 
-static earl_error *find_kind(const earl_schema *schemas, unsigned count, const char *noun,
-                             const char *name, unsigned *ret) {
-  earl_suggestion near = {.typed = name};
-  for (*ret = 0; *ret < count; ++*ret) {
-    if (is_called(&near, schemas[*ret].name)) return NULL;
+static const char *value_at(const void *type, unsigned index) {
+  return earl_enum_name(*(const earl_field_type *)type, index);
+}
+
+static earl_error *choose(choices among, const char *name, unsigned *ret) {
+  for (unsigned i = 0; i < among.count; i++) {
+    if (!strcmp(among.at(among.source, i), name)) return *ret = i, NULL;
   }
-  return *ret = 0, unknown("OTF2", noun, near);
+  earl_suggestion near = {.typed = name};
+  for (unsigned i = 0; i < among.count; i++)
+    earl_suggestion_offer(&near, among.at(among.source, i));
+  return earl_error_create(EARL_ERR_ARGUMENT, "%s has no %s '%s'" EARL_SUGGESTION_FORMAT,
+                           among.owner, among.noun, name, EARL_SUGGESTION(near));
 }
 
 static earl_error *convert(earl_writer *w, earl_field_type type, const char *what,
@@ -37,21 +47,18 @@ static earl_error *convert(earl_writer *w, earl_field_type type, const char *wha
   if (type == EARL_FIELD_STRING) return earl_write_string(w, field->text, ret);
   if (!earl_field_types[type].is_enum)
     return earl_error_create(EARL_ERR_ARGUMENT, "%s is a number, not '%s'", what, field->text);
-  earl_suggestion near = {.typed = field->text};
-  for (*ret = 0; *ret <= UINT8_MAX; ++*ret) {
-    if (is_called(&near, earl_enum_name(type, *ret))) return NULL;
-  }
-  return unknown(what, "value", near);
+  unsigned value = 0;
+  EARL_TRY(choose((choices){value_at, &type, UINT8_MAX + 1, what, "value"}, field->text, &value));
+  *ret = value;
+  return NULL;
 }
 
 static earl_error *set_field(earl_writer *w, const earl_schema *schema,
                              const earl_writer_field *field) {
-  earl_suggestion near = {.typed = field->name};
-  for (unsigned i = 0; i < schema->field_count; i++) {
-    if (is_called(&near, schema->fields[i].name))
-      return convert(w, schema->fields[i].type, field->name, field, &w->values.at[i]);
-  }
-  return unknown(schema->name, "field", near);
+  unsigned i = 0;
+  EARL_TRY(choose((choices){field_at, schema, schema->field_count, schema->name, "field"},
+                  field->name, &i));
+  return convert(w, schema->fields[i].type, field->name, field, &w->values.at[i]);
 }
 
 /* Puts the named fields into `values`, and sets `*length` to the number of the others. */
@@ -103,7 +110,8 @@ static earl_error *append_metric_values(earl_writer *w, const earl_writer_field 
 earl_error *earl_writer_define(earl_writer *w, const char *kind, uint64_t id,
                                const earl_writer_field *fields, size_t count) {
   unsigned found = 0;
-  EARL_TRY(find_kind(earl_def_schemas, EARL_DEF_COUNT, "definition", kind, &found));
+  EARL_TRY(choose((choices){kind_at, earl_def_schemas, EARL_DEF_COUNT, "OTF2", "definition"}, kind,
+                  &found));
   if (found == EARL_DEF_STRING)
     return earl_error_create(EARL_ERR_ARGUMENT, "a string is defined by the field that holds it");
   const earl_schema *schema = &earl_def_schemas[found];
@@ -124,7 +132,8 @@ earl_error *earl_writer_event(earl_writer *w, const char *kind, uint64_t ticks,
                               const earl_writer_field *fields, size_t count) {
   unsigned found = 0;
   size_t length = 0;
-  EARL_TRY(find_kind(earl_event_schemas, EARL_KIND_COUNT, "event", kind, &found));
+  EARL_TRY(choose((choices){kind_at, earl_event_schemas, EARL_KIND_COUNT, "OTF2", "event"}, kind,
+                  &found));
   const earl_schema *schema = &earl_event_schemas[found];
   EARL_TRY(set_fields(w, schema, fields, count, &length));
   bool has_arguments = found == EARL_KIND_PROGRAM_BEGIN;

@@ -81,10 +81,11 @@ static earl_error *refuse(const char *path, const earl_file *file, const char *a
                            file->damage, advice);
 }
 
-static earl_error *screen_anchor(earl_archive *archive) {
+static earl_error *screen_anchor(earl_archive *archive, const char **form) {
   EARL_CLEANUP(earl_file_free) earl_file file = {0};
   EARL_TRY(earl_file_open(&file, archive->anchor, EARL_ANCHOR_MOST_BYTES));
-  archive->is_plain = earl_screen_anchor(&file);
+  *form = earl_screen_anchor(&file);
+  archive->is_plain = !*form;
   if (!has_suffix(archive->anchor, EARL_ANCHOR_SUFFIX))
     earl_file_blame(&file, "is an anchor file, so its name must end in " EARL_ANCHOR_SUFFIX);
   return *file.damage ? refuse(archive->anchor, &file, "") : NULL;
@@ -101,14 +102,9 @@ static earl_error *check_location_count(const earl_archive *archive, uint64_t co
 }
 
 static earl_error *read_layout(earl_archive *archive, OTF2_Reader *reader) {
-  OTF2_FileSubstrate substrate = 0;
-  OTF2_Compression compression = 0;
   uint64_t locations = 0;
-  OTF2_Reader_GetFileSubstrate(reader, &substrate);
-  OTF2_Reader_GetCompression(reader, &compression);
   OTF2_Reader_GetNumberOfLocations(reader, &locations);
   OTF2_Reader_GetChunkSize(reader, &archive->event_chunk_size, &archive->definition_chunk_size);
-  archive->is_plain &= substrate == OTF2_SUBSTRATE_POSIX && compression == OTF2_COMPRESSION_NONE;
   if (!is_chunk_size(archive->event_chunk_size) || !is_chunk_size(archive->definition_chunk_size))
     return earl_error_create(EARL_ERR_FORMAT, "'%s' is damaged: it has an impossible chunk size",
                              archive->anchor);
@@ -147,6 +143,16 @@ static earl_error *read_definitions(const earl_archive *archive, OTF2_Reader *re
   return check_location_count(archive, archive->trace->defs.tables[EARL_DEF_LOCATION].count);
 }
 
+static earl_error *read_globals(earl_archive *archive) {
+  EARL_CLEANUP(earl_otf2_closep) OTF2_Reader *reader = earl_otf2_open(archive->anchor);
+  if (!reader)
+    return earl_error_create(EARL_ERR_FORMAT, "libotf2 cannot open '%s': %s", archive->anchor,
+                             earl_otf2_cause());
+  EARL_TRY(read_layout(archive, reader));
+  EARL_TRY(read_origin(archive, reader));
+  return read_definitions(archive, reader);
+}
+
 static void close_archivep(earl_archive **archive) { earl_archive_close(*archive); }
 
 earl_error *earl_archive_open(const char *anchor, earl_reader reader, bool salvage,
@@ -155,17 +161,13 @@ earl_error *earl_archive_open(const char *anchor, earl_reader reader, bool salva
   if (!archive) return &earl_error_nomem;
   *archive = (earl_archive){trace, strdup(anchor), .salvage = salvage};
   if (!archive->anchor) return &earl_error_nomem;
-  EARL_TRY(screen_anchor(archive));
-  EARL_CLEANUP(earl_otf2_closep) OTF2_Reader *library = earl_otf2_open(anchor);
-  if (!library)
-    return earl_error_create(EARL_ERR_FORMAT, "libotf2 cannot open '%s': %s", anchor,
-                             earl_otf2_cause());
-  EARL_TRY(read_layout(archive, library));
-  /* libotf2 cannot read past damage. */
-  archive->uses_libotf2 = !archive->is_plain || (reader == EARL_READER_LIBOTF2 && !salvage);
-  EARL_TRY(read_origin(archive, library));
-  EARL_TRY(read_definitions(archive, library));
-  earl_otf2_closep(&library);
+  const char *form = NULL;
+  EARL_TRY(screen_anchor(archive, &form));
+  archive->uses_libotf2 = form || (reader == EARL_READER_LIBOTF2 && !salvage);
+  earl_error *error = read_globals(archive);
+  if (error && form)
+    return earl_error_wrap(error, "a %s archive needs a libotf2 that supports it", form);
+  EARL_TRY(error);
   EARL_TRY(earl_trace_add_locations(trace));
   *ret = EARL_TAKE(archive);
   return NULL;

@@ -26,25 +26,36 @@ static bool has_layout(earl_cursor c, const char *layout) {
   return earl_cursor_ok(&c);
 }
 
-bool earl_screen_anchor(earl_file *file) {
-  enum { MAGIC_AT = 2, VERSION_AT = 7, TEXTS_AT = 46, TEXTS = 3, VERSION_WITH_PROPERTIES = 2 };
-  if (file->chunk_count) *file->damage = 0; /* It does not end as the other files do. */
-  earl_cursor c = {file->buffer.at, file->buffer.at + file->buffer.count, false};
-  if (!file->chunk_count) return false;
-  if (file->chunk_count > 1 || file->loaded || memcmp(c.at + MAGIC_AT, "OTF2", sizeof "OTF2") != 0)
-    return earl_file_blame(file, "is not an OTF2 anchor file");
-  bool is_little = c.at[1] != EARL_BIG_ENDIAN,
-       has_properties = c.at[VERSION_AT] >= VERSION_WITH_PROPERTIES;
-  c.at += TEXTS_AT;
-  for (int i = 0; i < TEXTS; i++) skip_text(&c);
-  if (has_properties) {
-    uint32_t properties = (uint32_t)earl_read_raw(&c, 4);
-    if (!is_little) properties = __builtin_bswap32(properties);
-    for (uint64_t i = 0; i < 2 * (uint64_t)properties && earl_cursor_ok(&c); i++) skip_text(&c);
-    earl_read_raw(&c, 8); /* The trace's id. */
-  }
-  if (!earl_cursor_ok(&c)) earl_file_blame(file, "is cut short or damaged");
-  return is_little;
+/* Offsets in an anchor file. */
+enum { ORDER_AT = 1, MAGIC_AT, VERSION_AT = 7, SUBSTRATE_AT = 28, COMPRESSION_AT, TEXTS_AT = 46 };
+
+/* Whether the machine's name, the creator, the description and the properties are all there. */
+static bool has_anchor_texts(const uint8_t *bytes, size_t size) {
+  earl_cursor c = {bytes + TEXTS_AT, bytes + size, false};
+  for (int i = 0; i < 3; i++) skip_text(&c);
+  if (bytes[VERSION_AT] < 2) return earl_cursor_ok(&c);
+  uint32_t properties = (uint32_t)earl_read_raw(&c, 4);
+  if (bytes[ORDER_AT] == EARL_BIG_ENDIAN) properties = __builtin_bswap32(properties);
+  for (uint64_t i = 0; i < 2 * (uint64_t)properties && earl_cursor_ok(&c); i++) skip_text(&c);
+  earl_read_raw(&c, 8); /* The trace's id. */
+  return earl_cursor_ok(&c);
+}
+
+const char *earl_screen_anchor(earl_file *file) {
+  enum { PLAIN = 1, SPECIAL }; /* Of the substrate, and of the compression. */
+  if (!file->chunk_count) return NULL;
+  const uint8_t *bytes = file->buffer.at;
+  *file->damage = 0; /* It does not end as the other files do. */
+  if (file->chunk_count > 1 || file->loaded || memcmp(bytes + MAGIC_AT, "OTF2", sizeof "OTF2") != 0)
+    earl_file_blame(file, "is not an OTF2 anchor file");
+  else if (!has_anchor_texts(bytes, file->buffer.count))
+    earl_file_blame(file, "is cut short or damaged");
+  else if (bytes[SUBSTRATE_AT] == SPECIAL) return "SION";
+  else if (bytes[COMPRESSION_AT] == SPECIAL) return "compressed";
+  else if (bytes[SUBSTRATE_AT] != PLAIN || bytes[COMPRESSION_AT] != PLAIN)
+    earl_file_blame(file, "is damaged: it names an unknown way of storing the files");
+  else if (bytes[ORDER_AT] == EARL_BIG_ENDIAN) return "big-endian";
+  return NULL;
 }
 
 static earl_error *screen_definition(void *context, unsigned mark, earl_cursor record,

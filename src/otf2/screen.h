@@ -7,8 +7,8 @@
 /** The chunk size to open an anchor file with. */
 enum { EARL_ANCHOR_MOST_BYTES = 256 << 10 };
 
-/** Returns whether a little-endian machine wrote the archive. */
-bool earl_screen_anchor(earl_file *file);
+/** Returns an adjective for an archive that only libotf2 can decode, and else NULL. */
+const char *earl_screen_anchor(earl_file *file);
 
 EARL_NODISCARD earl_error *earl_screen_definitions(earl_file *file);
 
