@@ -80,7 +80,7 @@ $(call objects,lang/*.c): | $(BUILD)/gen/modules.h
 update = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 HASH := \#
 $(BUILD)/gen/modules.h: FORCE
-	$(call update,$(HASH)define EARL_LUA_MODULES(X) $(MODULES:%=X(%)))
+	$(call update,$(HASH)define EARL_LUA_MODULES(X) $(foreach name,$(MODULES),X($(name))))
 $(BUILD)/gen/embedded.txt: FORCE
 	$(call update,$(LUA_FILES) $(PAGE_FILES))
 

@@ -5,7 +5,7 @@ earl_error *earl_batch_begin(earl_batch *batch, const earl_plan *plan, unsigned 
   batch->plan = plan;
   batch->trace = plan->result->trace;
   batch->worker = worker;
-  batch->ledger.yield = yield;
+  batch->adder.yield = yield;
   if (batch->drafts.count) return NULL;
   EARL_TRY(earl_vec_fill(&batch->drafts, plan->steps.count, 0));
   EARL_EACH (draft, batch->drafts) draft->instances.space = batch->trace->job.space;
@@ -17,7 +17,7 @@ void earl_batch_free(earl_batch *batch) {
   earl_vec_free(&batch->drafts);
   earl_vec_free(&batch->cells);
   earl_vec_free(&batch->sums);
-  earl_ledger_free(&batch->ledger);
+  earl_adder_free(&batch->adder);
 }
 
 earl_error *earl_batch_deliver(earl_batch *batch, const earl_plan_step *step, const earl_id *ids,
@@ -62,8 +62,8 @@ static earl_error *flush(earl_yield *yield, uint32_t pattern, const earl_draft *
 }
 
 earl_error *earl_batch_end(earl_batch *batch) {
-  earl_yield *yield = batch->ledger.yield;
-  earl_ledger_free(&batch->ledger);
+  earl_yield *yield = batch->adder.yield;
+  earl_adder_free(&batch->adder);
   size_t total = 0;
   EARL_EACH (draft, batch->drafts) total += draft->instances.count;
   if (total > UINT32_MAX)

@@ -19,7 +19,7 @@ struct earl_batch {
   const earl_plan *plan;
   const earl_trace *trace;
   unsigned worker;
-  earl_ledger ledger;
+  earl_adder adder;
   EARL_VEC(earl_draft) drafts; /* By pattern. */
   EARL_VEC(int64_t) cells;     /* EARL_BATCH for each field. */
   earl_node_sums sums;

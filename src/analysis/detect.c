@@ -64,7 +64,7 @@ static earl_error *run_range(const runner *r, earl_batch *batch, earl_range rang
     }
   }
   if (!r->with_profile) return NULL;
-  return earl_charge_profile(r->plan, range, &batch->sums, batch->ledger.yield);
+  return earl_charge_profile(r->plan, range, &batch->sums, batch->adder.yield);
 }
 
 typedef struct {

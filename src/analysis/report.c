@@ -42,7 +42,7 @@ static inline earl_error *charge(earl_batch *batch, earl_id event, double amount
   if (batch->step->keeps_instances)
     return record(batch, event,
                   (earl_wait){0, 0, EARL_WAIT_AMOUNT, EARL_NIL, from, to, .amount = amount});
-  return earl_ledger_add(&batch->ledger, batch->step->metric->pattern,
+  return earl_adder_add(&batch->adder, batch->step->metric->pattern,
                          (earl_charge){amount, earl_id_location(event), callpath});
 }
 

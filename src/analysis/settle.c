@@ -22,14 +22,14 @@ static void release(settler *s) {
 
 /* One task's buffers, for the instances of one pattern on one location. */
 typedef struct {
-  earl_ledger ledger;
+  earl_adder adder;
   EARL_VEC(const earl_wait *) found; /* In the order of reporting. */
   earl_keys order;                   /* Indices in `found`, below a key to sort by. */
   earl_keys barred;                  /* Calls. */
 } bench;
 
 static void clear_bench(bench *b) {
-  earl_ledger_free(&b->ledger);
+  earl_adder_free(&b->adder);
   earl_vec_free(&b->found);
   earl_vec_free(&b->order);
   earl_vec_free(&b->barred);
@@ -126,7 +126,7 @@ static earl_error *settle_location(const settler *s, bench *b, uint32_t location
     EARL_EACH (key, b->order) {
       earl_wait cut = cut_to_window(result, *found_at(b, *key));
       earl_charge charge = {earl_wait_value(&cut), location, earl_callpath_of(l, cut.event)};
-      EARL_TRY(earl_ledger_add(&b->ledger, pattern, charge));
+      EARL_TRY(earl_adder_add(&b->adder, pattern, charge));
     }
     EARL_TRY(merge(b, settled));
     if (b->found.count > EARL_BATCH) earl_space_trim(settled->space);
@@ -140,7 +140,7 @@ static earl_error *settle_share(void *context, size_t task, earl_worker *worker)
   const earl_trace *trace = s->plan->result->trace;
   earl_space *space = trace->job.space;
   EARL_CLEANUP(clear_bench)
-  bench b = {.ledger.yield = &s->yields[task],
+  bench b = {.adder.yield = &s->yields[task],
              .found.space = space,
              .order.space = space,
              .barred.space = space};

@@ -9,7 +9,7 @@
 typedef struct {
   earl_charge charge;
   uint64_t pattern;
-} earl_ledger_entry;
+} earl_yield_entry;
 
 /** Neighbouring instances of one pattern on one location. */
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
 } earl_instance_run;
 
 typedef struct {
-  EARL_VEC(earl_ledger_entry) entries;
+  EARL_VEC(earl_yield_entry) entries;
   earl_waits instances;
   EARL_VEC(earl_instance_run) runs;
 } earl_yield;
@@ -37,27 +37,27 @@ EARL_NODISCARD earl_error *earl_yields_reduce(const earl_yields *yields, earl_re
 /** Appends an entry that the caller has added up itself. */
 EARL_NODISCARD static inline earl_error *earl_yield_charge(earl_yield *yield, uint32_t pattern,
                                                            earl_charge charge) {
-  return earl_vec_push(&yield->entries, ((earl_ledger_entry){charge, pattern}));
+  return earl_vec_push(&yield->entries, ((earl_yield_entry){charge, pattern}));
 }
 
 /** Adds up a task's charges, so that it yields one entry per metric, location and call path. */
 typedef struct {
   earl_yield *yield;
   earl_map entries;
-} earl_ledger;
+} earl_adder;
 
-static inline void earl_ledger_free(earl_ledger *ledger) { earl_map_free(&ledger->entries); }
+static inline void earl_adder_free(earl_adder *adder) { earl_map_free(&adder->entries); }
 
-EARL_NODISCARD static inline earl_error *earl_ledger_add(earl_ledger *ledger, uint32_t pattern,
+EARL_NODISCARD static inline earl_error *earl_adder_add(earl_adder *adder, uint32_t pattern,
                                                          earl_charge charge) {
-  earl_yield *yield = ledger->yield;
+  earl_yield *yield = adder->yield;
   uint64_t place = (uint64_t)charge.location << 32 | charge.callpath;
-  uint32_t entry = earl_map_get(&ledger->entries, place, pattern);
+  uint32_t entry = earl_map_get(&adder->entries, place, pattern);
   if (EARL_LIKELY(entry < yield->entries.count)) {
     yield->entries.at[entry].charge.value += charge.value;
     return NULL;
   }
-  EARL_TRY(earl_map_put(&ledger->entries, place, pattern, (uint32_t)yield->entries.count));
+  EARL_TRY(earl_map_put(&adder->entries, place, pattern, (uint32_t)yield->entries.count));
   return earl_yield_charge(yield, pattern, charge);
 }
 

@@ -1,5 +1,6 @@
 /* Runs an analysis: puts detection, derived metrics, root causes and conclusions in order. */
 #include "analysis/plan.h"
+#include "cause/cause.h"
 
 static earl_error *measure(const earl_analysis *analysis, earl_result *result) {
   EARL_CLEANUP(earl_plan_free) earl_plan plan = {0};
@@ -7,6 +8,7 @@ static earl_error *measure(const earl_analysis *analysis, earl_result *result) {
   EARL_TRY(earl_plan_make(&plan, analysis, result));
   EARL_TRY(earl_plan_detect(&plan));
   EARL_TRY(earl_plan_derive(&plan));
+  if (plan.seeks_causes) EARL_TRY(earl_cause_run(result, analysis->causes));
   return earl_plan_select(&plan);
 }
 
