@@ -11,8 +11,8 @@ local objects = {}
 ---Selections are lazy, so even a screen without limits shows only their start.
 local MOST_SELECTED = 20
 
----Up to this many events, counting a selection takes no time that one would notice.
-local QUICK_TO_COUNT = 2e6
+---Up to this many events, counting a selection takes a fraction of a second.
+local QUICK_TO_COUNT = 3e7
 
 ---Describes a trace in a line, such as "6 processes, 12 locations, 9,000 events in 1.20 s".
 ---@param trace earl.Trace

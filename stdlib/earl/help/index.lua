@@ -83,7 +83,9 @@ local function parse_comment(lines)
       comment.class, last = rest:match("^[%w_.]+"), nil
     elseif tag == "param" or tag == "return" or tag == "field" then
       last = tag == "return" and returned_slot(rest) or named_slot(rest)
-      local is_hidden = last.name == "private" or last.name == "package"
+      local is_hidden = last.name == "private"
+        or last.name == "package"
+        or last.name:find("^%[") and last.text == ""
       if not is_hidden then table.insert(comment[tag .. "s"], last) end
     elseif not tag and last then
       last.text = last.text .. " " .. line:gsub("^%s+", "")

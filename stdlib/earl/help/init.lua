@@ -47,14 +47,16 @@ end
 
 ---@param heading string
 ---@param slots earl.help.Slot[]
-function Page:slots(heading, slots)
+---@param introduction? string
+function Page:slots(heading, slots, introduction)
   if not slots[1] then return end
   self:heading(heading)
+  self:prose(introduction or "", nil, "  ")
   local terms = {}
   for i, slot in ipairs(slots) do
     local kind = slot.type .. (slot.optional and ", optional" or "")
-    local name = slot.name ~= "" and slot.name or kind
-    terms[i] = { name, name == kind and slot.text or ("(%s) %s"):format(kind, slot.text) }
+    terms[i] = slot.name == "" and { kind, slot.text }
+      or { slot.name, ("(%s) %s"):format(kind, slot.text) }
   end
   self:terms(terms)
 end
@@ -75,7 +77,7 @@ function Page:show_function(entry)
   for _, param in ipairs(entry.params) do
     local class = index.classes[param.type:match("earl%.[%w.]+") or ""]
     local is_options = class and not class.functions[1] and not help.example_of(class)
-    if is_options then self:slots("Keys of " .. param.name, class.fields) end
+    if is_options then self:slots("Keys of " .. param.name, class.fields, class.text) end
   end
   self:slots("Returns", entry.returns)
   self:example(entry.example)
