@@ -2,7 +2,9 @@
  * per rank and step, with seeded imbalance so that wait states arise and propagate.
  *
  *   cc -O2 make_trace.c $(pkg-config --cflags --libs otf2) -o make_trace
- *   ./make_trace DIRECTORY RANKS STEPS
+ *   ./make_trace DIRECTORY RANKS STEPS [SCALE [RANK]]
+ *
+ * SCALE multiplies the time of `flux`, on RANK or on all: the real change behind a prediction.
  */
 #include <otf2/otf2.h>
 #include <stdio.h>
@@ -19,6 +21,8 @@ static const char *const STRINGS[] = {
 enum { GAP = 50, SENT = 13 * GAP, LATENCY = 600, STARTUP = 100000, BYTES = 128 };
 
 static uint32_t ranks, steps;
+static double scale = 1;
+static long scaled_rank = -1;
 static uint64_t *starts; /* when each rank begins each step; one row more than there are steps */
 
 static uint64_t *start(uint32_t step, uint32_t rank) {
@@ -32,7 +36,8 @@ static int reduces(uint32_t step) { return step % 4 == 0; }
 static uint64_t flux_time(uint32_t step, uint32_t rank) {
   uint64_t x = (((uint64_t)step << 32) + rank + 1) * 0x9E3779B97F4A7C15u;
   x = (x ^ x >> 29) * 0xBF58476D1CE4E5B9u;
-  return 100 + (x >> 32) % 1500;
+  uint64_t time = 100 + (x >> 32) % 1500;
+  return scaled_rank < 0 || scaled_rank == rank ? (uint64_t)(scale * (double)time + 0.5) : time;
 }
 
 static uint64_t halo_arrives(uint32_t step, uint32_t rank) {
@@ -151,8 +156,11 @@ static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_Location
 }
 
 int main(int argc, char **argv) {
-  if (argc != 4 || (ranks = atoi(argv[2])) < 2 || (steps = atoi(argv[3])) < 1) {
-    fprintf(stderr, "usage: make_trace DIRECTORY RANKS STEPS\n");
+  if (argc > 4) scale = atof(argv[4]);
+  if (argc > 5) scaled_rank = atoi(argv[5]);
+  if (argc < 4 || argc > 6 || (ranks = atoi(argv[2])) < 2 || (steps = atoi(argv[3])) < 1 ||
+      !(scale >= 0 && scale <= 1e6)) {
+    fprintf(stderr, "usage: make_trace DIRECTORY RANKS STEPS [SCALE [RANK]]\n");
     return 2;
   }
   uint64_t chunk = ranks > 1000 ? OTF2_CHUNK_SIZE_MIN : OTF2_CHUNK_SIZE_EVENTS_DEFAULT;

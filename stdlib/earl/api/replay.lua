@@ -33,7 +33,9 @@ local change_keys = { "region", "callpath", "process", "thread", "scale", "balan
 local function add_change(changes, change)
   core.options(change, change_keys)
   local callpath, callpaths, locations = change.callpath, nil, nil
-  if core.class(callpath) == "callpath" then callpath = { id = core.id(callpath) } end
+  if core.class(callpath) == "callpath" then
+    callpath = { path = "^" .. callpath.path:gsub("%p", "\\%0") .. "$" }
+  end
   if callpath or change.region then
     callpaths = { name = change.region, any = callpath and { callpath } }
   end
