@@ -8,9 +8,6 @@
 /** One metric of a result, which owns it. Any number of threads may read both. */
 typedef struct earl_metric earl_metric;
 
-/** Stands for every call path, or every location. */
-#define EARL_EVERY UINT32_MAX
-
 /** Releases a result. Accepts NULL. */
 EARL_API void earl_result_destroy(earl_result *result);
 

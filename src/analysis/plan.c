@@ -106,6 +106,7 @@ static earl_error *resolve_source(const earl_plan *plan, earl_plan_step *step) {
 
 static earl_error *resolve_terms(const earl_plan *plan, earl_plan_step *step) {
   const earl_pattern *pattern = step->pattern;
+  if (step->rule != EARL_STEP_DERIVED) return NULL;
   for (size_t i = 0; i < pattern->terms.count; i++) {
     earl_metric *term = NULL;
     EARL_TRY(find_metric(plan, "metric", pattern->terms.at[i], &term));
@@ -114,7 +115,7 @@ static earl_error *resolve_terms(const earl_plan *plan, earl_plan_step *step) {
                                step->metric->unit, term->name, term->unit);
     EARL_TRY(earl_vec_push(&step->terms, ((earl_term){term, pattern->factors.at[i]})));
   }
-  if (step->rule != EARL_STEP_DERIVED || step->terms.count) return NULL;
+  if (step->terms.count) return NULL;
   EARL_EACH (other, plan->steps) {
     if (other->metric->parent == step->metric)
       EARL_TRY(earl_vec_push(&step->terms, ((earl_term){other->metric, 1})));

@@ -43,7 +43,7 @@ static inline earl_error *charge(earl_batch *batch, earl_id event, double amount
     return record(batch, event,
                   (earl_wait){0, 0, EARL_WAIT_AMOUNT, EARL_NIL, from, to, .amount = amount});
   return earl_adder_add(&batch->adder, batch->step->metric->pattern,
-                         (earl_charge){amount, earl_id_location(event), callpath});
+                        (earl_charge){amount, earl_id_location(event), callpath});
 }
 
 static inline earl_error *charge_at_event(earl_batch *batch, earl_id event, double amount) {

@@ -49,7 +49,7 @@ typedef struct {
 static inline void earl_adder_free(earl_adder *adder) { earl_map_free(&adder->entries); }
 
 EARL_NODISCARD static inline earl_error *earl_adder_add(earl_adder *adder, uint32_t pattern,
-                                                         earl_charge charge) {
+                                                        earl_charge charge) {
   earl_yield *yield = adder->yield;
   uint64_t place = (uint64_t)charge.location << 32 | charge.callpath;
   uint32_t entry = earl_map_get(&adder->entries, place, pattern);

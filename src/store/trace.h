@@ -43,7 +43,6 @@ typedef enum {
   EARL_LAZY_COUNTERS,
   EARL_LAZY_PROFILE,
   EARL_LAZY_NAMES,
-  EARL_LAZY_MEETINGS,
   EARL_LAZY_COUNT
 } earl_lazy_slot;
 

@@ -1,0 +1,181 @@
+-- Checks what a user writes in `earl.pattern {}` and `earl.metric {}`.
+
+local M = {}
+
+---What each key of a table may hold: types, a set of strings, or a table of the same form.
+---@alias earl.Form table<string, string|earl.Form>
+
+---@type earl.Form
+local common = {
+  name = "string",
+  title = "string",
+  unit = "string",
+  description = "string",
+  advice = "string",
+  parent = "string",
+  parameters = "table",
+  where = "table or function",
+  hidden = "boolean",
+}
+
+---@type table<string, earl.Form>
+local forms = {
+  pattern = {
+    on = "string",
+    detect = "function",
+    fields = "strings",
+    tally = { at = "string", value = "string" },
+    keep = { per = '"call"', largest = '"first" or "last"' },
+    unless = "string",
+    state = '"location" or "ordered"',
+    cause = {
+      kind = "string or false",
+      family = "string",
+      group = "string",
+      suffix = "string",
+      capped = "boolean",
+      classic = "boolean",
+      hop = "boolean",
+    },
+  },
+  metric = {
+    of = "string or strings",
+    minus = "string or strings",
+    class = "function",
+    compute = "function",
+    needs = "string",
+  },
+}
+for _, form in pairs(forms) do
+  for key, allowed in pairs(common) do
+    form[key] = allowed
+  end
+end
+
+---The kind of each table that was checked.
+---@type table<table, string>
+local kinds = setmetatable({}, { __mode = "k" })
+
+---@param value any
+---@return boolean
+local function is_strings(value)
+  if type(value) ~= "table" then return false end
+  for key, item in pairs(value) do
+    if math.type(key) ~= "integer" or type(item) ~= "string" then return false end
+  end
+  return true
+end
+
+---@param value any
+---@param allowed string
+---@return boolean
+local function fits(value, allowed)
+  for word in allowed:gmatch("%S+") do
+    if word == type(value) or word == "strings" and is_strings(value) then return true end
+    if word == "false" and value == false then return true end
+    if type(value) == "string" and word == '"' .. value .. '"' then return true end
+  end
+  return false
+end
+
+---Returns the first fault of the keys of `value` that are no array indices, or nil.
+---@param value table
+---@param form earl.Form
+---@param prefix string
+---@return string?
+local function find_fault(value, form, prefix)
+  local keys = {}
+  for key in pairs(value) do
+    keys[#keys + 1] = math.type(key) ~= "integer" and tostring(key) or nil
+  end
+  table.sort(keys)
+  for _, key in ipairs(keys) do
+    local item, allowed = value[key], form[key]
+    if not allowed then
+      local _, message = pcall(require("earl.native.core").check_keys, { [key] = true }, form)
+      return ("unknown key '%s%s'%s"):format(prefix, key, tostring(message):match("; did.*") or "")
+    elseif type(allowed) == "string" then
+      if not fits(item, allowed) then
+        return ("`%s%s` must be %s"):format(prefix, key, (allowed:gsub("strings", "array of %0")))
+      end
+    elseif item ~= false then
+      if type(item) ~= "table" then return ("`%s%s` must be a table"):format(prefix, key) end
+      local fault = find_fault(item, allowed, key .. ".")
+      if fault then return fault end
+    end
+  end
+end
+
+---@param kind string
+---@param declared table
+---@return string?
+local function find_contradiction(kind, declared)
+  if not declared.name then return "it has no `name`" end
+  for _, child in ipairs(declared) do
+    if kind ~= "metric" or not kinds[child] then return "only a metric holds other declarations" end
+  end
+  for name, value in pairs(declared.parameters or {}) do
+    if type(name) ~= "string" or not fits(value, "number string boolean") then
+      return "its parameters must be named numbers, strings or booleans"
+    end
+  end
+  if declared.compute and not declared.of then return "`compute` needs `of`, its inputs" end
+  if kind ~= "pattern" then return nil end
+  if not declared.on then return "it does not say what it is `on`" end
+  if not declared.detect == not declared.tally then return "it needs either `detect` or `tally`" end
+end
+
+---Returns a declaration after checking it. A fault is raised without a position, since a file that
+---ends in `return earl.pattern {}` has left the stack; the loader adds one.
+---@generic T: table
+---@param kind string "pattern", "metric", or another that `define` added.
+---@param declared T
+---@return T
+function M.check(kind, declared)
+  if type(declared) ~= "table" then error(("earl.%s takes a table"):format(kind), 0) end
+  local fault = find_fault(declared, forms[kind], "") or find_contradiction(kind, declared)
+  if fault then error(("%s '%s': %s"):format(kind, declared["name"] or "?", fault), 0) end
+  kinds[declared] = kind
+  return declared
+end
+
+---Adds a kind of declaration that pattern files may return.
+---@param kind string
+---@param form earl.Form
+function M.define(kind, form)
+  forms[kind] = form
+end
+
+---Returns "pattern", "metric" and so on for a declaration, and nil for any other value.
+---@param value any
+---@return string?
+function M.kind(value)
+  return kinds[value]
+end
+
+---Returns `value` as an array: none, one, or as many as it is.
+---@param value any
+---@return any[]
+function M.list(value)
+  return type(value) == "table" and not kinds[value] and value or { value }
+end
+
+---Returns the options of trace:analyze() with their lists spelt out. Raises on a wrong type.
+---@param options earl.AnalyzeOptions
+---@return earl.AnalyzeOptions
+function M.check_options(options)
+  local fault = find_fault(options, {
+    patterns = "table or string",
+    only = "string or strings",
+    set = "table",
+    from = "number",
+    to = "number",
+    within = "string",
+    causes = '"all" or "scalasca" or "none"',
+  }, "")
+  if fault then error(fault, 3) end
+  local plain = { patterns = M.list(options.patterns), only = M.list(options.only) }
+  return setmetatable(plain, { __index = options })
+end
+
+return M

@@ -1,0 +1,106 @@
+-- Runs the text of a pattern file. Every worker does so for itself.
+
+local declaration = require "earl.analysis.declaration"
+
+local M = {}
+
+---A declaration, with where it comes from.
+---@class earl.Entry
+---@field declared earl.Pattern|earl.Metric
+---@field kind string
+---@field parent string?
+---@field unit string?
+---@field file string? Nil if it has no source, as when it was typed at the prompt.
+---@field source string? The text of that file.
+---@field position string? "FILE:LINE".
+---@field parameters table<string, any> Its own copy.
+
+---Returns "FILE:LINE" for the place where `name` is declared, or else the first line.
+---@param file string
+---@param source string
+---@param name string?
+---@return string
+local function position(file, source, name)
+  local offset = name and source:find("name%s*=%s*[\"']" .. name:gsub("%p", "%%%0") .. "[\"']")
+  offset = offset
+    or name and source:find('"' .. name .. '"', 1, true)
+    or source:find("earl%.%a+%s*[{(]")
+  local _, breaks = source:sub(1, offset or 0):gsub("\n", "")
+  return ("%s:%d"):format(file, breaks + 1)
+end
+
+---Appends a declaration and those inside it, or each of an array of them.
+---@param entries earl.Entry[]
+---@param value any
+---@param origin { file: string?, source: string? }
+---@param outer? earl.Entry
+function M.collect(entries, value, origin, outer)
+  local kind = declaration.kind(value)
+  if kind then
+    local entry = {
+      declared = value,
+      kind = kind,
+      parent = value.parent or outer and outer.declared.name,
+      unit = value.unit or outer and outer.unit,
+      file = origin.file,
+      source = origin.source,
+      position = origin.file and position(origin.file, origin.source, value.name),
+      parameters = {},
+    }
+    for name, default in pairs(value.parameters or {}) do
+      entry.parameters[name] = default
+    end
+    entries[#entries + 1], outer = entry, entry
+  elseif type(value) ~= "table" or #value == 0 then
+    local wanted = "expected earl.pattern {...}, earl.metric {...} or an array of them"
+    error(
+      ("%s: %s"):format(
+        origin.file and origin.file .. ": it returns no declaration" or "patterns",
+        wanted
+      ),
+      0
+    )
+  end
+  for _, inner in ipairs(value) do
+    M.collect(entries, inner, origin, outer)
+  end
+end
+
+---Runs a pattern file, which may `require` the modules beside it, and returns what it declares.
+---@param file string
+---@param source string
+---@return earl.Entry[]
+function M.run(file, source)
+  local code = source:gsub("^\u{FEFF}", ""):gsub("^#[^\n]*", "")
+  local chunk, problem = load(code, "@" .. file, "t")
+  if not chunk then error(problem, 0) end
+  local saved_path = package.path
+  package.path = (file:match("^(.*)/") or ".") .. "/?.lua;" .. saved_path
+  local ok, value = pcall(chunk)
+  package.path = saved_path
+  if not ok then
+    local message = tostring(value)
+    if message:find("^[^\n]-:%d+: ") then error(message, 0) end
+    error(position(file, source, message:match("^%a+ '(.-)'")) .. ": " .. message, 0)
+  end
+  local entries = {}
+  M.collect(entries, value, { file = file, source = source })
+  return entries
+end
+
+---Loads one pattern again, in another worker's state.
+---@param file string
+---@param source string
+---@param name string
+---@param parameters string A Lua table constructor.
+---@return { detect: function, parameters: table }
+function M.reload(file, source, name, parameters)
+  for _, entry in ipairs(M.run(file, source)) do
+    if entry.declared.name == name then
+      return { detect = entry.declared.detect, parameters = load("return " .. parameters)() }
+    end
+  end
+  error(("%s: it declares '%s' only some of the times that it runs"):format(file, name), 0)
+end
+
+return M

@@ -1,0 +1,121 @@
+-- Declaring patterns and metrics, and running them.
+
+local core = require "earl.core"
+
+---@class earl
+local earl = core.earl
+---@class earl.Trace
+local Trace = core.Trace
+
+---An event as a plain integer, which is how `fields` deliver one.
+---@alias earl.Reference integer
+
+---What a pattern's `detect` reports to. Each method takes an event, a visit or a reference, and
+---charges its call path and location; for nil it does nothing.
+---@class earl.Report
+---@field parameters table<string, any> The pattern's parameters, after any `--set`.
+---@field resolution number Ticks per second.
+---@field state table Empty at first, for a pattern that declares `state`.
+---@field add fun(self: earl.Report, event: earl.Event|earl.Visit|earl.Reference|nil, value: number) Charges an amount in the pattern's unit.
+---@field span fun(self: earl.Report, event: earl.Event|earl.Visit|earl.Reference|nil, from_ticks: integer, to_ticks: integer) Charges a stretch of time that is no wait.
+---@field wait fun(self: earl.Report, event: earl.Event|earl.Visit|earl.Reference|nil, from_ticks: integer, to_ticks: integer, cause: earl.Event|earl.Visit|earl.Reference|nil, resume_ticks: integer?, cause_resume_ticks: integer?) Records a wait, and the event that ended it.
+---@field group fun(self: earl.Report, event: earl.Event|earl.Visit|earl.Reference|nil, from_ticks: integer, to_ticks: integer, cause: earl.Event|earl.Visit|earl.Reference, resume_ticks: integer?) Records one participant of a group operation, waiting or not.
+---@field event fun(self: earl.Report, reference: earl.Reference?): earl.Event? Turns a reference into an event.
+
+---How root causes treat a pattern's waits.
+---@class earl.CauseRule
+---@field kind? string|false Their costs go to `delay_KIND`; by default the pattern's name.
+---@field family? string A delay is sought since the last sync point of this family.
+---@field group? string The metric that sums this kind's costs with others.
+---@field suffix? string Has the waits classed as direct or propagating, under this name.
+---@field capped? boolean A delay costs at most its own length.
+---@field classic? boolean `--causes scalasca` follows them too.
+---@field hop? boolean The critical path goes on at a group's cause even without a wait.
+
+---@class earl.Declaration
+---@field name string
+---@field title? string
+---@field unit? string "seconds" by default; "count", "bytes" or any other.
+---@field description? string
+---@field advice? string
+---@field parent? string The metric that includes this one.
+---@field parameters? table<string, number|string|boolean> Defaults, which `--set` overrides.
+---@field where? table|fun(parameters: table): table A filter, which C applies.
+---@field hidden? boolean It only serves other patterns, and is not reported.
+
+---@class earl.Pattern: earl.Declaration
+---@field on string A compound event, a kind or family of events, or a pattern to refine.
+---@field detect? function Takes an object and the report; with `fields`, the report and those.
+---@field fields? string[] Members, or chains of them, to pass as plain values; "self" is the object.
+---@field tally? { at: string?, value: string? } In place of `detect`: adds a field, or 1, at an event.
+---@field keep? { per: "call", largest: "first"|"last" } Keeps one instance in each call.
+---@field unless? string Skips the calls that hold this pattern's instance.
+---@field state? "location"|"ordered" Gives it `report.state`, for each location or the whole trace.
+---@field cause? earl.CauseRule|false
+
+---@class earl.Metric: earl.Declaration
+---@field of? string|string[] The metrics that it adds up; by default its children.
+---@field minus? string|string[] The metrics that it subtracts.
+---@field class? fun(path: earl.Callpath): any Limits it to the call paths for which this is true.
+---@field compute? fun(path: earl.Callpath, run: earl.Run, ...: number[]): table<integer, number>? Turns the values of `of`, by location and in ticks, into its own.
+---@field needs? string A compound event or a kind of event, without which it is 0.
+---@field [integer] earl.Metric|earl.Pattern Its children.
+
+---Declares a pattern: a rule that finds instances of a problem among events.
+---A file that returns the declaration is a plug-in for `earl analyze --pattern`.
+---```lua
+---local tiny = earl.pattern {
+---  name = "tiny_messages", unit = "count", on = "message",
+---  detect = function(m, report) if m.bytes < 256 then report:add(m.send, 1) end end,
+---}
+---print(trace:analyze({ patterns = { tiny }, only = "tiny_messages" }):value("tiny_messages"))
+---```
+---@param declaration earl.Pattern
+---@return earl.Pattern
+function earl.pattern(declaration)
+  return require("earl.analysis.declaration").check("pattern", declaration)
+end
+
+---Declares a metric that is derived from others, one call path at a time.
+---```lua
+---local physics = earl.metric { name = "physics", of = "execution", where = { name = "physics" } }
+---print(trace:analyze({ patterns = { physics }, only = "physics" }):value("physics"))
+---```
+---@param declaration earl.Metric
+---@return earl.Metric
+function earl.metric(declaration)
+  return require("earl.analysis.declaration").check("metric", declaration)
+end
+
+---@class earl.AnalyzeOptions
+---@field patterns? (string|earl.Declaration)[]|string|earl.Declaration Files, folders or declarations to add to the standard library.
+---@field only? string[]|string The metrics to report, with their children.
+---@field set? table<string, any> Parameters, by "PATTERN.PARAMETER".
+---@field from? number The start of the window, in seconds.
+---@field to? number Its end.
+---@field within? string Counts only what happens in regions whose name matches.
+---@field causes? "all"|"scalasca"|"none" Which waits root causes follow.
+
+---Runs the standard patterns, and any of your own, and returns the result.
+---```lua
+---print(trace:analyze({ only = "mpi_latesender", within = "^timestep$" }):value("mpi_latesender"))
+---```
+---@param options? earl.AnalyzeOptions
+---@return earl.Result
+function Trace:analyze(options)
+  local given =
+    core.options(options, { "patterns", "only", "set", "from", "to", "within", "causes" })
+  local plain = require("earl.analysis.declaration").check_options(given)
+  return require("earl.native.analysis").run(self, plain)
+end
+
+---Returns the result of the standard analysis, which runs the first time it is asked for.
+---```lua
+---print(trace:result():value("mpi_latesender"))
+---```
+---@return earl.Result
+function Trace:result()
+  local cache = core.cache(self)
+  if not (cache.result and pcall(core.cache, cache.result)) then cache.result = self:analyze() end
+  return cache.result
+end

@@ -1,0 +1,173 @@
+-- What the patterns on collective operations share. An instance has a cause, whose arrival lets the
+-- others go on, and participants. Each participant waits until the cause arrives, and is said to
+-- complete from when the first of them is through.
+
+local M = {}
+
+---The fields of a collective that the functions here take, each an array by member.
+M.fields = {
+  "members.stop",
+  "members.start.ticks",
+  "members.stop.ticks",
+  "members.stop.visit.stop_ticks",
+  "members.bytes_sent",
+  "members.bytes_received",
+}
+
+---Returns the index of the member that arrives last, the lowest among equals. With `sent`, it is the
+---last that sends bytes; nil if none does.
+---@param began integer[]
+---@param sent? integer[]
+---@return integer
+function M.last(began, sent)
+  local last
+  for i = 1, #began do
+    if (not sent or sent[i] ~= 0) and (not last or began[i] > began[last]) then last = i end
+  end
+  return last
+end
+
+---Returns the earliest end among the members for which `takes_part` is true, or among all.
+---@param ended integer[]
+---@param takes_part? boolean[]
+---@return integer
+function M.first_end(ended, takes_part)
+  local first = math.maxinteger
+  for i = 1, #ended do
+    if ended[i] < first and (not takes_part or takes_part[i]) then first = ended[i] end
+  end
+  return first
+end
+
+---Returns when a participant's wait ends, and when its completion starts.
+---@param arrival integer When the cause arrives.
+---@param first_end integer
+---@param ended integer When this participant ends.
+---@return integer released
+---@return integer completing Never after `ended`.
+function M.phases(arrival, first_end, ended)
+  local released = arrival < ended and arrival or ended
+  local completing = first_end > released and first_end or released
+  return released, completing < ended and completing or ended
+end
+
+---Returns when a participant goes on: when it leaves its call, less its completion.
+---@param left integer|false False outside any call.
+---@param ended integer
+---@param completing integer
+---@return integer
+function M.resume(left, ended, completing)
+  return (left or ended) - (ended - completing)
+end
+
+---Says who meets in an instance: the cause, or nil for nobody, and the participants, or nil for all.
+---@alias earl.Meeting fun(began: integer[], ended: integer[], sent: integer[], received: integer[]): integer?, boolean[]?
+
+---Everybody waits for the last, as in a barrier.
+---@type earl.Meeting
+function M.everybody(began)
+  return M.last(began)
+end
+
+---Everybody waits for the last, unless someone is through before that one arrives. Then the
+---operation did not synchronise, and only those who receive wait, for the last who sends.
+---@type earl.Meeting
+function M.exchange(began, ended, sent, received)
+  local last = M.last(began)
+  if M.first_end(ended) > began[last] then return last end
+  local cause, takes_part = M.last(began, sent), {}
+  for i = 1, cause and #began or 0 do
+    takes_part[i] = i == cause or received[i] ~= 0 and began[i] < began[cause]
+  end
+  return cause, takes_part
+end
+
+---Makes the `detect` that reports each participant's wait.
+---@param meeting earl.Meeting
+---@param waits? false Reports only that they met.
+---@return function
+function M.waiting(meeting, waits)
+  local phases, resume = M.phases, M.resume
+  return function(report, events, began, ended, left, sent, received)
+    local cause, takes_part = meeting(began, ended, sent, received)
+    if not cause then return end
+    local arrival, first_end = began[cause], M.first_end(ended, takes_part)
+    for i = 1, #events do
+      if not takes_part or takes_part[i] then
+        local released, completing = phases(arrival, first_end, ended[i])
+        local to = waits == false and began[i] or released
+        report:group(events[i], began[i], to, events[cause], resume(left[i], ended[i], completing))
+      end
+    end
+  end
+end
+
+---Makes the `detect` that reports each participant's completion.
+---@param meeting earl.Meeting
+---@return function
+function M.completing(meeting)
+  local phases = M.phases
+  return function(report, events, began, ended, _, sent, received)
+    local cause, takes_part = meeting(began, ended, sent, received)
+    if not cause then return end
+    local arrival, first_end = began[cause], M.first_end(ended, takes_part)
+    for i = 1, #events do
+      if not takes_part or takes_part[i] then
+        local _, completing = phases(arrival, first_end, ended[i])
+        report:span(events[i], completing, ended[i])
+      end
+    end
+  end
+end
+
+---Returns the index of the root, or nil if its part is missing.
+---@param is_root boolean[]
+---@return integer?
+function M.root(is_root)
+  for i = 1, #is_root do
+    if is_root[i] then return i end
+  end
+end
+
+---Reports the waits of a rooted operation, in which each waiter meets only the cause.
+---@param report earl.Report
+---@param cause integer
+---@param waits table<integer, boolean>
+---@param first_end integer
+---@param events earl.Reference[]
+---@param began integer[]
+---@param ended integer[]
+---@param left integer[]
+function M.report_waits(report, cause, waits, first_end, events, began, ended, left)
+  local _, cause_completing = M.phases(began[cause], first_end, ended[cause])
+  local cause_resume = M.resume(left[cause], ended[cause], cause_completing)
+  for i = 1, #events do
+    if waits[i] then
+      local released, completing = M.phases(began[cause], first_end, ended[i])
+      local resume = M.resume(left[i], ended[i], completing)
+      report:wait(events[i], began[i], released, events[cause], resume, cause_resume)
+    end
+  end
+end
+
+---Returns the filter for blocking operations of these kinds among several processes. Apart from
+---barriers, they must move data.
+---@param ... string
+---@return table
+function M.operations(...)
+  return {
+    operation = { ... },
+    blocking = true,
+    size = { min = 2 },
+    bytes = ... ~= "barrier" and { ne = 0 } or nil,
+  }
+end
+
+---Returns the rule for the root causes of a collective wait.
+---@param kind string|false
+---@return earl.CauseRule
+function M.cause(kind)
+  return { kind = kind, family = "mpi", group = "delay_collective", classic = true }
+end
+
+return M

@@ -1,0 +1,60 @@
+local classes = require "earl.classes"
+local earl = require "earl"
+
+local max, min = math.max, math.min
+
+return {
+  earl.pattern {
+    name = "mpi_latereceiver",
+    title = "Late Receiver",
+    parent = "mpi_point2point",
+    description = "A send cannot complete because its receive has not been posted yet.",
+    advice = "Post the receive earlier with MPI_Irecv, or send with MPI_Isend and complete it later.",
+    on = "sent_message",
+    where = {
+      ["posting.enter.ticks"] = {
+        above = "completion.enter.ticks",
+        below = "completion.visit.stop_ticks",
+      },
+      ["completion.callpath.name"] = classes.mpi_name("S?send|Wait(any|all|some)?"),
+    },
+    fields = {
+      "completion",
+      "completion.enter.ticks",
+      "completion.visit.stop_ticks",
+      "posting",
+      "posting.enter.ticks",
+      "posting.visit.stop_ticks",
+    },
+    keep = { per = "call", largest = "last" },
+    unless = "mpi_latesender",
+    cause = {
+      kind = "latereceiver",
+      family = "mpi",
+      group = "delay_p2p",
+      suffix = "lr",
+      capped = true,
+      classic = true,
+    },
+    detect = function(report, done, done_entered, done_left, post, post_entered, post_left)
+      report:wait(
+        done,
+        done_entered,
+        post_entered,
+        post,
+        max(done_left, post_left),
+        min(done_left, post_left)
+      )
+    end,
+  },
+  earl.pattern {
+    name = "mpi_clr_count",
+    title = "Late Receiver Instances",
+    unit = "count",
+    parent = "comms_send",
+    description = "Calls that wait for the late receiver of a message that is not empty.",
+    on = "mpi_latereceiver",
+    where = { ["event.message.bytes"] = { ne = 0 } },
+    tally = { at = "event" },
+  },
+}

@@ -1,0 +1,43 @@
+local collective = require "earl.collective"
+local earl = require "earl"
+
+---@param report earl.Report
+---@param leaves earl.Reference[]
+---@param entered integer[]
+---@param left integer[]
+local function detect(report, leaves, entered, left)
+  local last = collective.last(entered)
+  for i, leave in ipairs(leaves) do
+    report:group(leave, entered[i], math.min(entered[last], left[i]), leaves[last])
+  end
+end
+
+local fields = { "members.stop", "members.start.ticks", "members.stop.ticks" }
+local cause = { kind = "ompbarrier", family = "omp", group = "delay_omp", classic = true }
+
+return {
+  earl.pattern {
+    name = "omp_ebarrier_wait",
+    title = "Wait at Explicit Barrier",
+    parent = "omp_ebarrier",
+    description = "A thread waits in a barrier for the last of its team.",
+    advice = "Balance the work before the barrier, or remove the barrier.",
+    on = "barrier",
+    where = { ["leader.start.region.role"] = "barrier" },
+    fields = fields,
+    cause = cause,
+    detect = detect,
+  },
+  earl.pattern {
+    name = "omp_ibarrier_wait",
+    title = "Wait at Implicit Barrier",
+    parent = "omp_ibarrier",
+    description = "A thread waits at the end of a construct for the last of its team.",
+    advice = "Balance the construct's work, as with schedule(dynamic), or add nowait.",
+    on = "barrier",
+    where = { ["leader.start.region.role"] = "implicit_barrier" },
+    fields = fields,
+    cause = cause,
+    detect = detect,
+  },
+}

@@ -1,0 +1,19 @@
+local earl = require "earl"
+
+return earl.metric {
+  name = "omp_idle_threads",
+  title = "Idle Threads",
+  parent = "time",
+  description = "Time that a process's other threads sit idle while its first runs serial code.",
+  advice = "Parallelise the serial code, overlap it with the threads' work, or use more processes with fewer threads each.",
+  needs = "thread_fork",
+  of = "execution",
+  where = { is_parallel = false },
+  compute = function(_, run, execution)
+    local idle = {}
+    for i, thread in ipairs(run.threads) do
+      if thread > 0 and run.is_cpu[i] then idle[i] = execution[i - thread] end
+    end
+    return idle
+  end,
+}
