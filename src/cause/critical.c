@@ -3,6 +3,7 @@
 #include "cause/landmarks.h"
 #include "cause/ledger.h"
 #include "cause/profile.h"
+#include "link/relations.h"
 #include "store/walk.h"
 
 /* How far back the path has come on a location. */
@@ -96,29 +97,40 @@ static earl_error *add_excursion(tracer *t, const earl_wait *wait, place at, ear
   return add_leg(t, (earl_leg){at.location, first, at.cut, EARL_NONE}, pace);
 }
 
-static earl_error *add_first_leg(tracer *t, place at, earl_pace *pace) {
-  const earl_meeting_part *init = earl_init_of(&t->blame->sync.trace->locations.at[at.location]);
-  uint32_t first = init && init->begin <= at.cut ? init->begin : 0;
-  return add_leg(t, (earl_leg){at.location, first, at.cut, EARL_NONE}, pace);
+/* Ends the path on a location without further waits. A created thread hands it to its creator. */
+static earl_error *add_first_leg(tracer *t, place *at, earl_pace *pace) {
+  const earl_trace *trace = t->blame->sync.trace;
+  const earl_meeting_part *init = earl_init_of(&trace->locations.at[at->location]);
+  uint32_t first = init && init->begin <= at->cut ? init->begin : 0;
+  EARL_TRY(add_leg(t, (earl_leg){at->location, first, at->cut, EARL_NONE}, pace));
+  t->reached.at[at->location] = 0;
+  earl_id creation = earl_related(trace, earl_id_make(at->location, first), EARL_LINK_CREATION);
+  uint32_t event = earl_id_index(creation);
+  bool goes_on = creation != EARL_NIL && event < t->reached.at[earl_id_location(creation)];
+  *at = (place){goes_on ? earl_id_location(creation) : EARL_NONE, event, event};
+  return NULL;
+}
+
+/* Adds the leg that starts at a wait, and moves on to its cause. */
+static earl_error *add_hop(tracer *t, place *at, uint32_t row, earl_pace *pace) {
+  const earl_sync *sync = &t->blame->sync;
+  const earl_wait *wait = earl_wait_at(sync->result, earl_id_make(at->location, row));
+  place waiter = {at->location, wait->event,
+                  earl_sync_waiter_cut(sync, &sync->trace->locations.at[at->location], wait)};
+  place cause = {earl_id_location(wait->cause), earl_id_index(wait->cause),
+                 earl_sync_cause_cut(sync, wait)};
+  EARL_TRY(add_leg(t, (earl_leg){at->location, waiter.cut, at->cut, row}, pace));
+  t->reached.at[at->location] = wait->event;
+  bool is_device = sync->trace->defs.places.at[cause.location].type == EARL_LOCATION_STREAM;
+  *at = is_device ? waiter : cause;
+  return is_device ? add_excursion(t, wait, cause, pace) : NULL;
 }
 
 static earl_error *trace_back(void *context, earl_pace *pace) {
   tracer *t = context;
-  const earl_sync *sync = &t->blame->sync;
-  for (place at = find_end(sync->trace); at.location != EARL_NONE;) {
+  for (place at = find_end(t->blame->sync.trace); at.location != EARL_NONE;) {
     uint32_t row = find_exit(t, at);
-    if (row == EARL_NONE) return add_first_leg(t, at, pace);
-    const earl_wait *wait = earl_wait_at(sync->result, earl_id_make(at.location, row));
-    place waiter = {at.location, wait->event,
-                    earl_sync_waiter_cut(sync, &sync->trace->locations.at[at.location], wait)};
-    EARL_TRY(add_leg(t, (earl_leg){at.location, waiter.cut, at.cut, row}, pace));
-    t->reached.at[at.location] = wait->event;
-    at = (place){earl_id_location(wait->cause), earl_id_index(wait->cause),
-                 earl_sync_cause_cut(sync, wait)};
-    if (sync->trace->defs.places.at[at.location].type == EARL_LOCATION_STREAM) {
-      EARL_TRY(add_excursion(t, wait, at, pace));
-      at = waiter;
-    }
+    EARL_TRY(row == EARL_NONE ? add_first_leg(t, &at, pace) : add_hop(t, &at, row, pace));
     EARL_TRY(earl_pace_spend(pace, EARL_PACE_JUMP));
   }
   return NULL;

@@ -11,10 +11,10 @@ enum { RENDEZVOUS_BYTES = 1 << 16 };
 enum { BCAST = 1, GATHER, GATHERV, SCATTER, SCATTERV, ALLGATHER, ALLGATHERV, ALLTOALL };
 enum { ALLREDUCE = 11, REDUCE, REDUCE_SCATTER, SCAN, EXSCAN, REDUCE_SCATTER_BLOCK };
 
-static const earl_need no_need = {EARL_NEED_NONE, false, EARL_NIL, 0};
+static const earl_need no_need = {EARL_NEED_NONE, EARL_NEED_EVENT, EARL_NIL, 0};
 
 static earl_need need_of(earl_need_strength strength, earl_id source) {
-  return (earl_need){source == EARL_NIL ? EARL_NEED_NONE : strength, false, source, 0};
+  return (earl_need){source == EARL_NIL ? EARL_NEED_NONE : strength, EARL_NEED_EVENT, source, 0};
 }
 
 static uint64_t bytes_of(const earl_location *l, uint32_t send) {
@@ -119,15 +119,6 @@ static earl_need need_of_completion(earl_need_finder *f, uint32_t event) {
   return row == EARL_NONE ? no_need : need_of_send(f, f->l->requests.at[row].value, event);
 }
 
-static earl_need need_of_member(const earl_need_finder *f, earl_need_strength strength,
-                                earl_id part, uint32_t position, bool its_end) {
-  earl_id member = position == EARL_NONE ? EARL_NIL : earl_meeting_member(f->trace, part, position);
-  if (member == EARL_NIL || member == part) return no_need;
-  const earl_meeting_part *other = earl_meeting_at(f->trace, member);
-  return need_of(strength,
-                 earl_id_make(earl_id_location(member), its_end ? other->end : other->begin));
-}
-
 static uint32_t root_position(const earl_need_finder *f, earl_id part, uint32_t end) {
   const earl_definitions *defs = &f->trace->defs;
   uint32_t comm = earl_meeting_comm(f->trace, part);
@@ -136,37 +127,57 @@ static uint32_t root_position(const earl_need_finder *f, earl_id part, uint32_t 
   return root == EARL_NONE ? root : earl_comm_position(defs, comm, root);
 }
 
-static earl_need need_of_collective(const earl_need_finder *f, earl_id part, uint32_t end,
-                                    uint32_t index) {
-  uint64_t operation = earl_plain_field(f->l, end, EARL_AT(MpiCollectiveEnd, operation));
-  bool receives = earl_plain_field(f->l, end, EARL_AT(MpiCollectiveEnd, bytes_received));
-  bool is_inter = earl_comm_is_inter(&f->trace->defs, earl_meeting_comm(f->trace, part));
-  earl_need all = {receives && !is_inter ? EARL_NEED_STRICT : EARL_NEED_LIKELY, true, part, 0};
-  if (operation == SCAN || operation == EXSCAN) /* The next lower rank stands for all below. */
-    return need_of_member(f, EARL_NEED_LIKELY, part, earl_meeting_position(f->trace, part) - 1,
-                          index);
-  if (index) return no_need;
-  if (operation == BCAST || operation == SCATTER || operation == SCATTERV)
-    return need_of_member(f, all.strength, part, root_position(f, part, end), false);
-  if ((operation == REDUCE || operation == GATHER || operation == GATHERV) &&
-      (is_inter ? !receives : root_position(f, part, end) != earl_meeting_position(f->trace, part)))
-    return no_need;
-  bool hears_from_all = operation == REDUCE || operation == GATHER || operation == ALLGATHER ||
-                        operation == ALLTOALL || operation == ALLREDUCE ||
-                        operation == REDUCE_SCATTER || operation == REDUCE_SCATTER_BLOCK;
-  if (!hears_from_all)
-    all.strength = operation == EARL_OP_BARRIER ? EARL_NEED_STRICT : EARL_NEED_LIKELY;
-  return all;
+static earl_need need_of_root(const earl_need_finder *f, earl_need_strength strength, earl_id part,
+                              uint32_t end) {
+  uint32_t position = root_position(f, part, end);
+  earl_id root = position == EARL_NONE ? EARL_NIL : earl_meeting_member(f->trace, part, position);
+  if (root == EARL_NIL || root == part) return no_need;
+  return need_of(strength,
+                 earl_id_make(earl_id_location(root), earl_meeting_at(f->trace, root)->begin));
 }
 
-static earl_need need_of_meeting(const earl_need_finder *f, uint32_t end, uint32_t index) {
+/* Without data from each member, an operation may return before all have come. */
+static earl_need need_of_collective(const earl_need_finder *f, earl_id part, uint32_t end) {
+  bool receives = earl_plain_field(f->l, end, EARL_AT(MpiCollectiveEnd, bytes_received));
+  bool is_inter = earl_comm_is_inter(&f->trace->defs, earl_meeting_comm(f->trace, part));
+  const earl_need likely = {EARL_NEED_LIKELY, EARL_NEED_ALL, part, 0};
+  const earl_need strict = {EARL_NEED_STRICT, EARL_NEED_ALL, part, 0};
+  const earl_need for_data = receives && !is_inter ? strict : likely;
+  uint64_t operation = earl_plain_field(f->l, end, EARL_AT(MpiCollectiveEnd, operation));
+  switch (operation) {
+  case EARL_OP_BARRIER:
+    return strict;
+  case BCAST:
+  case SCATTER:
+  case SCATTERV:
+    return need_of_root(f, for_data.strength, part, end);
+  case REDUCE:
+  case GATHER:
+  case GATHERV:
+    if (is_inter) return receives ? likely : no_need;
+    if (root_position(f, part, end) != earl_meeting_position(f->trace, part)) return no_need;
+    return operation == GATHERV ? likely : for_data;
+  case SCAN:
+  case EXSCAN:
+    return (earl_need){for_data.strength, EARL_NEED_LOWER, part, 0};
+  case ALLGATHER:
+  case ALLTOALL:
+  case ALLREDUCE:
+  case REDUCE_SCATTER:
+  case REDUCE_SCATTER_BLOCK:
+    return for_data;
+  default:
+    return likely;
+  }
+}
+
+static earl_need need_of_meeting(const earl_need_finder *f, uint32_t end) {
   earl_id part = earl_meeting_find(f->trace, earl_id_make(f->location, end));
   if (part == EARL_NIL || earl_meeting_size(f->trace, part) == 1) return no_need;
   uint32_t family = earl_meeting_at(f->trace, part)->family;
-  if (family == EARL_MEETING_MPI) return need_of_collective(f, part, end, index);
-  if (index) return no_need;
-  return (earl_need){family == EARL_MEETING_BARRIER ? EARL_NEED_STRICT : EARL_NEED_LIKELY, true,
-                     part, 0};
+  if (family == EARL_MEETING_MPI) return need_of_collective(f, part, end);
+  return (earl_need){family == EARL_MEETING_BARRIER ? EARL_NEED_STRICT : EARL_NEED_LIKELY,
+                     EARL_NEED_ALL, part, 0};
 }
 
 static earl_need need_of_fork(const earl_need_finder *f, uint32_t begin) {
@@ -240,8 +251,8 @@ bool earl_need_at(earl_need_finder *finder, uint32_t event, uint32_t index, earl
   case EARL_KIND_MPI_COLLECTIVE_END:
   case EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE:
   case EARL_KIND_RMA_COLLECTIVE_END:
-    if (index < 2) *ret = need_of_meeting(finder, event, index);
-    return ret->strength;
+    if (!index) *ret = need_of_meeting(finder, event);
+    return !index;
   case EARL_KIND_THREAD_TEAM_BEGIN:
     if (!index) *ret = need_of_fork(finder, event);
     return !index;

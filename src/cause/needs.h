@@ -12,10 +12,16 @@ typedef enum {
   EARL_NEED_STRICT  /* The clocks are wrong. */
 } earl_need_strength;
 
+typedef enum {
+  EARL_NEED_EVENT,
+  EARL_NEED_ALL,  /* The begins of all members of a meeting. */
+  EARL_NEED_LOWER /* Those of the lower ranks. */
+} earl_need_form;
+
 typedef struct {
   earl_need_strength strength;
-  bool is_group;  /* Whether it is the begins of all members of a meeting. */
-  earl_id source; /* An event; for a group, the own part. */
+  earl_need_form form;
+  earl_id source; /* The event, or the own part of the meeting. */
   int64_t transit;
 } earl_need;
 

@@ -31,40 +31,71 @@ static inline bool look_up(earl_race *race, earl_id event, earl_moment *ret) {
   return false;
 }
 
-static earl_error *find_gathering(earl_race *race, earl_id leader, uint32_t *ret) {
-  *ret = earl_map_get(&race->gathering_index, (uint64_t)leader, 0);
-  if (*ret != EARL_NONE) return NULL;
-  if (race->free_gathering == EARL_NONE) {
-    race->free_gathering = (uint32_t)race->gatherings.count;
-    EARL_TRY(earl_vec_push(&race->gatherings, ((earl_gathering){.users = EARL_NONE})));
+/* The key is a leader, and 0 for the whole meeting or a number of its first members. */
+static earl_error *find_gathering(earl_race *race, earl_id leader, uint64_t key,
+                                  earl_gathering **ret) {
+  uint32_t index = earl_map_get(&race->gathering_index, (uint64_t)leader, key);
+  if (index == EARL_NONE) {
+    if (race->free_gathering == EARL_NONE) {
+      race->free_gathering = (uint32_t)race->gatherings.count;
+      EARL_TRY(earl_vec_push(&race->gatherings, ((earl_gathering){.users = EARL_NONE})));
+    }
+    index = race->free_gathering;
+    race->free_gathering = race->gatherings.at[index].users;
+    race->gatherings.at[index] = (earl_gathering){never, 0, 0};
+    EARL_TRY(earl_map_put(&race->gathering_index, (uint64_t)leader, key, index));
   }
-  *ret = race->free_gathering;
-  race->free_gathering = race->gatherings.at[*ret].users;
-  race->gatherings.at[*ret] = (earl_gathering){never, 0, 0};
-  return earl_map_put(&race->gathering_index, (uint64_t)leader, 0, *ret);
+  *ret = &race->gatherings.at[index];
+  return NULL;
 }
 
-/* The members share one pass over their begins, which keeps a large meeting linear. */
-static earl_error *look_up_group(earl_race *race, earl_id part, earl_moment *ret) {
+static earl_moment drop_gathering(earl_race *race, earl_id leader, uint64_t key) {
+  uint32_t index = earl_map_take(&race->gathering_index, (uint64_t)leader, key);
+  if (index == EARL_NONE) return never;
+  race->gatherings.at[index].users = race->free_gathering;
+  race->free_gathering = index;
+  return race->gatherings.at[index].latest;
+}
+
+/* Takes in the begins of the members before `end`, until one sets `race->awaited`. The members
+ * share this pass, which keeps a large meeting linear. For a scan it notes each member's share on
+ * the way.
+ */
+static earl_error *gather(earl_race *race, const earl_need *need, earl_id leader, uint32_t end,
+                          earl_gathering *all) {
   const earl_trace *trace = race->replay->trace;
-  earl_id leader = earl_meeting_leader(trace, part);
-  uint32_t index;
-  EARL_TRY(find_gathering(race, leader, &index));
-  earl_gathering *gathering = &race->gatherings.at[index];
-  for (uint32_t size = earl_meeting_size(trace, part); gathering->position < size;
-       gathering->position++) {
-    earl_id member = earl_meeting_member(trace, part, gathering->position);
+  for (; all->position < end; all->position++) {
+    earl_id member = earl_meeting_member(trace, need->source, all->position);
     if (member == EARL_NIL) continue;
     earl_id begin = earl_id_make(earl_id_location(member), earl_meeting_at(trace, member)->begin);
-    if (!look_up(race, begin, ret)) return NULL;
-    postpone(&gathering->latest, *ret);
-    gathering->users++;
+    earl_moment begun;
+    if (!look_up(race, begin, &begun)) break;
+    postpone(&all->latest, begun);
+    all->users++;
+    if (need->form != EARL_NEED_LOWER) continue;
+    earl_gathering *lower;
+    EARL_TRY(find_gathering(race, leader, all->position + 1, &lower));
+    lower->latest = all->latest;
   }
-  *ret = gathering->latest;
-  if (--gathering->users) return NULL;
-  earl_map_take(&race->gathering_index, (uint64_t)leader, 0);
-  gathering->users = race->free_gathering;
-  race->free_gathering = index;
+  return NULL;
+}
+
+static earl_error *look_up_group(earl_race *race, const earl_need *need, earl_moment *ret) {
+  const earl_trace *trace = race->replay->trace;
+  const earl_id leader = earl_meeting_leader(trace, need->source);
+  const uint32_t size = earl_meeting_size(trace, need->source);
+  const uint32_t end =
+      need->form == EARL_NEED_ALL ? size : earl_meeting_position(trace, need->source) + 1;
+  earl_gathering *kept;
+  EARL_TRY(find_gathering(race, leader, 0, &kept));
+  earl_gathering all = *kept; /* Others may be added meanwhile, which moves it. */
+  EARL_TRY(gather(race, need, leader, end, &all));
+  all.users -= race->awaited == EARL_NIL;
+  EARL_TRY(find_gathering(race, leader, 0, &kept));
+  *kept = all;
+  if (race->awaited != EARL_NIL) return NULL;
+  *ret = need->form == EARL_NEED_ALL ? all.latest : drop_gathering(race, leader, end);
+  if (!all.users && all.position == size) drop_gathering(race, leader, 0);
   return NULL;
 }
 
@@ -75,7 +106,7 @@ static inline earl_error *meet(earl_race *race, earl_runner *runner, const earl_
   bool is_likely = need->strength == EARL_NEED_LIKELY;
   if (!need->strength || (is_likely && replay->repairs)) return NULL;
   earl_moment source = never;
-  if (need->is_group) EARL_TRY(look_up_group(race, need->source, &source));
+  if (need->form != EARL_NEED_EVENT) EARL_TRY(look_up_group(race, need, &source));
   else if (!is_likely || earl_ticks_of(replay->trace, need->source) <= ticks)
     look_up(race, need->source, &source);
   if (race->awaited != EARL_NIL || source.recorded == never.recorded) return NULL;
@@ -89,7 +120,7 @@ static inline earl_error *meet(earl_race *race, earl_runner *runner, const earl_
 
 /* Whether a need of a later record of the same call is one that `ticks` had waited for too. */
 static inline bool was_awaited(const earl_race *race, const earl_need *need, int64_t ticks) {
-  if (need->is_group) return false;
+  if (need->form != EARL_NEED_EVENT) return false;
   return !need->strength || earl_ticks_of(race->replay->trace, need->source) <= ticks;
 }
 

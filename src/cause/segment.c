@@ -96,7 +96,8 @@ static const earl_type segment_type = {
     "segment",
     "A stretch of the critical path in which one call path is innermost.",
     {members, earl_place_members},
-    .has = has_segment};
+    .has = has_segment,
+    .summary = "{duration} of the critical path at {time} on {location}{ in |region}"};
 
 static size_t next_segments(const earl_stream *stream, earl_scope scope, earl_cursor *cursor,
                             earl_id *ids) {
