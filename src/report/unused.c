@@ -4,7 +4,8 @@
 #include "report/formats.h"
 
 /* Runs of kinds that are linked to each other: a pattern that is shown one can reach the rest. */
-#define RUN(FIRST, LAST) {EARL_KIND_##FIRST, EARL_KIND_##LAST}
+#define RUN(FIRST, LAST)                                                                           \
+  { EARL_KIND_##FIRST, EARL_KIND_##LAST }
 static const struct {
   earl_kind first, last;
 } linked[] = {RUN(MPI_SEND, MPI_REQUEST_CANCELLED),
@@ -23,10 +24,15 @@ static const struct {
               RUN(NON_BLOCKING_COLLECTIVE_REQUEST, NON_BLOCKING_COLLECTIVE_COMPLETE)};
 
 /* The profile, which every analysis has, rests on these. */
-static const earl_kind structural[] = {
-    EARL_KIND_ENTER,         EARL_KIND_LEAVE,       EARL_KIND_CALLING_CONTEXT_ENTER,
-    EARL_KIND_CALLING_CONTEXT_LEAVE, EARL_KIND_PROGRAM_BEGIN, EARL_KIND_PROGRAM_END,
-    EARL_KIND_THREAD_FORK,   EARL_KIND_OMP_FORK,    EARL_KIND_THREAD_CREATE};
+static const earl_kind structural[] = {EARL_KIND_ENTER,
+                                       EARL_KIND_LEAVE,
+                                       EARL_KIND_CALLING_CONTEXT_ENTER,
+                                       EARL_KIND_CALLING_CONTEXT_LEAVE,
+                                       EARL_KIND_PROGRAM_BEGIN,
+                                       EARL_KIND_PROGRAM_END,
+                                       EARL_KIND_THREAD_FORK,
+                                       EARL_KIND_OMP_FORK,
+                                       EARL_KIND_THREAD_CREATE};
 
 static void mark_pattern(const earl_pattern *pattern, bool used[EARL_KIND_COUNT]) {
   const char *on = pattern->texts[EARL_PATTERN_ON];
@@ -35,7 +41,8 @@ static void mark_pattern(const earl_pattern *pattern, bool used[EARL_KIND_COUNT]
   earl_error *error = earl_stream_find(on, &stream); // It fails for the name of another pattern.
   for (size_t kind = 0; !error && kind < EARL_KIND_COUNT; kind++) used[kind] |= stream.kinds[kind];
   earl_error_destroy(error);
-  EARL_EACH (field, pattern->fields) used[EARL_KIND_METRIC] |= strchr(*field, '[') && !strstr(*field, "attribute[");
+  EARL_EACH (field, pattern->fields)
+    used[EARL_KIND_METRIC] |= strchr(*field, '[') && !strstr(*field, "attribute[");
 }
 
 void earl_kinds_used(const earl_analysis *analysis, bool used[EARL_KIND_COUNT]) {
