@@ -213,4 +213,4 @@ const earl_type earl_type_collective = {
     "One instance of a collective operation or team barrier.",
     {collective_members},
     .has = has_collective,
-    .summary = "{operation} of {size} at {time}{ on |communicator} for {duration}"};
+    .summary = "{operation} of {size} at {time}{ on communicator |communicator} for {duration}"};

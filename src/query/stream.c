@@ -5,17 +5,20 @@
 #include "query/type.h"
 #include "result/result.h"
 
+#include <endian.h>
+
 static const earl_location *location_at(earl_scope scope, const earl_cursor *cursor) {
   return &scope.trace->locations.at[cursor->range.location];
 }
 
-static size_t next_events(const earl_stream *stream, earl_scope scope, earl_cursor *cursor,
-                          earl_id *ids) {
-  const uint8_t *kinds = location_at(scope, cursor)->kind.at;
+/* The scans for events. Each goes on from `cursor->next`, and stops with the batch nearly full. */
+
+/* Each round takes as many events as could fit, so the inner loop has one test and no branch. */
+static size_t scan_all(const earl_stream *stream, const uint8_t *kinds, earl_cursor *cursor,
+                       earl_id *ids) {
   const earl_id base = earl_id_make(cursor->range.location, 0);
-  uint32_t event = cursor->started ? cursor->next : cursor->range.first;
+  uint32_t event = cursor->next;
   size_t count = 0;
-  /* Each round takes as many events as could fit, so the inner loop has one test and no branch. */
   while (event < cursor->range.end && count < EARL_BATCH * 3 / 4) {
     uint32_t end = (uint32_t)earl_min(cursor->range.end, event + (int64_t)(EARL_BATCH - count));
     for (; event < end; event++) {
@@ -24,8 +27,48 @@ static size_t next_events(const earl_stream *stream, earl_scope scope, earl_curs
     }
   }
   cursor->next = event;
-  cursor->started = true;
   return count;
+}
+
+/* Looks at eight events at a time for kinds from `low` to `high`, and leaves the last few. Kinds
+ * are below 128, so adding to each byte sets its top bit, or not, without a carry. */
+static size_t scan_sparse(const earl_stream *stream, const uint8_t *kinds, unsigned low,
+                          unsigned high, earl_cursor *cursor, earl_id *ids) {
+  const uint64_t bytes = 0x0101010101010101, from = (128 - low) * bytes,
+                 past = (127 - high) * bytes;
+  const earl_id base = earl_id_make(cursor->range.location, 0);
+  uint32_t event = cursor->next, end = cursor->range.end;
+  size_t count = 0;
+  for (; end - event >= 8 && count <= EARL_BATCH - 8; event += 8) {
+    uint64_t word;
+    memcpy(&word, kinds + event, sizeof word);
+    word = le64toh(word);
+    for (uint64_t hits = (word + from) & ~(word + past) & 128 * bytes; hits; hits &= hits - 1) {
+      uint32_t hit = event + __builtin_ctzll(hits) / 8;
+      ids[count] = base + hit;
+      count += stream->kinds[kinds[hit]];
+    }
+  }
+  cursor->next = event;
+  return count;
+}
+
+static size_t next_events(const earl_stream *stream, earl_scope scope, earl_cursor *cursor,
+                          earl_id *ids) {
+  const earl_location *l = location_at(scope, cursor);
+  if (!cursor->started) cursor->next = cursor->range.first;
+  cursor->started = true;
+  uint32_t low = 0, high = 0, wanted = 0;
+  EARL_EACH (row, l->census) {
+    if (!stream->kinds[row->event]) continue;
+    if (!wanted) low = row->event;
+    high = row->event;
+    wanted += row->value;
+  }
+  if (!wanted) return 0;
+  bool is_sparse = wanted < earl_event_count(l) / 4;
+  size_t count = is_sparse ? scan_sparse(stream, l->kind.at, low, high, cursor, ids) : 0;
+  return count ? count : scan_all(stream, l->kind.at, cursor, ids);
 }
 
 /* Makes the object for a row, or yields EARL_NIL to skip it. */

@@ -93,6 +93,29 @@ static void members_yield_valid_cells(void **state) {
   for_each_trace(check_trace);
 }
 
+static void check_kind_streams(const earl_trace *trace) {
+  const earl_scope scope = {.trace = trace};
+  EARL_CLEANUP(earl_vec_free) cell_list events = stream_objects(scope, "event");
+  const char *family;
+  for (size_t i = 0; (family = earl_family_at(i)); i++) {
+    if (!strcmp(family, "collective")) continue; /* As a stream, that means the instances. */
+    EARL_CLEANUP(earl_vec_free) cell_list found = stream_objects(scope, family);
+    size_t count = 0;
+    EARL_EACH (event, events) {
+      bool is = false;
+      assert_ok(earl_event_is(trace, *event, family, &is));
+      if (is) assert_true(count < found.count && found.at[count++] == *event);
+    }
+    assert_int_equal(found.count, count);
+    assert_int_equal(earl_trace_kind_count(trace, family), count);
+  }
+}
+
+static void a_family_streams_the_events_that_are_of_it(void **state) {
+  (void)state;
+  for_each_trace(check_kind_streams);
+}
+
 static void check_carried_values(const earl_trace *trace) {
   const earl_scope scope = {.trace = trace};
   EARL_CLEANUP(earl_vec_free) cell_list events = stream_objects(scope, "event");
@@ -198,6 +221,7 @@ static void the_stencil_is_as_it_was_recorded(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(members_yield_valid_cells),
+                                     cmocka_unit_test(a_family_streams_the_events_that_are_of_it),
                                      cmocka_unit_test(attributes_and_properties_name_what_exists),
                                      cmocka_unit_test(members_are_unique_and_described),
                                      cmocka_unit_test(every_field_of_a_definition_is_a_member),

@@ -18,8 +18,8 @@ static void check_path(const char *path, void (*check)(const earl_trace *trace))
 
 earl_trace *open_random_trace(uint64_t seed, uint32_t locations, uint32_t events) {
   EARL_AUTOFREE char *folder = NULL;
- assert_true(asprintf(&folder, "%s/random-XXXXXX", getenv("TMPDIR")) > 0);
- assert_non_null(mkdtemp(folder));
+  assert_true(asprintf(&folder, "%s/random-XXXXXX", getenv("TMPDIR")) > 0);
+  assert_non_null(mkdtemp(folder));
   random_trace written = {.seed = seed, .locations = locations, .events = events};
   assert_ok(random_trace_write(&written, folder));
   random_trace_free(&written);
