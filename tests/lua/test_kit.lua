@@ -117,12 +117,9 @@ H.test("a raw record keeps its fields and attributes", function()
   local size = run:define("parameter", { name = "size", type = "int64" })
   local attributes = { count = 3, ratio = 0.25, note = "text", debt = -2 }
   run:rank(0):record("parameter_int", 1, { parameter = size, value = -7, attributes = attributes })
-  local event, found = run:open()[1], {}
+  local event = run:open()[1]
   H.equal({ event.parameter.name, event.value }, { "size", -7 })
-  for name in pairs(attributes) do
-    found[name] = event:attribute(name)
-  end
-  H.equal(found, attributes)
+  H.equal(event:attributes(), attributes)
 end)
 
 H.test("mistakes in a test are named", function()

@@ -1,0 +1,139 @@
+-- Past a limit of doc/limits.md earl refuses at once. Below them, shapes of trace that invite
+-- quadratic work or deep recursion give the right figures. EARL_SCALE sets their size.
+local A = require "archives"
+local H = require "harness"
+local earl = require "earl"
+local test = require "earl.test"
+local writer = require "earl.native.writer"
+
+local SCALE = tonumber(os.getenv("EARL_SCALE")) or 20000
+
+H.test("too many locations", function()
+  local folder, LOCATIONS = A.copy("blocking"), 30
+  A.overwrite(folder .. "/traces.otf2", LOCATIONS, string.pack("<I8", (1 << 24) + 1))
+  H.raises("traces.otf2' exceeds the limit of 16777216 locations", earl.open, folder)
+end)
+
+H.test("too many events on a location", function()
+  local folder, path = A.of_events()
+  do -- A sparse file, of which only the last chunk is ever read.
+    local file <close> = assert(io.open(path, "r+b"))
+    file:seek("set", 20000 * A.CHUNK)
+    assert(file:write(A.header(1 << 31, (1 << 31) + 1), A.enter(1), A.leave(2), A.END))
+  end
+  H.raises("0.evt': it exceeds the limit of 2147483648 events a location", earl.open, folder)
+  os.remove(path)
+end)
+
+H.test("too long a name", function()
+  local function named(length)
+    local run = test.trace()
+    run:rank(0):call(("x"):rep(length), 0, 1)
+    return run:open()
+  end
+  H.equal(#named(1 << 20)[1].region.name, 1 << 20)
+  H.raises("exceeds the limit of 1048576 bytes a name", named, (1 << 20) + 1)
+end)
+
+H.test("too late a timestamp", function()
+  H.equal(earl.open((A.of_events(A.enter((1 << 62) - 1))))[1].ticks, (1 << 62) - 1)
+  for _, reader in ipairs({ "earl", "libotf2" }) do
+    local folder = A.of_events(A.enter(1 << 62))
+    H.raises("a timestamp beyond the limit of 2^62 ticks", earl.open, folder, { reader = reader })
+  end
+end)
+
+local SEND, RECV, BARRIER, RECURSE = 0, 1, 2, 3
+
+-- Writes a trace whose events `fill(out, rank)` streams, which earl.test would hold in memory.
+-- Communicators 0 to `comms` - 1 have all ranks.
+local function analyzed(ranks, comms, fill)
+  local folder = H.temp()
+  writer.write(folder, 1, function(out)
+    for id, name in ipairs({ "MPI_Send", "MPI_Recv", "MPI_Barrier", "recurse" }) do
+      local role = name == "MPI_Barrier" and "barrier" or "function"
+      out.define("region", id - 1, { name = name, role = role })
+    end
+    local world = { type = "comm_locations", paradigm = "mpi" }
+    for rank = 0, ranks - 1 do
+      world[rank + 1] = rank
+      out.define("location", rank, { type = "cpu_thread" })
+      out.start_location(rank)
+      fill(out, rank)
+    end
+    out.define("group", 0, world)
+    world.type = "comm_group"
+    for comm = 0, comms - 1 do
+      out.define("group", comm + 1, world)
+      out.define("communicator", comm, { group = comm + 1 })
+    end
+  end)
+  local started = os.clock()
+  local result = earl.open(folder):analyze()
+  print(("# %.2f s of CPU time"):format(os.clock() - started))
+  return result
+end
+
+local function call(out, region, start, stop, kind, fields)
+  out.event("enter", start, { recorded_region = region })
+  if region == BARRIER then out.event("mpi_collective_begin", start, {}) end
+  out.event(kind, region == SEND and start or stop, fields)
+  out.event("leave", stop, { recorded_region = region })
+end
+
+H.test("deep recursion", function()
+  local result <close> = analyzed(2, 1, function(out, rank)
+    for depth = 1, SCALE do
+      out.event("enter", depth, { recorded_region = RECURSE })
+    end
+    local message = { peer_rank = 1 - rank, communicator = 0, bytes = 1 }
+    if rank == 0 then call(out, SEND, SCALE + 5, SCALE + 9, "mpi_send", message) end
+    if rank == 1 then call(out, RECV, SCALE + 1, SCALE + 9, "mpi_recv", message) end
+    for depth = 1, SCALE do
+      out.event("leave", SCALE + 9 + depth, { recorded_region = RECURSE })
+    end
+  end)
+  test.expect(result, "visits", 2 * SCALE + 2)
+  test.expect(result, "mpi_latesender", 4)
+  H.equal(result.trace[2 * SCALE].callpath.depth, SCALE - 1)
+end)
+
+H.test("a tag for each message, received in reverse", function()
+  local result <close> = analyzed(2, 1, function(out, rank)
+    for i = 1, SCALE do
+      local message = { peer_rank = 1 - rank, communicator = 0, bytes = 1 }
+      message.tag = rank == 0 and i or SCALE + 1 - i
+      if rank == 0 then call(out, SEND, i, i, "mpi_send", message) end
+      if rank == 1 then
+        call(out, RECV, i == 1 and 0 or SCALE + i, SCALE + i, "mpi_recv", message)
+      end
+    end
+  end)
+  H.equal(result.trace:messages():count(), SCALE)
+  test.expect(result, "mpi_latesender_wo", SCALE)
+end)
+
+H.test("a communicator for each step", function()
+  local result <close> = analyzed(2, SCALE, function(out, rank)
+    for step = 0, SCALE - 1 do
+      local barrier = { operation = "barrier", communicator = step }
+      call(out, BARRIER, 5 * step + 2 * rank, 5 * step + 4, "mpi_collective_end", barrier)
+    end
+  end)
+  test.expect(result, "mpi_barrier_wait", { ["0 MPI_Barrier"] = 2 * SCALE })
+end)
+
+H.test("many ranks", function()
+  local ranks = SCALE // 16
+  local result <close> = analyzed(ranks, 1, function(out, rank)
+    call(
+      out,
+      BARRIER,
+      rank,
+      ranks,
+      "mpi_collective_end",
+      { operation = "barrier", communicator = 0 }
+    )
+  end)
+  test.expect(result, "mpi_barrier_wait", ranks * (ranks - 1) // 2)
+end)
