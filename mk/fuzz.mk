@@ -1,0 +1,36 @@
+# Bad input: libFuzzer on the parsers that earl has of its own, and damaged copies of the fixtures.
+# A target's folder in $(FUZZ) keeps its corpus from run to run, and any input that made it fail.
+.PHONY: fuzz fuzz-quick fuzz-programs test-damage
+
+FUZZ := $(abspath $(BUILD))/fuzz
+FUZZ_TARGETS ?= events definitions results
+FUZZ_SECONDS ?= 600
+FUZZ_CC ?= clang
+DAMAGED_COPIES ?= 2000
+HARNESS = export TMPDIR="$$(mktemp -d)" EARL_BUILD='$(abspath $(BUILD))'; trap 'rm -rf "$$TMPDIR"' EXIT; \
+  $(1) $(BUILD)/tests/lua tests/harness.lua
+
+$(BUILD)/fuzz-%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/fuzz/fuzz.o $(BUILD)/libearl.a
+	$(LINK) -fsanitize=fuzzer $(CORE_LIBS)
+
+fuzz-programs: $(BUILD)/tests/lua $(BUILD)/earl
+	$(MAKE) BUILD='$(FUZZ)' CC='$(FUZZ_CC)' SANITIZE=address,undefined \
+	  CFLAGS='-O1 -g -fsanitize=fuzzer-no-link' $(FUZZ_TARGETS:%='$(FUZZ)'/fuzz-%)
+	@$(call HARNESS,EARL_FUZZ='$(FUZZ)') tests/fuzz/seeds.lua
+
+run_fuzzers = @for target in $(FUZZ_TARGETS); do \
+    cd '$(FUZZ)'/$$target && ../fuzz-$$target -timeout=25 $(1) >log 2>&1 || { tail -n 60 log; exit 1; }; \
+    echo "$$target: $$(tail -n 1 log)"; \
+  done
+
+fuzz: fuzz-programs ## Fuzz each parser for FUZZ_SECONDS
+	$(call run_fuzzers,-max_total_time=$(FUZZ_SECONDS) corpus seeds)
+
+fuzz-quick: fuzz-programs ## Fuzz each parser briefly, with a fixed seed
+	$(call run_fuzzers,-seed=1 -runs=3000 seeds)
+
+test-damage: $(BUILD)/tests/lua $(BUILD)/earl ## Analyse DAMAGED_COPIES damaged copies of the fixtures
+	@$(call HARNESS,EARL_DAMAGED_COPIES=$(DAMAGED_COPIES)) tests/lua/damaged_copies.lua
+
+ALLOCATORS := malloc calloc realloc strdup strndup asprintf open_memstream free
+$(BUILD)/tests/out_of_memory: TEST_LDFLAGS = $(ALLOCATORS:%=-Wl,--wrap=%)
