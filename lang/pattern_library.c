@@ -97,6 +97,34 @@ earl_error *earl_lua_call_on(earl_lua_library *library, unsigned index, lua_CFun
   return error;
 }
 
+/* Pushes the function that declares a pattern, which works until the current call ends. */
+static void push_declare(lua_State *L, earl_lua_library *library, int table) {
+  lua_rawgeti(L, table, EARL_LUA_CONTEXT);
+  ((earl_lua_context *)lua_touserdata(L, -1))->library = library;
+  lua_pushcclosure(L, earl_lua_declare, 1);
+}
+
+typedef struct {
+  earl_lua_library *library;
+  const earl_trace *trace;
+} occasion;
+
+static int declare_for_trace(lua_State *L) {
+  const occasion *now = lua_touserdata(L, EARL_LUA_DATA);
+  earl_lua_push_function(L, "earl.analysis.lower", "prepare");
+  if (lua_rawgeti(L, EARL_LUA_TABLE, EARL_LUA_DECLARATIONS) == LUA_TNIL)
+    return luaL_error(L, "the patterns failed to load");
+  earl_lua_push_lent(L, (earl_scope){now->trace, NULL});
+  push_declare(L, now->library, EARL_LUA_TABLE);
+  lua_call(L, 3, 0);
+  return 0;
+}
+
+static earl_error *start_run(void *data, earl_analysis *analysis, const earl_trace *trace) {
+  (void)analysis;
+  return earl_lua_call_on(data, 0, declare_for_trace, &(occasion){data, trace});
+}
+
 static earl_error *end_run(void *data, earl_result *result) {
   earl_lua_library *library = data;
   earl_error *error = result ? earl_lua_conclude(library, result) : NULL;
@@ -132,7 +160,7 @@ earl_error *earl_lua_library_create(earl_analysis *analysis, lua_State *L, earl_
   *library = (earl_lua_library){
       analysis, {.L = L ? L : earl_lua_new_state()}, !L, PTHREAD_MUTEX_INITIALIZER, NULL};
   if (!library->first.L) return free(library), out_of_memory();
-  earl_error *error = earl_analysis_add_hook(analysis, end_run, release, library);
+  earl_error *error = earl_analysis_add_hook(analysis, start_run, end_run, release, library);
   if (error) release(library);
   else *ret = library;
   return error;
@@ -143,9 +171,7 @@ void earl_lua_install(lua_State *L, earl_lua_library *library) {
   push_table(L, &library->first);
   earl_lua_push_function(L, "earl.analysis.lower", "install");
   lua_pushvalue(L, options);
-  lua_rawgeti(L, options + 1, EARL_LUA_CONTEXT);
-  lua_pushcclosure(L, earl_lua_declare, 1);
-  library->first.context->library = library;
+  push_declare(L, library, options + 1);
   int status = lua_pcall(L, 2, 1, 0);
   library->first.context->library = NULL;
   if (status != LUA_OK) lua_error(L);

@@ -38,13 +38,20 @@ typedef enum {
 /** Chooses how root causes are sought. */
 EARL_API void earl_analysis_set_causes(earl_analysis *analysis, earl_causes causes);
 
+/** Adds the patterns that depend on the trace, such as one for each of its counters. They last for
+ *  this run. */
+typedef earl_error *(*earl_prepare_fn)(void *data, earl_analysis *analysis,
+                                       const earl_trace *trace);
+
 /** Draws conclusions from a result whose metrics are complete. If the run has failed, `result` is
  *  NULL, and the function only tidies up. */
 typedef earl_error *(*earl_conclude_fn)(void *data, earl_result *result);
 
-/** Has every run end with `conclude`, on the calling thread, in the order added; and has
- *  earl_analysis_destroy() call `release`. Either may be NULL. If this fails, neither is called. */
+/** Has every run start with `prepare` and end with `conclude`, on the calling thread and in the
+ *  order added; and has earl_analysis_destroy() call `release`. Each may be NULL. If this fails,
+ *  none is called. */
 EARL_API EARL_NODISCARD earl_error *earl_analysis_add_hook(earl_analysis *analysis,
+                                                           earl_prepare_fn prepare,
                                                            earl_conclude_fn conclude,
                                                            void (*release)(void *data), void *data);
 

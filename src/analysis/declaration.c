@@ -41,12 +41,17 @@ earl_error *earl_analysis_create(earl_analysis **ret) {
   return NULL;
 }
 
+void earl_analysis_truncate(earl_analysis *analysis, size_t count) {
+  while (analysis->patterns.count > count)
+    destroy_pattern(analysis->patterns.at[--analysis->patterns.count]);
+}
+
 void earl_analysis_destroy(earl_analysis *analysis) {
   if (!analysis) return;
   EARL_EACH (hook, analysis->hooks) {
     if (hook->release) hook->release(hook->data);
   }
-  EARL_EACH (pattern, analysis->patterns) destroy_pattern(*pattern);
+  earl_analysis_truncate(analysis, 0);
   earl_vec_free(&analysis->patterns);
   earl_vec_free(&analysis->hooks);
   free_names(&analysis->selected);
@@ -75,9 +80,10 @@ void earl_analysis_set_causes(earl_analysis *analysis, earl_causes causes) {
   analysis->causes = causes;
 }
 
-earl_error *earl_analysis_add_hook(earl_analysis *analysis, earl_conclude_fn conclude,
-                                   void (*release)(void *data), void *data) {
-  return earl_vec_push(&analysis->hooks, ((earl_hook){conclude, release, data}));
+earl_error *earl_analysis_add_hook(earl_analysis *analysis, earl_prepare_fn prepare,
+                                   earl_conclude_fn conclude, void (*release)(void *data),
+                                   void *data) {
+  return earl_vec_push(&analysis->hooks, ((earl_hook){prepare, conclude, release, data}));
 }
 
 earl_error *earl_analysis_add(earl_analysis *analysis, const char *name, earl_pattern **ret) {

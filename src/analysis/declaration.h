@@ -23,6 +23,7 @@ struct earl_pattern {
 };
 
 typedef struct {
+  earl_prepare_fn prepare;
   earl_conclude_fn conclude;
   void (*release)(void *data);
   void *data;
@@ -36,6 +37,9 @@ struct earl_analysis {
   earl_causes causes;
   EARL_VEC(earl_hook) hooks;
 };
+
+/** Removes all patterns but the first `count`. */
+void earl_analysis_truncate(earl_analysis *analysis, size_t count);
 
 /** Puts the pattern's source and name before the message of `error`, which may be NULL. */
 EARL_NODISCARD earl_error *earl_pattern_blame(const earl_pattern *pattern, earl_error *error);

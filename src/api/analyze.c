@@ -2,8 +2,11 @@
 #include "analysis/plan.h"
 #include "cause/cause.h"
 
-static earl_error *measure(const earl_analysis *analysis, earl_result *result) {
+static earl_error *measure(earl_analysis *analysis, earl_result *result) {
   EARL_CLEANUP(earl_plan_free) earl_plan plan = {0};
+  EARL_EACH (hook, analysis->hooks) {
+    if (hook->prepare) EARL_TRY(hook->prepare(hook->data, analysis, result->trace));
+  }
   EARL_TRY(earl_analysis_narrow(analysis, result));
   EARL_TRY(earl_plan_make(&plan, analysis, result));
   EARL_TRY(earl_plan_detect(&plan));
@@ -15,7 +18,9 @@ static earl_error *measure(const earl_analysis *analysis, earl_result *result) {
 earl_error *earl_analysis_run(earl_analysis *analysis, const earl_trace *trace, earl_result **ret) {
   EARL_CLEANUP(earl_result_destroyp) earl_result *result = NULL;
   EARL_TRY(earl_result_create(trace, &result));
+  size_t lasting = analysis->patterns.count;
   earl_error *error = measure(analysis, result);
+  earl_analysis_truncate(analysis, lasting);
   EARL_EACH (hook, analysis->hooks) {
     earl_error *late = hook->conclude ? hook->conclude(hook->data, error ? NULL : result) : NULL;
     if (error) earl_error_destroy(late);

@@ -123,4 +123,20 @@ function M.install(options, declare)
   return entries
 end
 
+---Declares, for one run, what the entries with a function `expand` make of the trace.
+---@param entries earl.Entry[]
+---@param trace earl.Trace
+---@param declare fun(spec: table)
+function M.prepare(entries, trace, declare)
+  for _, entry in ipairs(entries) do
+    local expand, made = entry.declared["expand"], {}
+    for _, declared in ipairs(expand and expand(trace, entry.parameters) or {}) do
+      require("earl.analysis.source").collect(made, declared, {})
+    end
+    for _, each in ipairs(made) do
+      install_entry(each, declare)
+    end
+  end
+end
+
 return M
