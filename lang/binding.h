@@ -12,6 +12,12 @@
 /** Raises the message of `error`, which it destroys; does nothing for NULL. */
 void earl_lua_check(lua_State *L, earl_error *error);
 
+/** Like luaL_error(), but it names the line of the user's code, past earl's own wrappers. */
+_Noreturn void earl_lua_error(lua_State *L, const char *format, ...);
+
+/** Raises that the value at `index` is not what was `expected`. */
+_Noreturn void earl_lua_type_error(lua_State *L, int index, const char *expected);
+
 /** Pushes a box that calls `release` on its pointer, unless that is NULL, when it is closed or
  *  collected. Returns the pointer's address. */
 void **earl_lua_push_box(lua_State *L, void (*release)(void *));

@@ -27,7 +27,7 @@ static earl_filter *push_empty(lua_State *L) {
 }
 
 static earl_filter *begin_group(converter *c) {
-  if (++c->depth > DEEPEST) luaL_error(c->L, "the filter is nested more than %d deep", DEEPEST);
+  if (++c->depth > DEEPEST) earl_lua_error(c->L, "the filter is nested more than %d deep", DEEPEST);
   earl_filter *group = push_empty(c->L);
   lua_toclose(c->L, -1);
   return group;
@@ -42,16 +42,16 @@ static void end_group(converter *c, earl_filter *filter, earl_junction how, earl
 /* Raises unless the field can hold the handle. */
 static void check_target(const converter *c, const char *path, const earl_lua_handle *handle) {
   if (c->trace && earl_lua_scope_of(c->L, handle->owner).trace != c->trace)
-    luaL_error(c->L, "filter '%s': the %s belongs to another trace", path,
-               earl_type_name(handle->type));
+    earl_lua_error(c->L, "filter '%s': the %s belongs to another trace", path,
+                   earl_type_name(handle->type));
   if (!c->type) return;
   earl_field *field;
   earl_lua_check(c->L, earl_field_create(c->type, path, &field));
   const earl_type *target = earl_field_target(field);
   earl_field_destroy(field);
   if (target != handle->type)
-    luaL_error(c->L, "filter '%s' cannot be compared with this %s", path,
-               earl_type_name(handle->type));
+    earl_lua_error(c->L, "filter '%s' cannot be compared with this %s", path,
+                   earl_type_name(handle->type));
 }
 
 /* Compares a field with a number, a handle, or the field that a string names. */
@@ -65,12 +65,12 @@ static void add_comparison(const converter *c, earl_filter *filter, const char *
   } else if (lua_isinteger(L, index)) {
     earl_lua_check(L, earl_filter_add_integer(filter, field, how, lua_tointeger(L, index)));
   } else if (lua_type(L, index) == LUA_TNUMBER) {
-    if (isnan(lua_tonumber(L, index))) luaL_error(L, "filter '%s' is compared with NaN", field);
+    if (isnan(lua_tonumber(L, index))) earl_lua_error(L, "filter '%s' is compared with NaN", field);
     earl_lua_check(L, earl_filter_add_number(filter, field, how, lua_tonumber(L, index)));
   } else if (lua_type(L, index) == LUA_TSTRING) {
     earl_lua_check(L, earl_filter_add_fields(filter, field, how, earl_lua_check_text(L, index)));
   } else {
-    luaL_error(L, "filter '%s' cannot be compared with a %s", field, luaL_typename(L, index));
+    earl_lua_error(L, "filter '%s' cannot be compared with a %s", field, luaL_typename(L, index));
   }
 }
 
@@ -115,7 +115,7 @@ static void add_choices(converter *c, earl_filter *filter, const char *field, in
 
 static void count_condition(converter *c) {
   if (++c->conditions > MOST_CONDITIONS)
-    luaL_error(c->L, "the filter has more than %d conditions", MOST_CONDITIONS);
+    earl_lua_error(c->L, "the filter has more than %d conditions", MOST_CONDITIONS);
 }
 
 static void add_condition(converter *c, earl_filter *filter, const char *field, int index) {
@@ -132,7 +132,7 @@ static void add_condition(converter *c, earl_filter *filter, const char *field, 
 
 static void add_entry(converter *c, earl_filter *filter, const char *key, int index) {
   if (!strcmp(key, "any")) {
-    if (!is_array(c->L, index)) luaL_error(c->L, "filter 'any' must be an array of filters");
+    if (!is_array(c->L, index)) earl_lua_error(c->L, "filter 'any' must be an array of filters");
     add_choices(c, filter, NULL, index);
   } else if (!strcmp(key, "except")) {
     earl_filter *group = begin_group(c);
@@ -156,7 +156,7 @@ static bool next_key(lua_State *L, int index) {
   lua_pushnil(L);
   for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
     if (lua_type(L, -2) != LUA_TSTRING)
-      luaL_error(L, "the keys of a filter are names of fields, as in { kind = \"send\" }");
+      earl_lua_error(L, "the keys of a filter are names of fields, as in { kind = \"send\" }");
     const char *key = earl_lua_check_text(L, -2);
     if (!lua_isnil(L, previous) && strcmp(key, lua_tostring(L, previous)) <= 0) continue;
     if (lua_isnil(L, best) || strcmp(key, lua_tostring(L, best)) < 0) lua_copy(L, -2, best);
@@ -169,7 +169,7 @@ static void add_table(converter *c, earl_filter *filter, int index, const char *
   lua_State *L = c->L;
   count_condition(c);
   if (!lua_istable(L, index))
-    luaL_error(L, "a filter is a table, not a %s", luaL_typename(L, index));
+    earl_lua_error(L, "a filter is a table, not a %s", luaL_typename(L, index));
   for (lua_pushnil(L); next_key(L, index); lua_pop(L, 1)) {
     const char *key = lua_tostring(L, -1);
     lua_pushvalue(L, -1);

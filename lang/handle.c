@@ -34,15 +34,14 @@ const earl_lua_handle *earl_lua_check_handle(lua_State *L, int index, const earl
   }
   index = lua_absindex(L, index);
   if (lua_isnone(L, index)) lua_settop(L, index); /* Or the title would take its place. */
-  luaL_typeerror(L, index, type ? push_title(L, type) : "an object of a trace");
-  return NULL;
+  earl_lua_type_error(L, index, type ? push_title(L, type) : "an object of a trace");
 }
 
 earl_id earl_lua_check_object(lua_State *L, int index, const earl_type *type,
                               const earl_trace *trace) {
   const earl_lua_handle *self = earl_lua_check_handle(L, index, type);
   if (earl_lua_scope_of(L, self->owner).trace != trace)
-    luaL_error(L, "the %s belongs to another trace", earl_type_name(self->type));
+    earl_lua_error(L, "the %s belongs to another trace", earl_type_name(self->type));
   return self->id;
 }
 
@@ -131,7 +130,7 @@ void earl_lua_push_description(lua_State *L, earl_scope scope, const earl_type *
 
 static int handle_tostring(lua_State *L) {
   const earl_lua_handle *self = earl_lua_to_handle(L, 1);
-  if (!self) return luaL_typeerror(L, 1, "an object of a trace");
+  if (!self) earl_lua_type_error(L, 1, "an object of a trace");
   lua_getiuservalue(L, 1, 1);
   earl_lua_push_description(L, earl_lua_to_scope(L, -1), self->type, self->id);
   return 1;
@@ -139,7 +138,7 @@ static int handle_tostring(lua_State *L) {
 
 int earl_lua_refuse_change(lua_State *L) {
   luaL_getmetafield(L, 1, "__name");
-  return luaL_error(L, "an %s cannot be changed", lua_tostring(L, -1));
+  earl_lua_error(L, "an %s cannot be changed", lua_tostring(L, -1));
 }
 
 static void push_metatable(lua_State *L, const earl_type *type) {

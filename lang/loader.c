@@ -49,7 +49,8 @@ static int search(lua_State *L) {
 /* Puts the searcher after package.preload's, so that no file stands in for a part of earl. */
 static void add_searcher(lua_State *L) {
   luaL_requiref(L, LUA_LOADLIBNAME, luaopen_package, false);
-  if (lua_getfield(L, -1, "searchers") != LUA_TTABLE) luaL_error(L, "package.searchers is missing");
+  if (lua_getfield(L, -1, "searchers") != LUA_TTABLE)
+    earl_lua_error(L, "package.searchers is missing");
   lua_rawgeti(L, -1, 2);
   if (lua_tocfunction(L, -1) != search) {
     for (lua_Integer i = (lua_Integer)lua_rawlen(L, -2); i >= 2; i--) {

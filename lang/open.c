@@ -21,8 +21,8 @@ void earl_lua_set_defaults(lua_State *L, earl_configure_fn configure, void *data
 static bool push_option(lua_State *L, const char *name, int type) {
   int found = lua_getfield(L, OPTIONS, name);
   if (found != LUA_TNIL && found != type)
-    luaL_error(L, "option '%s' must be a %s, not a %s", name, lua_typename(L, type),
-               lua_typename(L, found));
+    earl_lua_error(L, "option '%s' must be a %s, not a %s", name, lua_typename(L, type),
+                   lua_typename(L, found));
   return found == type;
 }
 
@@ -30,14 +30,15 @@ static lua_Integer check_count(lua_State *L, const char *name, lua_Integer most)
   int is_integer;
   lua_Integer count = lua_tointegerx(L, -1, &is_integer);
   if (!is_integer || count < 0 || count > most)
-    luaL_error(L, "option '%s' must be an integer from 0 to %I", name, most);
+    earl_lua_error(L, "option '%s' must be an integer from 0 to %I", name, most);
   return count;
 }
 
 static earl_reader check_reader(lua_State *L) {
   const char *name = earl_lua_check_text(L, -1);
   if (!strcmp(name, "libotf2")) return EARL_READER_LIBOTF2;
-  if (strcmp(name, "earl") != 0) luaL_error(L, "option 'reader' must be \"earl\" or \"libotf2\"");
+  if (strcmp(name, "earl") != 0)
+    earl_lua_error(L, "option 'reader' must be \"earl\" or \"libotf2\"");
   return EARL_READER_EARL;
 }
 

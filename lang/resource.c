@@ -20,15 +20,12 @@ bool earl_lua_is_open(const earl_lua_resource *resource) { return !first_closed(
 
 void earl_lua_check_open(lua_State *L, const earl_lua_resource *resource) {
   const earl_lua_resource *closed = first_closed(resource);
-  if (closed) luaL_error(L, "%s is closed", closed->class->name);
+  if (closed) earl_lua_error(L, "%s is closed", closed->class->name);
 }
 
 void *earl_lua_check_resource(lua_State *L, int index, const earl_lua_class *class) {
   earl_lua_resource *self = earl_lua_to_resource(L, index);
-  if (!self || self->class != class) {
-    luaL_typeerror(L, index, class->title);
-    return NULL;
-  }
+  if (!self || self->class != class) earl_lua_type_error(L, index, class->title);
   earl_lua_check_open(L, self);
   return self->pointer;
 }
@@ -66,9 +63,9 @@ static int leave_scope(lua_State *L) {
 
 int earl_lua_close(lua_State *L) {
   const earl_lua_resource *self = earl_lua_to_resource(L, 1);
-  if (!self) return luaL_typeerror(L, 1, "earl.Trace or earl.Result");
+  if (!self) earl_lua_type_error(L, 1, "earl.Trace or earl.Result");
   if (self->borrowed)
-    return luaL_error(L, "this %s belongs to the host program, which closes it", self->class->name);
+    earl_lua_error(L, "this %s belongs to the host program, which closes it", self->class->name);
   return collect(L);
 }
 
@@ -121,7 +118,7 @@ earl_lua_resource *earl_lua_push_resource(lua_State *L, const earl_lua_class *cl
   luaL_checkstack(L, LUA_MINSTACK, NULL);
   if (parent_index) parent_index = lua_absindex(L, parent_index);
   earl_lua_resource *parent = parent_index ? earl_lua_to_resource(L, parent_index) : NULL;
-  if (parent_index && !parent) luaL_typeerror(L, parent_index, earl_lua_trace_class.title);
+  if (parent_index && !parent) earl_lua_type_error(L, parent_index, earl_lua_trace_class.title);
   earl_lua_resource *self = lua_newuserdatauv(L, sizeof *self, EARL_LUA_CACHE);
   *self = (earl_lua_resource){.tag = &resource_tag, .class = class, .parent = parent};
   if (parent) {
@@ -158,7 +155,7 @@ void earl_lua_pin(lua_State *L, int index) {
   static const earl_lua_class pin_class = {"pin", "earl.Pin", NULL, metamethods};
   index = lua_absindex(L, index);
   earl_lua_resource *resource = earl_lua_to_resource(L, index);
-  if (!resource) luaL_typeerror(L, index, "earl.Trace or earl.Result");
+  if (!resource) earl_lua_type_error(L, index, "earl.Trace or earl.Result");
   pin *self = lua_newuserdatauv(L, sizeof *self, 1);
   *self = (pin){&pin_tag, NULL};
   lua_pushvalue(L, index);
@@ -192,8 +189,7 @@ earl_scope earl_lua_to_scope(lua_State *L, int index) {
 earl_scope earl_lua_check_scope(lua_State *L, int index) {
   const earl_lua_resource *self = earl_lua_to_resource(L, index);
   if (is_owner(self)) return earl_lua_scope_of(L, self);
-  luaL_typeerror(L, index, "earl.Trace or earl.Result");
-  return (earl_scope){0};
+  earl_lua_type_error(L, index, "earl.Trace or earl.Result");
 }
 
 earl_trace **earl_lua_push_new_trace(lua_State *L) {

@@ -43,7 +43,6 @@ static const earl_metric *check_metric(lua_State *L, const earl_result *result, 
   for (size_t i = 0; (metric = earl_result_metric(result, i)); i++)
     set_number(L, earl_metric_name(metric), 0);
   earl_lua_unknown(L, "the result", "metric", index, 1);
-  return NULL;
 }
 
 static int result_value(lua_State *L) {

@@ -4,8 +4,44 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool starts_with(const char *text, const char *prefix) {
+  return !strncmp(text, prefix, strlen(prefix));
+}
+
+/* Pushes the position of the innermost Lua code that is no mere wrapper of the bindings. */
+static void push_position(lua_State *L) {
+  enum { DEEPEST = 16 };
+  lua_Debug frame;
+  int level = 1;
+  while (level < DEEPEST && lua_getstack(L, level, &frame) && lua_getinfo(L, "S", &frame) &&
+         (*frame.what == 'C' || starts_with(frame.source, "@stdlib/earl/api/") ||
+          starts_with(frame.source, "@stdlib/earl/core.lua")))
+    level++;
+  luaL_where(L, level);
+}
+
+void earl_lua_error(lua_State *L, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  lua_pushvfstring(L, format, arguments);
+  va_end(arguments);
+  push_position(L);
+  lua_insert(L, -2);
+  lua_concat(L, 2);
+  lua_error(L);
+  abort(); /* lua_error() does not return, but is not declared so. */
+}
+
+void earl_lua_type_error(lua_State *L, int index, const char *expected) {
+  bool is_named = luaL_getmetafield(L, index, "__name") == LUA_TSTRING;
+  bool is_self = index == 1 && starts_with(expected, "earl.");
+  earl_lua_error(L, "expected %s, found %s%s", expected,
+                 is_named ? lua_tostring(L, -1) : luaL_typename(L, index),
+                 is_self && !is_named ? "; a method is called with ':'" : "");
+}
+
 static int push_message(lua_State *L) {
-  luaL_where(L, 2);
+  push_position(L);
   lua_pushstring(L, earl_error_message(lua_touserdata(L, 1)));
   lua_concat(L, 2);
   return 1;
@@ -57,9 +93,9 @@ void earl_lua_push_methods(lua_State *L, const char *class_name) {
 
 const char *earl_lua_check_text(lua_State *L, int index) {
   size_t length;
-  if (lua_type(L, index) != LUA_TSTRING) luaL_typeerror(L, index, "string");
+  if (lua_type(L, index) != LUA_TSTRING) earl_lua_type_error(L, index, "string");
   const char *text = lua_tolstring(L, index, &length);
-  if (strlen(text) != length) luaL_error(L, "'%s' is followed by a NUL byte", text);
+  if (strlen(text) != length) earl_lua_error(L, "'%s' is followed by a NUL byte", text);
   return text;
 }
 
@@ -82,13 +118,13 @@ static const char *nearest_key(lua_State *L, const char *typed, int tables) {
   return best;
 }
 
-int earl_lua_unknown(lua_State *L, const char *what, const char *noun, int key_index, int tables) {
+void earl_lua_unknown(lua_State *L, const char *what, const char *noun, int key_index, int tables) {
   if (lua_type(L, key_index) != LUA_TSTRING)
-    return luaL_error(L, "%s has no %s [%s]", what, noun, luaL_tolstring(L, key_index, NULL));
+    earl_lua_error(L, "%s has no %s [%s]", what, noun, luaL_tolstring(L, key_index, NULL));
   const char *typed = lua_tostring(L, key_index), *best = nearest_key(L, typed, tables);
-  if (!best) return luaL_error(L, "%s has no %s '%s'", what, noun, typed);
-  return luaL_error(L, "%s has no %s '%s'; did you mean '%s'?", what, noun, typed,
-                    lua_pushstring(L, best));
+  if (!best) earl_lua_error(L, "%s has no %s '%s'", what, noun, typed);
+  earl_lua_error(L, "%s has no %s '%s'; did you mean '%s'?", what, noun, typed,
+                 lua_pushstring(L, best));
 }
 
 int earl_lua_index_methods(lua_State *L, const char *class_name, int tables) {
@@ -96,7 +132,7 @@ int earl_lua_index_methods(lua_State *L, const char *class_name, int tables) {
   lua_pushvalue(L, 2);
   if (lua_rawget(L, -2) != LUA_TNIL) return 1;
   lua_pop(L, 1);
-  return earl_lua_unknown(L, class_name, "member", 2, tables + 1);
+  earl_lua_unknown(L, class_name, "member", 2, tables + 1);
 }
 
 void earl_lua_check_keys(lua_State *L, int index, const char *const *keys) {
@@ -137,7 +173,6 @@ const earl_type *earl_lua_check_type(lua_State *L, int index) {
     lua_setfield(L, -2, earl_type_name(type));
   }
   earl_lua_unknown(L, "the event model", "type", index, 1);
-  return NULL;
 }
 
 const char *const *earl_lua_push_texts(lua_State *L, int index) {
@@ -145,7 +180,7 @@ const char *const *earl_lua_push_texts(lua_State *L, int index) {
   lua_newtable(L); /* It keeps the strings, whatever becomes of the array. */
   lua_Integer count = 0;
   while (lua_rawgeti(L, index, count + 1) == LUA_TSTRING) lua_rawseti(L, -2, ++count);
-  if (!lua_isnil(L, -1)) luaL_error(L, "a name is a string, not a %s", luaL_typename(L, -1));
+  if (!lua_isnil(L, -1)) earl_lua_error(L, "a name is a string, not a %s", luaL_typename(L, -1));
   lua_pop(L, 1);
   const char **texts = lua_newuserdatauv(L, ((size_t)count + 1) * sizeof *texts, 1);
   for (lua_Integer i = 0; i < count; i++) {
@@ -163,6 +198,6 @@ bool earl_lua_to_position(lua_State *L, int index, lua_Integer *position) {
   if (lua_type(L, index) != LUA_TNUMBER) return false;
   int is_integer;
   *position = lua_tointegerx(L, index, &is_integer);
-  if (!is_integer) luaL_error(L, "position %f is no integer", lua_tonumber(L, index));
+  if (!is_integer) earl_lua_error(L, "position %f is no integer", lua_tonumber(L, index));
   return true;
 }

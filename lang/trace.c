@@ -154,7 +154,7 @@ static uint32_t opt_process(lua_State *L, int index) {
   if (lua_isnoneornil(L, index)) return EARL_EVERY;
   lua_Integer process = luaL_checkinteger(L, index);
   if (process < 0 || process >= earl_trace_process_count(check_trace(L)))
-    luaL_error(L, "the trace has no process %I", process);
+    earl_lua_error(L, "the trace has no process %I", process);
   return (uint32_t)process;
 }
 

@@ -78,7 +78,8 @@ void earl_lua_push_members(lua_State *L, const earl_type *type);
 
 /** Raises that `what` has no `noun` like the value at `key_index`, and suggests the nearest among
  *  the keys of the `tables` tables on top of the stack. */
-int earl_lua_unknown(lua_State *L, const char *what, const char *noun, int key_index, int tables);
+_Noreturn void earl_lua_unknown(lua_State *L, const char *what, const char *noun, int key_index,
+                                int tables);
 
 /** For __index: returns the method of a class that argument 2 names, or else raises, with a
  *  suggestion from among the methods and the keys of the `tables` tables on top of the stack. */

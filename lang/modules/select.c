@@ -30,7 +30,7 @@ static const earl_id *push_ids(lua_State *L, int index, int owner, const earl_ty
     lua_rawgeti(L, index, (lua_Integer)i + 1);
     const earl_lua_handle *handle = earl_lua_to_handle(L, -1);
     if (handle ? handle->type != type : !lua_isinteger(L, -1))
-      luaL_error(L, "item %I of the list is no %s", (lua_Integer)i + 1, earl_type_name(type));
+      earl_lua_error(L, "item %I of the list is no %s", (lua_Integer)i + 1, earl_type_name(type));
     ids[i] = handle ? earl_lua_check_object(L, -1, type, trace) : lua_tointeger(L, -1);
     lua_pop(L, 1);
   }

@@ -69,9 +69,12 @@ static bool is_integer(const layout *self) {
   return self->type != EARL_CELL_SECONDS && self->type != EARL_CELL_NUMBER;
 }
 
-/* Adds an edge, unless it rounds to the one before. */
+/* Adds an edge, unless it is no further than the one before. An edge that misses a whole tick only
+ * by the error of its computation is put on it. */
 static earl_error *add_edge(const layout *self, double edge) {
-  if (self->type != EARL_CELL_NUMBER) edge = is_integer(self) ? ceil(edge) : round(edge);
+  if (self->type != EARL_CELL_NUMBER && fabs(edge - round(edge)) <= 4 * DBL_EPSILON * fabs(edge))
+    edge = round(edge);
+  if (is_integer(self)) edge = ceil(edge);
   if (self->edges->count && edge <= self->edges->at[self->edges->count - 1]) return NULL;
   return earl_vec_push(self->edges, edge);
 }

@@ -57,8 +57,9 @@ double earl_grouping_edge(const earl_grouping *grouping, size_t key, size_t inde
 static earl_cell_type key_type(const earl_key *key) {
   if (!key->edges.count) return key->measure.type;
   bool fits = key->edges.at[0] > -0x1p62 && key->edges.at[key->edges.count - 2] < 0x1p62;
-  if (!fits) return EARL_CELL_NUMBER;
-  return key->measure.type == EARL_CELL_BOOLEAN ? EARL_CELL_INTEGER : key->measure.type;
+  bool is_integer =
+      key->measure.type == EARL_CELL_BOOLEAN || key->measure.type == EARL_CELL_INTEGER;
+  return fits && is_integer ? EARL_CELL_INTEGER : EARL_CELL_NUMBER;
 }
 
 static int64_t key_cell(const earl_key *key, int64_t cell) {

@@ -2,6 +2,8 @@
  * the tasks, so even floating-point sums do not depend on the number of threads. */
 #include "query/grouping.h"
 
+#include <math.h>
+
 static void add_whole(earl_total *total, int64_t value) {
   int64_t sum;
   if (EARL_UNLIKELY(__builtin_add_overflow(total->whole, value, &sum) || sum == EARL_NIL))
@@ -54,7 +56,8 @@ static earl_error *share_out(batch *b, size_t object, int64_t from, int64_t to) 
   for (size_t bin = earl_bin_of(edges, (double)from, (size_t)b->keys[key][object]); from < to;
        bin++) {
     bool ends_here = bin + 2 == edges->count || edges->at[bin + 1] >= (double)to;
-    int64_t end = ends_here ? to : (int64_t)edges->at[bin + 1];
+    int64_t end = ends_here ? to : (int64_t)ceil(edges->at[bin + 1]);
+    if (end == from) continue;
     b->keys[key][object] = (int64_t)bin;
     uint32_t group;
     EARL_TRY(look_up(b, level, object, &group));

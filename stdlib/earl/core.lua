@@ -16,6 +16,7 @@ local core = {
   owner = native.owner,
   object = native.object,
   cache = native.cache,
+  fail = native.fail,
 }
 
 ---@class earl
@@ -110,7 +111,7 @@ end
 ---@return table
 function core.options(options, names, has_items)
   if options == nil then return {} end
-  if type(options) ~= "table" then error("options are a table, not a " .. type(options), 3) end
+  if type(options) ~= "table" then core.fail("options are a table, not a " .. type(options)) end
   for key in pairs(options) do
     if not (has_items and math.type(key) == "integer") then
       core.check_name(key, names, "this call", "option")
@@ -125,7 +126,7 @@ end
 function core.check_count(count)
   if count == nil then return 10 end
   local whole = type(count) == "number" and math.tointeger(math.min(count, math.maxinteger))
-  return whole and whole >= 0 and whole or error("a count must be an integer from 0 up", 3)
+  return whole and whole >= 0 and whole or core.fail("a count must be an integer from 0 up")
 end
 
 ---Returns whether a sort is to start with the largest.

@@ -50,7 +50,7 @@ local keys_of = setmetatable({}, { __mode = "k" })
 local function add_bins(groups, field, options, usual_count)
   options = core.options(options, { "bins", "width", "log" }, true)
   if options.bins and options.width or options.log and (options.bins or options.width) then
-    error("give only one of 'bins', 'width' and 'log'", 3)
+    core.fail("give only one of 'bins', 'width' and 'log'")
   end
   local how = options.log and "log" or options.width and "width" or "bins"
   native.add_bins(groups, field, how, options.width or options.bins or usual_count)
@@ -66,7 +66,7 @@ end
 ---@param ... string|earl.Bins
 ---@return earl.Groups
 function Selection:by(...)
-  if select("#", ...) == 0 then error("name a field to group by", 2) end
+  if select("#", ...) == 0 then core.fail("name a field to group by") end
   local groups, keys = native.groups(self), {}
   for i = 1, select("#", ...) do
     local key = select(i, ...)
@@ -120,7 +120,7 @@ end
 
 ---Returns the statistics of a field for each group.
 ---```lua
----print(trace:visits({ region = "^flux$" }):by("process"):stats("duration"))
+---print(trace:visits({ region = "^compute$" }):by("process"):stats("duration"))
 ---```
 ---@param field string
 ---@return earl.Table rows With the keys, `count`, `sum`, `min`, `max`, `mean`, `variance`, `q1`, `median` and `q3`. The main column is `mean`.
@@ -142,7 +142,7 @@ end
 
 ---Returns the count, sum, extremes, mean, variance and quartiles of a field.
 ---```lua
----print(trace:visits({ region = "^solve$" }):stats("duration"))
+---print(trace:visits({ region = "^relax$" }):stats("duration"))
 ---```
 ---@param field string
 ---@return earl.Stats
@@ -215,12 +215,12 @@ end
 ---counting its samples, unless `samples` says otherwise.
 ---```lua
 ---print(trace:profile({ region = "^MPI_" }):top(5))
----print(trace:profile({ tree = true, within = "^solve$", from = 0.2, to = 0.4 }))
+---print(trace:profile({ tree = true, within = "^relax$", from = 0.4, to = 0.5 }))
 ---```
 ---@param options? earl.Filter|earl.ProfileOptions|{ samples: boolean? }
 ---@return earl.Table rows With `region` (a name), `visits`, `inclusive` and `exclusive`; for each counter, "NAME" and "NAME exclusive"; in a tree, `callpath` and `depth`.
 function Trace:profile(options)
-  if options ~= nil and type(options) ~= "table" then error("options are a table", 2) end
+  if options ~= nil and type(options) ~= "table" then core.fail("options are a table") end
   local filter = {}
   for key, value in pairs(options or {}) do
     filter[key] = value

@@ -135,7 +135,7 @@ local function find_counter(object, counter)
   local owner = core.owner(object)
   local trace = core.class(owner) == "result" and owner.trace or owner
   return native.find(trace, "counter", counter)
-    or error(("the trace has no counter '%s'"):format(counter), 3)
+    or core.fail(("the trace has no counter '%s'"):format(counter))
 end
 
 ---Returns the last value of a counter that the event's location recorded by its time, or nil.

@@ -125,7 +125,7 @@ end
 local function take(filter, key, wanted)
   local value = rawget(filter, key)
   if value == nil or type(value) == wanted then return value end
-  error(("filter '%s' must be a %s, not a %s"):format(key, wanted, type(value)), 3)
+  core.fail(("filter '%s' must be a %s, not a %s"):format(key, wanted, type(value)))
 end
 
 ---Selects those that pass a filter, or for which a function returns true.
@@ -153,7 +153,7 @@ end
 
 ---Returns an iterator over the objects, in order.
 ---```lua
----for m in trace:messages({ sender = 0, to = 0.3 }):each() do print(m.send, m.recv, m.bytes) end
+---for m in trace:messages({ sender = 0, to = 0.37 }):each() do print(m.send, m.recv, m.bytes) end
 ---```
 ---@return fun(): any
 function Selection:each()
@@ -162,7 +162,7 @@ end
 
 ---Returns the number of objects.
 ---```lua
----print(trace:visits({ within = "^solve$" }):count())
+---print(trace:visits({ within = "^relax$" }):count())
 ---```
 ---@return integer
 function Selection:count()
@@ -191,7 +191,7 @@ end
 ---@param order? "ascending"|"descending"
 ---@return earl.Selection
 function Selection:sort(field, order)
-  if field == nil then error("name the field to sort by", 2) end
+  if field == nil then core.fail("name the field to sort by") end
   return native.sort(self, field, core.is_descending(order))
 end
 

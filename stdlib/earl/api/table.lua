@@ -36,7 +36,7 @@ local function check_column(rows, key)
   for i, column in ipairs(rows.columns) do
     keys[i] = column.key
   end
-  if type(key) ~= "string" then error("name a column: " .. table.concat(keys, ", "), 3) end
+  if type(key) ~= "string" then core.fail("name a column: " .. table.concat(keys, ", ")) end
   if not (rows[1] and rows[1][key] ~= nil) then
     core.check_name(key, keys, "the table", "column")
   end

@@ -1,0 +1,333 @@
+-- The Lua interface on small traces whose answers are known.
+local H = require "harness"
+local core = require "earl.core"
+local earl = require "earl"
+local test = require "earl.test"
+
+local stencil = earl.open(H.fixture("stencil"))
+
+local function names(events)
+  local found = {}
+  for i, event in ipairs(events) do
+    found[i] = event.region.name
+  end
+  return found
+end
+
+local function column(rows, key)
+  local values = {}
+  for i, row in ipairs(rows) do
+    values[i] = row[key]
+  end
+  return values
+end
+
+local function exchange()
+  local run = test.trace({ ranks = 2 })
+  run:rank(0):call("main", 0, 100, { phase = "one" }):send(10, 20, { to = 1, tag = 7, bytes = 64 })
+  run:rank(0):collective("MPI_Barrier", 50, 90)
+  run:rank(1):call("main", 0, 100):recv(5, 40, { from = 0, tag = 7, bytes = 64 })
+  run:rank(1):collective("MPI_Barrier", 80, 90)
+  return run:open()
+end
+
+H.test("positions run from 1 to #t, and there is nothing beyond", function()
+  local t = exchange()
+  H.equal({ t[1].pos, t[#t].pos, t[2.0].pos }, { 1, #t, 2 })
+  H.equal({ t[0], t[-1], t[#t + 1], t[math.mininteger], t[math.maxinteger] }, {})
+  H.raises("position 1.5 is no integer", function()
+    return t[1.5]
+  end)
+  H.equal({ t:at(-1), t:after(101) }, {})
+  H.equal(names(t:at(12, t.locations[1]):stack()), { "main", "MPI_Send" })
+  H.equal(t:after(41).time, 50)
+end)
+
+H.test("an event has its record, its attributes, its kind and its links", function()
+  local t = exchange()
+  local send = t:events({ kind = "send" })[1]
+  local world = t:find("communicator", "MPI_COMM_WORLD")
+  H.equal(send:fields(), { peer_rank = 1, communicator = world, tag = 7, bytes = 64 })
+  H.equal({ send:is("p2p"), send:is("mpi_send"), send:is("recv") }, { true, true, false })
+  H.equal({ t[1]:attributes(), send:attributes(), send:values() }, { { phase = "one" }, {}, {} })
+  assert(send.recv.send == send and send.recv ~= send and send.collective == nil)
+  H.equal(send["recv.region.name"], "MPI_Recv")
+  H.equal(
+    { world:location(1), world:rank(send.location), world:location(2) },
+    { t.locations[2], 0 }
+  )
+end)
+
+H.test("the state can be asked at an event or at a time", function()
+  local t = exchange()
+  local send = t:messages()[1].send
+  H.equal(
+    { t:queue(send), t:queue(send.recv), t:queue(25), t:queue(-1) },
+    { { send }, {}, { send }, {} }
+  )
+  H.equal({ t:queue(send, 0, 1), t:queue(send, 1), t:queue(send, nil, 0) }, { { send }, {}, {} })
+  H.raises("the trace has no process 2", t.queue, t, send, 2)
+  H.equal({ t:under_way(60), t:under_way(95) }, { { t:collectives()[1] }, {} })
+  local inner = stencil:events({ kind = "enter", thread = 1, region = "^compute$" })[1]
+  H.equal(
+    { #inner:stack(), table.unpack(names(inner:inherited_stack()), 1, 3) },
+    { 3, "main", "timestep", "relax" }
+  )
+end)
+
+H.test("lists longer than a first guess are complete", function()
+  local run = test.trace({ ranks = 100 })
+  for depth = 1, 100 do
+    run:rank(0):enter("recurse", depth)
+  end
+  local t = run:open()
+  H.equal({ #t[100]:stack(), #t.locations, t.locations[100].process }, { 100, 100, 99 })
+end)
+
+H.test("counters can be read at events, over visits, and in a window", function()
+  local run = test.trace()
+  local p = run:rank(0)
+  p:counters(0, { flops = 5 }):enter("main", 0):counters(10, { flops = 25 }):enter("work", 10)
+  p:counters(30, { flops = 125 }):leave(30):counters(40, { flops = 126 }):leave(40)
+  local t = run:open()
+  H.equal({ t[1]:values(), t:at(20):counter("flops") }, { { flops = 5 }, 25 })
+  H.equal(t:visits({ region = "work" })[1]:counter(t.counters[1]), 100)
+  H.raises("the trace has no counter 'flop'", t[1].counter, t[1], "flop")
+  local main = t:profile({ region = "main" })[1]
+  H.equal({ main.flops, main["flops exclusive"] }, { 121, 21 })
+  main = t:profile({ region = "main", from = 10, to = 35 })[1]
+  H.equal({ main.flops, main["flops exclusive"] }, { 100, 0 })
+end)
+
+H.test("a trace without visits is profiled from its samples", function()
+  local run = test.trace()
+  run:rank(0):sample(1, { "main", "f", "f" }):sample(2, { "main", "f" }):sample(3, { "main" })
+  run:rank(0):sample(4, { "main", "g", "f" })
+  local t = run:open()
+  H.equal(t:profile():csv(), "region,inclusive,exclusive\nf,3,3\nmain,4,1\ng,1,0\n")
+  H.equal(column(t:profile({ tree = true, from = 1 }), "inclusive"), { 3, 1, 1, 1 })
+  H.equal(#t:profile({ samples = false }), 0)
+end)
+
+H.test("a tree takes in forked threads, and its root holds all exclusive time", function()
+  local tree = stencil:profile({ tree = true })
+  H.near(tree[1].inclusive, stencil:visits():sum("exclusive"))
+  H.near(
+    stencil:profile({ region = "^main$" })[1].inclusive,
+    stencil:visits({ region = "^main$" }):sum("duration")
+  )
+end)
+
+H.test("a trace without events has empty answers", function()
+  local t = test.trace():open()
+  H.equal(
+    { #t, #t:events(), t:visits():sum("duration"), #t:profile(), t:queue(0) },
+    { 0, 0, 0, 0, {} }
+  )
+  H.equal({ #t:visits():by("time", "region"):sum("duration"), t:messages():head() }, { 0, {} })
+  H.equal(t:messages():json(), "[]\n")
+  H.equal(t:visits():histogram("duration")[1].count, 0)
+end)
+
+H.test("a mistake names itself, the nearest name and the caller's line", function()
+  local t = stencil
+  for message, mistake in pairs({
+    ["event has no member 'regoin'; did you mean 'region'?"] = function()
+      return t[1].regoin
+    end,
+    ["event has no member 'stak'; did you mean 'stack'?"] = function()
+      t[1]:stak()
+    end,
+    ["trace has no member 'visit'; did you mean 'visits'?"] = function()
+      t:visit()
+    end,
+    ["selection has no member 'cuont'; did you mean 'count'?"] = function()
+      t:events():cuont()
+    end,
+    ["visit has no member 'regions'; did you mean 'region'?"] = function()
+      t:visits({ regions = "a" })
+    end,
+    ["bad regular expression 'ab(' at offset 3"] = function()
+      t:visits({ region = "ab(" })
+    end,
+    ["bad regular expression '*' at offset 0"] = function()
+      t:visits({ within = "*" })
+    end,
+    ["has no option 'mni'; did you mean 'min'?"] = function()
+      t:messages({ bytes = { mni = 1 } })
+    end,
+    ["has no option 'thread'; did you mean 'threads'?"] = function()
+      earl.open(t.path, { thread = 1 })
+    end,
+    ["the table has no column 'vists'; did you mean 'visits'?"] = function()
+      t:profile():sort("vists")
+    end,
+    ["a sort has no order 'desc'; did you mean 'descending'?"] = function()
+      t:visits():sort("time", "desc")
+    end,
+    ["a method is called with ':'"] = function()
+      t.visits({})
+    end,
+    ["the keys of a filter are names of fields"] = function()
+      t:events({ "enter" })
+    end,
+    ["a filter is a table, not a string"] = function()
+      t:events("enter")
+    end,
+    ["filter 'from' must be a number, not a string"] = function()
+      t:events({ from = "1" })
+    end,
+    ["filter 'location' cannot be compared with this region"] = function()
+      t:events({ location = t.regions[1] })
+    end,
+    ["the window from 2 to 1 s ends before it starts"] = function()
+      t:events({ from = 2, to = 1 })
+    end,
+    ["'region' is not a number"] = function()
+      t:visits():sum("region")
+    end,
+    ["'members' is a list"] = function()
+      t:collectives():by("members")
+    end,
+    ["the limit of 1000000 bins"] = function()
+      t:visits():by({ "time", width = 1e-9 })
+    end,
+    ["the width of bins must be positive"] = function()
+      t:visits():histogram("time", { width = 0 })
+    end,
+    ["a count must be an integer from 0 up"] = function()
+      t:visits():top("duration")
+    end,
+    ["an earl.Event cannot be changed"] = function()
+      t[1].time = 0
+    end,
+  }) do
+    H.raises(message, mistake)
+    H.raises("queries.lua:" .. debug.getinfo(mistake, "S").linedefined + 1 .. ": ", mistake)
+  end
+end)
+
+H.test("filters take handles, bounds, other fields and booleans", function()
+  local all, worker = stencil:messages(), stencil.locations[2]
+  for filter, passes in pairs({
+    [{ ["send.enter.ticks"] = { above = "recv.enter.ticks" } }] = function(m)
+      return m.send.enter.ticks > m.recv.enter.ticks
+    end,
+    [{ ["send.location"] = { stencil.locations[1], worker } }] = function(m)
+      return m.sender == 0
+    end,
+    [{ tag = { { min = 3 }, 0 }, sender = { ne = 2 } }] = function(m)
+      return (m.tag >= 3 or m.tag == 0) and m.sender ~= 2
+    end,
+    [{ overtaken = false, time = { below = 0.5 } }] = function(m)
+      return not m.overtaken and m.time < 0.5
+    end,
+  }) do
+    local expected = all:where(passes)
+    assert(#expected > 0 and #expected < #all)
+    H.equal(all:where(filter):head(math.huge), expected:head(math.huge))
+  end
+  H.equal(#all:where({ tag = {} }), 0)
+end)
+
+H.test("any stream or array can be selected", function()
+  H.equal(
+    { #stencil:select("team"), #stencil:select("mpi_isend"), #stencil:select({}) },
+    { 120, 480, 0 }
+  )
+  H.equal(stencil:select(stencil.callpaths):top(1, "exclusive")[1].name, "MPI_Init_thread")
+  H.equal(stencil:select({ stencil[9], stencil[2] }):head(), { stencil[9], stencil[2] })
+  H.raises(
+    "item 2 of the list is no event",
+    stencil.select,
+    stencil,
+    { stencil[1], stencil.regions[1] }
+  )
+  local times = column(stencil:collectives({ within = "^residual$" }):table(), "time")
+  assert(#times == 5 and times[1] < times[2] and times[4] < times[5])
+end)
+
+H.test("missing values sort and group last, and are left out of sums", function()
+  local t = exchange()
+  H.equal(column(t:events():by("tag"):count(), "count"), { 2, #t - 2 })
+  H.equal({ t:events():sum("bytes"), t:events():stats("bytes").count }, { 128, 2 })
+  H.equal({ t:events():top(1, "tag")[1].tag, t:events():sort("tag")[1].tag }, { 7, 7 })
+  H.equal(t:events():by("tag"):count():sort("tag", "descending")[1].tag, 7)
+  H.equal(math.type(t:events():sum("bytes")), "integer")
+end)
+
+H.test("a sum beyond 64 bits does not wrap", function()
+  local run = test.trace({ ranks = 2 })
+  for i = 1, 6 do
+    run:rank(0):send(2 * i, 2 * i + 1, { to = 1, bytes = 1 << 62 })
+  end
+  H.equal(run:open():events():sum("bytes"), 6 * 2.0 ^ 62)
+end)
+
+H.test("text from a trace stays text in CSV, JSON and tostring", function()
+  local run = test.trace()
+  run:rank(0):call('=a,"b"\n\27[2J\255', 0, 2)
+  local t = run:open()
+  local fields = { "region", "duration", "location", "caller", "enter" }
+  local csv = 'region,duration,location,caller,enter\n"\'=a,""b""\n\\x1b[2J\\xff",2,0.0,,1\n'
+  H.equal({ t:visits():csv(fields), t:visits():table(fields):csv() }, { csv, csv })
+  H.equal(
+    t:visits():json({ "region", "caller" }),
+    '[\n  {"region": "=a,\\"b\\"\\n\\u001b[2J\\\\xff", "caller": null}\n]\n'
+  )
+  for _, value in ipairs({ t[1], t:visits()[1], t.regions[1], t.callpaths[1] }) do
+    assert(not tostring(value):find("[%c\255]"), tostring(value))
+  end
+end)
+
+H.test("rows go to a file, but never into the trace", function()
+  local path = H.temp(".csv")
+  H.equal(stencil:messages():csv({ file = path }), nil)
+  H.equal(H.read(path), stencil:messages():csv())
+  H.equal(select(2, H.read(path):gsub("\n", "")), 481)
+  local folder = H.temp()
+  local t = earl.open(test.trace():write(folder))
+  H.raises("traces.def", t:events().csv, t:events(), { file = folder .. "/traces.def" })
+  H.raises("traces.def", t:profile().json, t:profile(), { file = folder .. "/traces.def" })
+  H.raises("No such file", stencil:events().csv, stencil:events(), { file = path .. "x/y" })
+end)
+
+H.test("tables are sorted, cut and filtered without changing", function()
+  local rows = stencil:visits({ region = "^MPI_I" }):by("region"):count()
+  H.equal(column(rows:top(2), "region"), { "MPI_Irecv", "MPI_Isend" })
+  H.equal(column(rows:sort("region", "descending"):head(1), "region"), { "MPI_Isend" })
+  H.equal(#rows:where(function(row)
+    return row.count < 10
+  end), 1)
+  H.equal(rows:each()(), { region = "MPI_Init_thread", count = 6 })
+end)
+
+H.test("a result's objects equal those of its trace", function()
+  local result = stencil:result()
+  local wait = stencil:waits({ pattern = "mpi_latesender" }):top(1)[1]
+  assert(result.trace == stencil and wait.event == stencil[wait.event.pos])
+  assert(result:waits():top(1)[1] ~= stencil:analyze():waits():top(1)[1])
+  local late = stencil:waits({ pattern = "mpi_latesender" })
+  H.near(late:sum("duration"), result:value("mpi_latesender"))
+  H.near(
+    late:where({ to = 0.5 }):sum("duration") + late:where({ from = 0.5 }):sum("duration"),
+    late:sum("duration")
+  )
+  local here = late:where({ location = wait.location, callpath = wait.callpath }):sum("duration")
+  H.near(result:value("mpi_latesender", wait.callpath, wait.location), here)
+  H.near(result:by_callpath("mpi_latesender", wait.location):top(1)[1].value, here)
+  H.near(result:by_location("mpi_latesender", wait.callpath)[wait.location.number + 1].value, here)
+  H.raises("did you mean 'mpi_latesender'?", result.value, result, "mpi_latesendr")
+end)
+
+H.test("completion can list members, methods and filter keys", function()
+  H.contains(table.concat(core.members(stencil[1]), " "), " stack start ")
+  H.contains(table.concat(core.members(stencil), " "), " locations ")
+  H.contains(table.concat(core.members(stencil:visits():stats("time")), " "), " median min ")
+  H.contains(table.concat(core.filter_keys("message"), " "), " tag time to within")
+end)
+
+H.test("the stubs of the event model are current", function()
+  local stubs = H.output("run", "tools/stubs.lua", H.fixture("stencil"))
+  assert(stubs == H.read("lang/stubs/earl/model.lua"), "run `make stubs`")
+end)
