@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST = 32, MOST_CONDITIONS = 1 << 20 };
+enum { DEEPEST = 32, MOST_CONDITIONS = 1 << 17 };
 
 typedef struct {
   lua_State *L;

@@ -43,8 +43,11 @@ static int push_columns(lua_State *L, const earl_table *table) {
 int earl_lua_return_table(lua_State *L, int owner_index, const earl_table *table) {
   owner_index = lua_absindex(L, owner_index);
   earl_lua_pin(L, owner_index);
+  const char *path = earl_trace_path(earl_lua_check_scope(L, owner_index).trace);
   int count = push_columns(L, table), keys = lua_gettop(L) - 1;
   lua_newtable(L);
+  lua_pushstring(L, path);
+  lua_setfield(L, -2, "source");
   for (size_t row = 0; row < earl_table_row_count(table); row++) {
     lua_createtable(L, 0, count);
     for (size_t column = 0; column < (size_t)count; column++) {

@@ -97,7 +97,8 @@ bool earl_lua_to_position(lua_State *L, int index, lua_Integer *position);
 /** Pushes the to-be-closed box of a table that the caller then stores at the returned address. */
 earl_table **earl_lua_push_table_box(lua_State *L);
 
-/** Returns the array of a table's rows, and that of its columns, from a C function. */
+/** Returns the array of a table's rows, whose `source` is the trace's path, and that of its
+ * columns, from a C function. */
 int earl_lua_return_table(lua_State *L, int owner_index, const earl_table *table);
 
 /** Converts the filter table at `index`, without the top-level keys in `skipped`, which end with

@@ -1,7 +1,7 @@
 -- The Lua interface on small traces whose answers are known.
 local H = require "harness"
-local core = require "earl.core"
 local earl = require "earl"
+local core = require "earl.core"
 local test = require "earl.test"
 
 local stencil = earl.open(H.fixture("stencil"))

@@ -2,6 +2,7 @@
 -- A tick is a second, and the first event is at 0. No two events of a location share a time, but
 -- those of different locations often do.
 
+require "earl"
 local test = require "earl.test"
 
 local NAMES = { "solve", "flux", "pack", "io" }

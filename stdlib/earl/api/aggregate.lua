@@ -165,6 +165,7 @@ function Selection:histogram(field, bins)
   local groups, rows = native.groups(self), {}
   add_bins(groups, field, type(bins) == "number" and { bins = bins } or bins, HISTOGRAM_BINS)
   local counted, columns = native.count(groups)
+  rows.source = self.trace.path
   local key, unit, next_row = columns[1].key, columns[1].unit, 1
   local is_integer = core.field(self.type, field).cell == "integer"
   ---@param index integer

@@ -16,6 +16,7 @@ local core = require "earl.core"
 ---@field value? string The key of the main column, which `top` and `plot` go by.
 ---@field kind? "groups"|"histogram"|"profile"|"tree"
 ---@field note? string
+---@field source? string The path of the trace that it is about.
 ---@field [integer] table<string, any>
 local Table = core.Table
 
@@ -24,7 +25,7 @@ local Table = core.Table
 ---@return earl.Table
 local function with_rows(original, rows)
   local made = core.table(rows, original.columns, original.kind)
-  made.value, made.note = original.value, original.note
+  made.value, made.note, made.source = original.value, original.note, original.source
   return made
 end
 
@@ -137,7 +138,7 @@ local function write(rows, format, options)
     keys[i] = options[1] and column or column.key
     check_column(rows, keys[i])
   end
-  return require("earl.native.rows").write(rows, keys, format, options.file)
+  return require("earl.native.rows").write(rows, keys, format, options.file, rows.source)
 end
 
 ---Returns the rows as CSV, or writes them to a file.
