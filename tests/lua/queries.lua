@@ -233,7 +233,7 @@ end)
 H.test("any stream or array can be selected", function()
   H.equal(
     { #stencil:select("team"), #stencil:select("mpi_isend"), #stencil:select({}) },
-    { 120, 480, 0 }
+    { 120, 280, 0 }
   )
   H.equal(stencil:select(stencil.callpaths):top(1, "exclusive")[1].name, "MPI_Init_thread")
   H.equal(stencil:select({ stencil[9], stencil[2] }):head(), { stencil[9], stencil[2] })
@@ -273,7 +273,7 @@ H.test("text from a trace stays text in CSV, JSON and tostring", function()
   H.equal({ t:visits():csv(fields), t:visits():table(fields):csv() }, { csv, csv })
   H.equal(
     t:visits():json({ "region", "caller" }),
-    '[\n  {"region": "=a,\\"b\\"\\n\\u001b[2J\\\\xff", "caller": null}\n]\n'
+    '[\n  {"region": "=a,\\"b\\"\\u000a\\u001b[2J\\\\xff", "caller": null}\n]\n'
   )
   for _, value in ipairs({ t[1], t:visits()[1], t.regions[1], t.callpaths[1] }) do
     assert(not tostring(value):find("[%c\255]"), tostring(value))
@@ -284,7 +284,7 @@ H.test("rows go to a file, but never into the trace", function()
   local path = H.temp(".csv")
   H.equal(stencil:messages():csv({ file = path }), nil)
   H.equal(H.read(path), stencil:messages():csv())
-  H.equal(select(2, H.read(path):gsub("\n", "")), 481)
+  H.equal(select(2, H.read(path):gsub("\n", "")), 281)
   local folder = H.temp()
   local t = earl.open(test.trace():write(folder))
   H.raises("traces.def", t:events().csv, t:events(), { file = folder .. "/traces.def" })

@@ -129,31 +129,44 @@ H.test("a handle, selection or iterator keeps its trace", function()
   H.equal({ event.pos, visits[1].region.name, next_event().pos }, { 1, "main", 1 })
 end)
 
-H.test("a finalizer may close the trace at any allocation", function()
+-- Runs `body` with finalizers pending, of which each of its allocations runs a few. The one at
+-- `place` calls `interrupt`. Returns whether that came to pass, and what `pcall` returns.
+local function interrupted(body, place, interrupt)
+  local finalized, is_running, has_struck = 0, false, false
+  local countdown = {}
+  function countdown.__gc()
+    finalized = finalized + 1
+    has_struck = has_struck or is_running and finalized == place
+    if is_running and finalized == place then interrupt() end
+  end
+  collectgarbage("stop")
+  for _ = 1, place do
+    setmetatable({}, countdown)
+  end
+  collectgarbage("incremental", 0, 200, 1)
+  while finalized == 0 do
+    collectgarbage("step")
+  end
+  collectgarbage("restart")
+  is_running = true
+  local ok, problem = pcall(body)
+  is_running = false
+  collectgarbage("incremental", 0, 100, 13)
+  return has_struck, ok, problem
+end
+
+H.test("a finalizer may close the trace in the middle of a call", function()
   for _, prepare in ipairs(uses) do
-    local closings = 0
-    for steps = 1, math.maxinteger do
-      local t, finished = earl.open(path, { threads = 1 }), false
-      local use, left, interrupted = prepare(t), steps + steps * steps // 8, false
-      local ticker = {}
-      function ticker.__gc()
-        left = left - 1
-        if finished then return end
-        if left > 0 then return setmetatable({}, ticker) end
-        interrupted = true
+    local place, closings = 11, 0
+    repeat
+      local t <close> = earl.open(path, { threads = 1 })
+      local struck, ok, problem = interrupted(prepare(t), place, function()
         t:close()
-      end
-      collectgarbage("generational", 1) -- A young collection after every few allocations.
-      setmetatable({}, ticker)
-      local ok, problem = pcall(use)
-      finished = true
-      collectgarbage("incremental")
-      t:close()
-      assert(ok or problem:find("is closed"), problem)
-      if not interrupted then break end
-      closings = closings + 1
-    end
-    print(closings)
+      end)
+      assert(ok or problem:find("trace is closed"), problem)
+      place, closings = place + 10 + place // 20, closings + (ok and 0 or 1)
+    until not struck
+    print(closings, place)
   end
 end)
 

@@ -1,0 +1,493 @@
+---@meta _
+-- The event model's members. `make stubs` writes this file from the tables in src/.
+
+---One record of the trace.
+---@class earl.Event
+---@field kind string The OTF2 record in snake case, such as "mpi_isend".
+---@field pos integer Its position in time order, from 1.
+---@field ticks integer The timestamp.
+---@field time number The time since the trace's first event.
+---@field prev earl.Event The event before it on its location.
+---@field next earl.Event The event after it on its location.
+---@field visit earl.Visit The innermost visit that holds it; an Enter or Leave belongs to its own.
+---@field enter earl.Event The Enter of that visit.
+---@field leave earl.Event The Leave of that visit.
+---@field caller earl.Event The Enter of the visit around that one.
+---@field region earl.Region The region of that visit, or the one in which a sample fell.
+---@field callpath earl.Callpath Its node in the call tree.
+---@field send earl.Event On a receive, its send; on a send, itself.
+---@field recv earl.Event On a send, its receive; on a receive, itself.
+---@field collective earl.Collective The collective operation that it begins or ends.
+---@field participant earl.Participant Its location's part in that operation.
+---@field team earl.Team The innermost team of threads that holds it, from fork to join.
+---@field fork earl.Event The fork of that team.
+---@field join earl.Event The join of that team.
+---@field arguments string[] The arguments of the program that begins.
+---@field location earl.Location The location that it is on.
+---@field process integer The number of its process, which under MPI is the world rank.
+---@field thread integer The number of its location within the process.
+---@field message earl.Message The message that it sends, receives, posts, tests or completes.
+---@field peer earl.Location The location that `peer_rank` stands for.
+---@field posting earl.Event The record that starts its request, transfer or I/O operation.
+---@field completion earl.Event The record that completes or cancels that, or that completes its task.
+---@field remote_completion earl.Event The record that completes its transfer at the target.
+---@field acquire earl.Event On a lock's record, where that hold was first asked for or granted.
+---@field release earl.Event On a lock's record, where that hold ends.
+---@field previous_holder earl.Event On a lock's record, the release of the previous hold that conflicts.
+---@field next_holder earl.Event On the release of a thread's lock, the next acquisition.
+---@field creation earl.Event The record that creates its task, its I/O handle, or the thread that it begins.
+---@field start earl.Event The first switch to its task, or the begin of the thread that it creates.
+---@field previous_switch earl.Event On a switch to a task, the previous switch to that task.
+---@field awaited earl.Event On a wait for a thread, that thread's end.
+---@field epoch earl.Event The lock, start, post or fence that opens its RMA epoch; on a fence, the one before.
+---@field epoch_end earl.Event The record that closes that epoch; on a fence, the next one.
+---@field transfers earl.Event[] The puts, gets and atomic operations that follow `epoch` in its epoch.
+---@field partners earl.Event[] On a start, its targets' posts; on a complete, their waits; and the other way round.
+---@field communicator earl.Communicator The communicator, or the group of threads, that it uses.
+---@field peer_rank integer The other side's rank in the communicator or window.
+---@field tag integer A message's tag.
+---@field bytes integer The size of a message, a transfer or an I/O operation.
+---@field request_id integer The id that the records of one request share.
+---@field operation string The collective or atomic operation, such as "allreduce".
+---@field root_rank integer The rank of a collective operation's root.
+---@field bytes_sent integer What a collective or atomic operation sent from here.
+---@field bytes_received integer What a collective or atomic operation received here.
+---@field recorded_region earl.Region The region that an Enter or Leave names.
+---@field model string The threading model of a fork, a join or a lock, such as "openmp".
+---@field threads integer The number of threads that a fork asks for.
+---@field lock_id integer The id of a lock.
+---@field order integer The number of this acquisition among those of its lock.
+---@field lock_type string Whether a lock is "exclusive" or "shared".
+---@field task_id integer The id of a task, in the older OpenMP records.
+---@field creator_rank integer The rank in its team of the thread that created a task.
+---@field generation integer The number of a task among those of its creator.
+---@field sequence integer The number that pairs a thread's creation, or its end, with the other side.
+---@field window earl.Window The window of a one-sided operation.
+---@field group earl.Group The processes that a one-sided synchronisation involves.
+---@field sync_level integer What is synchronised: 1 for the processes, plus 2 for their memory.
+---@field sync_type string The kind of a one-sided synchronisation with one peer.
+---@field matching_id integer The id that pairs a one-sided or I/O operation with its completion.
+---@field handle earl.IoHandle The handle of an I/O record.
+---@field old_handle earl.IoHandle The I/O handle that is duplicated.
+---@field file earl.IoFile The file that is deleted.
+---@field io_paradigm earl.IoParadigm The I/O interface that deletes a file.
+---@field mode string The mode of an I/O operation, of a new handle, or of the measurement.
+---@field creation_flags integer OTF2's flags for how a file is opened.
+---@field status_flags integer OTF2's flags for the status of an I/O handle.
+---@field operation_flags integer For an I/O operation, 1 if it does not block, plus 2 if collective.
+---@field requested_offset integer The offset that a seek asks for.
+---@field whence string What the offset of a seek counts from.
+---@field offset integer The position in the file after a seek.
+---@field metric earl.Metric The set of counters that a metric record reads.
+---@field value_count integer The number of values in a metric record.
+---@field parameter earl.Parameter The parameter that is set.
+---@field text string The value of a string parameter.
+---@field value integer The value of an integer parameter.
+---@field context earl.CallingContext The calling context of a sample, an enter or a leave.
+---@field unwind_distance integer How far up the calling context differs from the one before.
+---@field generator earl.InterruptGenerator What triggered a sample.
+---@field program string The name of the program that begins.
+---@field argument_count integer The number of the program's arguments.
+---@field exit_status integer The exit status of the program that ends.
+---@field stop_ticks integer The timestamp at which a buffer flush ends.
+
+---One stay in a region, from its Enter to its Leave.
+---@class earl.Visit
+---@field enter earl.Event Its Enter.
+---@field leave earl.Event Its Leave; nil if the region is never left.
+---@field region earl.Region The region that is visited.
+---@field callpath earl.Callpath Its node in the call tree.
+---@field caller earl.Visit The visit around it on its location.
+---@field depth integer The depth of its call path; 0 for a root of the call tree.
+---@field time number The time of its Enter.
+---@field duration number The time from its Enter to its end.
+---@field exclusive number Its duration without that of the visits inside it.
+---@field start_ticks integer The timestamp of its Enter.
+---@field stop_ticks integer The timestamp of its Leave, or else of its location's last event.
+---@field location earl.Location The location that it is on.
+---@field process integer The number of its process, which under MPI is the world rank.
+---@field thread integer The number of its location within the process.
+---@field probed earl.Message For a probe, the message of the receive that is posted next.
+---@field kernel earl.Visit For a launch, the visit on the device, if the trace tells.
+---@field launch earl.Visit For a kernel, the call that launched it, if the trace tells.
+---@field stream earl.Location The device stream that a call on the host names.
+
+---A send and the receive that it matches.
+---@class earl.Message
+---@field send earl.Event The record of the send.
+---@field recv earl.Event The record of the receipt.
+---@field posting earl.Event Where the receive was posted: `recv` itself, unless it is non-blocking.
+---@field completion earl.Event Where the send was completed: `send` itself, unless it is non-blocking.
+---@field bytes integer The size that was sent.
+---@field tag integer The tag.
+---@field communicator earl.Communicator The communicator.
+---@field sender integer The number of the sending process.
+---@field receiver integer The number of the receiving process.
+---@field time number The time of the send.
+---@field duration number The time from the send to the receipt; negative if the clocks disagree.
+---@field overtaken earl.Message The first message that was sent earlier, but is received in a later call here.
+
+---One instance of a collective operation or team barrier.
+---@class earl.Collective
+---@field operation string The operation, such as "allreduce", "barrier", "init" or "finalize".
+---@field blocking boolean False for a non-blocking collective.
+---@field communicator earl.Communicator The communicator or team.
+---@field window earl.Window The window of a one-sided operation.
+---@field size integer The number of members that it should have.
+---@field complete boolean Whether the trace has every member's part.
+---@field members earl.Participant[] The parts that the trace has, by rank.
+---@field leader earl.Participant The first of its members.
+---@field root earl.Participant The root of a broadcast, gather, scatter or reduce.
+---@field first earl.Participant The first to arrive; the lowest rank among equals.
+---@field last earl.Participant The last to arrive; the lowest rank among equals.
+---@field time number The time of the first arrival.
+---@field duration number The time from the first arrival to the last departure.
+---@field bytes integer What all members send together.
+
+---One location's part in a collective operation.
+---@class earl.Participant
+---@field start earl.Event Where it arrives: the Begin record or request, or else the call's Enter.
+---@field stop earl.Event Where it departs: the End record or completion, or else the call's Leave.
+---@field time number The time of its arrival.
+---@field duration number The time from its arrival to its departure.
+---@field rank integer Its rank; an intercommunicator's second group follows its first.
+---@field bytes_sent integer What it sends.
+---@field bytes_received integer What it receives.
+---@field is_root boolean Whether it is the operation's root.
+---@field collective earl.Collective The operation as a whole.
+---@field location earl.Location The location that it is on.
+---@field process integer The number of its process, which under MPI is the world rank.
+---@field thread integer The number of its location within the process.
+
+---The threads that run one instance of a parallel region.
+---@class earl.Team
+---@field fork earl.Event The master's fork.
+---@field join earl.Event The master's join.
+---@field time number The time of the fork, or else of the leader's start.
+---@field duration number The time from the fork to the join.
+---@field size integer The number of threads that it should have.
+---@field communicator earl.Communicator Its group of threads.
+---@field members earl.TeamMember[] The parts that the trace has, by rank.
+---@field leader earl.TeamMember The first of its members.
+---@field master earl.TeamMember The member that forked it.
+---@field location earl.Location The location that it is on.
+---@field process integer The number of its process, which under MPI is the world rank.
+---@field thread integer The number of its location within the process.
+
+---One thread's part in a team.
+---@class earl.TeamMember
+---@field start earl.Event Where the thread joins the team.
+---@field stop earl.Event Where it leaves the team.
+---@field visit earl.Visit Its visit of the parallel region.
+---@field rank integer Its number in the team.
+---@field team earl.Team The team as a whole.
+---@field location earl.Location The location that it is on.
+---@field process integer The number of its process, which under MPI is the world rank.
+---@field thread integer The number of its location within the process.
+
+---One instance of a pattern: who waited, when, and for what.
+---@class earl.Wait
+---@field pattern string The name of the pattern that found it.
+---@field event earl.Event The event at which the location waited.
+---@field cause earl.Event The event that it waited for.
+---@field callpath earl.Callpath The call path that waited.
+---@field region earl.Region The region that waited.
+---@field time number The time at which the waiting began.
+---@field duration number The time spent waiting.
+---@field from_ticks integer The timestamp at which the waiting began.
+---@field to_ticks integer The timestamp at which it ended.
+---@field value number What it adds to its metric, in that metric's unit.
+---@field is_refinement boolean Whether it repeats a wait of the pattern that its own refines.
+---@field location earl.Location The location that it is on.
+---@field process integer The number of its process, which under MPI is the world rank.
+---@field thread integer The number of its location within the process.
+
+---A node of the call tree of all locations.
+---@class earl.Callpath
+---@field name string The name of its region, or of the program for the root.
+---@field path string The names from the root down to it, joined by "/".
+---@field number integer Its number from 0; a call path comes before its callees.
+---@field region earl.Region Its region; nil for the program and for THREADS.
+---@field parent earl.Callpath The call path that calls it.
+---@field children earl.Callpath[] The call paths that it calls.
+---@field depth integer The number of call paths above it.
+---@field is_parallel boolean Whether it or a caller is a parallel region.
+---@field holds_messages boolean Whether a point-to-point record lies directly in it.
+---@field holds_collectives boolean Whether a collective record lies directly in it.
+---@field visits integer How often it is entered, on all locations.
+---@field exclusive number The time in which it is innermost, summed over all locations.
+---@field inclusive number That time together with its callees'.
+
+---A process with its threads and devices.
+---@class earl.Process
+---@field name string Its name.
+---@field number integer Its number from 0, which under MPI is the world rank.
+---@field locations earl.Location[] Its threads, and the streams of its devices.
+---@field group earl.LocationGroup Its recorded definition.
+---@field node earl.SystemNode The node that it runs on.
+---@field machine earl.SystemNode The machine of that node.
+
+---The trace as a whole: one object, with the id 0.
+---@class earl.Trace
+---@field path string The path of its anchor file.
+---@field producer string The program that wrote it, or "".
+---@field otf2_version string The version of OTF2 that it was written with.
+---@field event_count integer The number of its events.
+---@field message_count integer The number of sends that have a receive.
+---@field duration number The time from its first event to its last.
+---@field resolution integer Clock ticks per second.
+---@field first_ticks integer The timestamp of its first event.
+---@field last_ticks integer The timestamp of its last event.
+---@field defects earl.Defect[] The kinds of flaw that it has.
+---@field losses string[] What a salvage lost, in a sentence each.
+---@field locations earl.Location[] Its locations, by number.
+---@field processes earl.Process[] Its processes, by number.
+---@field system_nodes earl.SystemNode[] The parts of its system tree.
+---@field regions earl.Region[] The regions that it defines, visited or not.
+---@field callpaths earl.Callpath[] Its call tree, in preorder.
+---@field communicators earl.Communicator[] Its communicators and groups of threads.
+---@field windows earl.Window[] Its windows for one-sided access.
+---@field topologies earl.Topology[] Its Cartesian topologies.
+---@field counters earl.Counter[] The counters that it defines.
+---@field io_files earl.IoFile[] The files that the program used.
+---@field paradigms earl.Paradigm[] The programming models that it declares.
+---@field properties earl.Property[] The properties of its definitions.
+
+---One kind of flaw that a trace has.
+---@class earl.Defect
+---@field name string Its identifier, such as "unmatched_sends".
+---@field count integer How often it occurs.
+---@field description string What is wrong.
+---@field effect string What that does to the figures.
+---@field doubtful boolean Whether it puts the figures in doubt.
+---@field first earl.Event The first event that shows it.
+---@field location earl.Location The first location that shows it.
+---@field worst number The largest error, for a defect of time.
+
+---A thread, a device's stream, or another source of events.
+---@class earl.Location
+---@field name string Its name.
+---@field number integer Its number from 0, by process and then by thread.
+---@field process integer The number of its process, which under MPI is the world rank.
+---@field thread integer Its number within the process, from 0.
+---@field type string "cpu_thread", "accelerator_stream" or "metric".
+---@field events integer The number of its events.
+---@field first earl.Event Its first event.
+---@field last earl.Event Its last event.
+---@field group earl.LocationGroup Its process or device.
+---@field node earl.SystemNode The node that it runs on.
+---@field machine earl.SystemNode The machine of that node.
+---@field declared_events integer The number of events that its definition claims.
+---@field id integer Its id in the archive.
+
+---A process or a device, as it was recorded.
+---@class earl.LocationGroup
+---@field name string Its name.
+---@field type string "process" or "accelerator".
+---@field node earl.SystemNode The part of the system it is on.
+---@field creator earl.LocationGroup The process that made it.
+---@field locations earl.Location[] Its threads or streams.
+---@field id integer Its id in the archive.
+
+---A machine, a node, or another part of the system tree.
+---@class earl.SystemNode
+---@field name string Its name.
+---@field class string What it is, such as "machine" or "node".
+---@field parent earl.SystemNode The part that holds it.
+---@field children earl.SystemNode[] The parts that it holds.
+---@field groups earl.LocationGroup[] The processes and devices that are directly on it.
+---@field domains earl.SystemDomain[] The roles that it plays.
+---@field id integer Its id in the archive.
+
+---A role that a part of the system plays.
+---@class earl.SystemDomain
+---@field node earl.SystemNode The part.
+---@field domain string The role, such as "shared_memory".
+
+---A function, loop or other piece of code.
+---@class earl.Region
+---@field name string Its name.
+---@field file string Its source file; nil if that is unknown.
+---@field line integer Its first line; 0 if that is unknown.
+---@field end_line integer Its last line; 0 if that is unknown.
+---@field paradigm string What it belongs to, such as "mpi" or "openmp".
+---@field role string What it is, such as "function" or "coll_all2all".
+---@field is_mpi boolean Whether it is an MPI call, by its paradigm or its name.
+---@field canonical_name string Its other name, such as the mangled one.
+---@field description string What the producer says about it.
+---@field flags integer 1 if it is dynamic, plus 2 if it is a phase.
+---@field id integer Its id in the archive.
+
+---A place from which a region is called.
+---@class earl.Callsite
+---@field file string The source file.
+---@field line integer The line.
+---@field entered_region earl.Region The region that is called.
+---@field left_region earl.Region The region that calls.
+---@field id integer Its id in the archive.
+
+---A call path as the producer defined it.
+---@class earl.RecordedPath
+---@field region earl.Region Its last region.
+---@field parent earl.RecordedPath The path that calls it.
+---@field id integer Its id in the archive.
+
+---A line of source code.
+---@class earl.SourcePosition
+---@field file string The source file.
+---@field line integer The line.
+---@field id integer Its id in the archive.
+
+---A frame of an unwound stack.
+---@class earl.CallingContext
+---@field region earl.Region The frame's region.
+---@field position earl.SourcePosition The line that runs.
+---@field parent earl.CallingContext The frame that calls it.
+---@field id integer Its id in the archive.
+
+---A source of samples.
+---@class earl.InterruptGenerator
+---@field name string Its name.
+---@field mode string Whether it goes by "time" or "count".
+---@field period integer The distance between samples.
+---@field base string The base of the period's scale.
+---@field exponent integer The exponent of that scale.
+---@field id integer Its id in the archive.
+
+---A named value that the program sets as it runs.
+---@class earl.Parameter
+---@field name string Its name.
+---@field type string The type of its values.
+---@field id integer Its id in the archive.
+
+---A set of ranks, locations, regions or counters.
+---@class earl.Group
+---@field name string Its name.
+---@field type string What it holds, such as "comm_group".
+---@field paradigm string The paradigm whose ranks it holds.
+---@field items integer[] Its members as recorded: ranks, or ids in the archive.
+---@field locations earl.Location[] For a set of ranks, the location of each.
+---@field flags integer 1 if records name its members by their world ranks.
+---@field id integer Its id in the archive.
+
+---An MPI communicator, or a group of threads.
+---@class earl.Communicator
+---@field name string Its name.
+---@field size integer The number of its members, in both groups together.
+---@field locations earl.Location[] The location of each rank, the second group last; none for a self communicator.
+---@field is_inter boolean Whether it is an intercommunicator.
+---@field group earl.Group Its group of ranks.
+---@field other_group earl.Group An intercommunicator's second group.
+---@field parent earl.Communicator The communicator that it was made from.
+---@field topologies earl.Topology[] Its Cartesian topologies.
+---@field flags integer 1 if events record its creation and destruction.
+---@field id integer Its id in the archive.
+
+---Memory that is open to one-sided access.
+---@class earl.Window
+---@field name string Its name.
+---@field communicator earl.Communicator The processes that share it.
+---@field flags integer 1 if events record its creation and destruction.
+---@field id integer Its id in the archive.
+
+---A Cartesian grid of ranks.
+---@class earl.Topology
+---@field name string Its name.
+---@field communicator earl.Communicator The ranks that it arranges.
+---@field dimensions earl.Dimension[] Its dimensions.
+---@field coordinates earl.Coordinate[] The place of each rank.
+---@field id integer Its id in the archive.
+
+---One dimension of a topology.
+---@class earl.Dimension
+---@field name string Its name.
+---@field size integer The number of places along it.
+---@field periodic boolean Whether its ends meet.
+---@field id integer Its id in the archive.
+
+---The place of one rank in a topology.
+---@class earl.Coordinate
+---@field topology earl.Topology The topology.
+---@field rank integer The rank in the topology's communicator.
+---@field location earl.Location That rank's location.
+---@field values integer[] Its place along each dimension, from 0.
+
+---A quantity that is recorded, such as a hardware counter.
+---@class earl.Counter
+---@field name string Its name.
+---@field description string What it counts.
+---@field unit string The unit of its values, once they are scaled.
+---@field base string The base of its scale: "binary" or "decimal".
+---@field exponent integer The exponent of its scale.
+---@field mode string How to read it, such as "accumulated_start".
+---@field source string Where it comes from, such as "papi".
+---@field type string The type of its values.
+---@field id integer Its id in the archive.
+
+---Counters that are recorded together, or one instance of such a set.
+---@class earl.Metric
+---@field counters earl.Counter[] Its counters, in the order of a record's values.
+---@field occurrence string When it is recorded, such as "asynchronous".
+---@field recorder_kind string What records it, such as "cpu".
+---@field class earl.Metric The set that an instance belongs to.
+---@field recorder earl.Location The location that records an instance.
+---@field scope_type string The type of what an instance describes.
+---@field scope_id integer The id in the archive of what it describes.
+---@field id integer Its id in the archive.
+
+---Says that a location records a set of counters.
+---@class earl.MetricRecorder
+---@field metric earl.Metric The set.
+---@field recorder earl.Location The location.
+
+---An I/O interface, such as POSIX or MPI-IO.
+---@class earl.IoParadigm
+---@field name string Its name.
+---@field identification string Its short, well-known name.
+---@field class string Whether it is "serial" or "parallel".
+---@field flags integer 1 if the operating system provides it.
+---@field id integer Its id in the archive.
+
+---A file or directory.
+---@class earl.IoFile
+---@field name string Its path.
+---@field scope earl.SystemNode The part of the system that sees it.
+---@field is_directory boolean Whether it is a directory.
+---@field id integer Its id in the archive.
+
+---An open file.
+---@class earl.IoHandle
+---@field name string Its name.
+---@field file earl.IoFile Its file.
+---@field io_paradigm earl.IoParadigm The interface that opened it.
+---@field communicator earl.Communicator The processes that share it.
+---@field parent earl.IoHandle The higher-level handle that it serves.
+---@field flags integer 1 if it was open from the start, plus 2 if it stands for all.
+---@field id integer Its id in the archive.
+
+---The state of a handle that was open from the start.
+---@class earl.IoHandleState
+---@field handle earl.IoHandle The handle.
+---@field mode string Its access mode, such as "read_only".
+---@field status_flags integer OTF2's flags for its status.
+
+---A named value that events may carry.
+---@class earl.Attribute
+---@field name string Its name.
+---@field description string What it means.
+---@field type string The type of its values.
+---@field id integer Its id in the archive.
+
+---A parallel programming model that the program uses.
+---@class earl.Paradigm
+---@field name string Its name.
+---@field paradigm string Its identifier, such as "mpi".
+---@field class string What it runs on, such as "thread_fork_join".
+
+---A named value that is attached to another definition.
+---@class earl.Property
+---@field name string Its name.
+---@field text string Its value, if that is text.
+---@field owner_type string The type of its owner, such as "location".
+---@field type string The type of its value.
+---@field owner_id integer The id in the archive of its owner.
