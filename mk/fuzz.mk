@@ -1,14 +1,14 @@
-# Bad input: libFuzzer on the parsers that earl has of its own, and damaged copies of the fixtures.
+# Bad input: libFuzzer on the parsers that earl has of its own, and the long forms of some tests.
 # A target's folder in $(FUZZ) keeps its corpus from run to run, and any input that made it fail.
-.PHONY: fuzz fuzz-quick fuzz-programs test-damage
+.PHONY: fuzz fuzz-quick fuzz-programs test-damage test-allocations test-scale
 
 FUZZ := $(abspath $(BUILD))/fuzz
 FUZZ_TARGETS ?= events definitions results
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 DAMAGED_COPIES ?= 2000
-HARNESS = export TMPDIR="$$(mktemp -d)" EARL_BUILD='$(abspath $(BUILD))'; trap 'rm -rf "$$TMPDIR"' EXIT; \
-  $(1) $(BUILD)/tests/lua tests/harness.lua
+IN_TEMP = export TMPDIR="$$(mktemp -d)" EARL_BUILD='$(abspath $(BUILD))'; trap 'rm -rf "$$TMPDIR"' EXIT;
+HARNESS = $(BUILD)/tests/lua tests/harness.lua
 
 $(BUILD)/fuzz-%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/fuzz/fuzz.o $(BUILD)/libearl.a
 	$(LINK) -fsanitize=fuzzer $(CORE_LIBS)
@@ -16,7 +16,7 @@ $(BUILD)/fuzz-%: $(BUILD)/obj/tests/fuzz/%.o $(BUILD)/obj/tests/fuzz/fuzz.o $(BU
 fuzz-programs: $(BUILD)/tests/lua $(BUILD)/earl
 	$(MAKE) BUILD='$(FUZZ)' CC='$(FUZZ_CC)' SANITIZE=address,undefined \
 	  CFLAGS='-O1 -g -fsanitize=fuzzer-no-link' $(FUZZ_TARGETS:%='$(FUZZ)'/fuzz-%)
-	@$(call HARNESS,EARL_FUZZ='$(FUZZ)') tests/fuzz/seeds.lua
+	@$(IN_TEMP) EARL_FUZZ='$(FUZZ)' $(HARNESS) tests/fuzz/seeds.lua
 
 run_fuzzers = @for target in $(FUZZ_TARGETS); do \
     cd '$(FUZZ)'/$$target && ../fuzz-$$target -timeout=25 $(1) >log 2>&1 || { tail -n 60 log; exit 1; }; \
@@ -30,7 +30,13 @@ fuzz-quick: fuzz-programs ## Fuzz each parser briefly, with a fixed seed
 	$(call run_fuzzers,-seed=1 -runs=3000 seeds)
 
 test-damage: $(BUILD)/tests/lua $(BUILD)/earl ## Analyse DAMAGED_COPIES damaged copies of the fixtures
-	@$(call HARNESS,EARL_DAMAGED_COPIES=$(DAMAGED_COPIES)) tests/lua/damaged_copies.lua
+	@$(IN_TEMP) EARL_DAMAGED_COPIES=$(DAMAGED_COPIES) $(HARNESS) tests/lua/damaged_copies.lua
+
+test-scale: $(BUILD)/tests/lua $(BUILD)/earl ## Try the limits, and awkward traces of a million steps
+	@$(IN_TEMP) EARL_SCALE=1048576 $(HARNESS) tests/lua/limits.lua
+
+test-allocations: $(BUILD)/tests/out_of_memory ## Fail every one of earl's allocations in turn
+	@$(IN_TEMP) EARL_STRIDE=1 $<
 
 ALLOCATORS := malloc calloc realloc strdup strndup asprintf open_memstream free
 $(BUILD)/tests/out_of_memory: TEST_LDFLAGS = $(ALLOCATORS:%=-Wl,--wrap=%)

@@ -1,5 +1,6 @@
 -- Past a limit of doc/limits.md earl refuses at once. Below them, shapes of trace that invite
--- quadratic work or deep recursion give the right figures. EARL_SCALE sets their size.
+-- quadratic work or deep recursion give the right figures. EARL_SCALE sets their size, and
+-- `make test-scale` a million.
 local A = require "archives"
 local H = require "harness"
 local earl = require "earl"
@@ -42,6 +43,22 @@ H.test("too late a timestamp", function()
     H.raises("a timestamp beyond the limit of 2^62 ticks", earl.open, folder, { reader = reader })
   end
 end)
+
+if SCALE > 1e6 then
+  H.test("too deep a stack, and so too many call paths", function()
+    local folder, path = A.of_events()
+    local chunks, per_chunk = {}, 1 << 16
+    for first = 1, (1 << 24) + 1, per_chunk do
+      local events = A.header(first, first + per_chunk - 1) .. A.time(1) .. ("\12\0"):rep(per_chunk)
+      chunks[#chunks + 1] = first < 1 << 24 and string.pack("c" .. A.CHUNK, events)
+        or events .. A.END
+    end
+    H.write(path, table.concat(chunks))
+    local started = os.clock()
+    H.raises("exceeds the limit of 16777216 call paths", earl.open, folder)
+    print(("# %.2f s of CPU time"):format(os.clock() - started))
+  end)
+end
 
 local SEND, RECV, BARRIER, RECURSE = 0, 1, 2, 3
 
@@ -96,6 +113,10 @@ H.test("deep recursion", function()
   test.expect(result, "visits", 2 * SCALE + 2)
   test.expect(result, "mpi_latesender", 4)
   H.equal(result.trace[2 * SCALE].callpath.depth, SCALE - 1)
+  H.contains(H.output("analyze", result.trace.path), "Late Sender")
+  local _, refusal, status = H.earl("analyze", result.trace.path, "--format", "csv")
+  H.equal(status, 1)
+  H.contains(refusal, "up to the limit of 10000 calls deep")
 end)
 
 H.test("a tag for each message, received in reverse", function()
