@@ -166,7 +166,7 @@ H.test("a finalizer may close the trace in the middle of a call", function()
       assert(ok or problem:find("trace is closed"), problem)
       place, closings = place + 10 + place // 20, closings + (ok and 0 or 1)
     until not struck
-    print(closings, place)
+    assert(closings >= 3, "the finalizer never struck in the middle")
   end
 end)
 
