@@ -122,6 +122,7 @@ static void set_up_readline(void) {
   rl_completer_quote_characters = "\"'";
   rl_variable_bind("show-all-if-ambiguous", "on");
   rl_bind_key('\t', complete_or_indent);
+  rl_initialize();
 }
 
 /* Reading */

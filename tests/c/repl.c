@@ -96,7 +96,7 @@ static void leave(void) {
 }
 
 static void write_file(const char *folder, const char *name, const char *text) {
-  char path[PATH_MAX];
+  char path[2 * PATH_MAX];
   snprintf(path, sizeof path, "%s/%s", folder, name);
   FILE *file = fopen(path, "w");
   assert_non_null(file);
@@ -216,7 +216,7 @@ static void stops_a_query_in_c(void **state) {
 static void reads_the_start_up_file_only_from_the_configuration(void **state) {
   (void)state;
   const char *home = getenv("TMPDIR");
-  char folder[PATH_MAX], variables[2 * PATH_MAX];
+  char folder[PATH_MAX];
   snprintf(folder, sizeof folder, "%s/earl", home);
   assert_int_equal(mkdir(folder, 0700), 0);
   write_file(folder, "init.lua", "favourite = 7 * 11");
@@ -224,8 +224,7 @@ static void reads_the_start_up_file_only_from_the_configuration(void **state) {
   expect("\033[1;36mearl>");
   enter("favourite", "77\n");
   leave();
-  snprintf(variables, sizeof variables, "env -C \"$TMPDIR\" XDG_CONFIG_HOME=. HOME=\"$TMPDIR\"");
-  start_with(variables, "repl", 80);
+  start_with("env -C \"$TMPDIR\" XDG_CONFIG_HOME=. HOME=\"$TMPDIR\"", "repl", 80);
   expect("earl>");
   enter("favourite", "nil\n");
   leave();

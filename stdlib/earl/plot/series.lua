@@ -91,8 +91,10 @@ end
 function series.svg(chart)
   local left, foot, height, width = 90, 320, 268, Svg.WIDTH - 130
   local columns, share, top, remarks = measure(chart, width // 2)
-  local svg, each = Svg.new(chart.title), width / #columns
-  local step = top > 0 and axis.step(top, 5) or 1
+  local svg, each = Svg.new(chart.title), width // #columns
+  width = each * #columns
+  local unit = chart.unit == "bytes" and top >= 1024 and 1024 ^ (math.log(top, 1024) // 1) or 1
+  local step = top > 0 and unit * axis.step(top / unit, 5) or 1
   local scale = top > 0 and height / top or 0
   for multiple = 0, math.floor(top / step + 1e-9) do
     local y = foot - multiple * step * scale

@@ -18,9 +18,9 @@ local function suggestions(trace)
   local is_parallel = #trace.locations > 1
   return {
     is_parallel and { "trace:result()", "where time is lost, and why" }
-      or { "trace:profile()", "where the time goes" },
+      or { "trace:profile{tree = true}", "where the time goes" },
     { "trace:timeline()", "what each rank does when" },
-    { 'trace:visits():by("region"):sum("exclusive"):plot()', "the costliest regions" },
+    { "trace:profile():top(10):plot()", "the costliest regions" },
   }
 end
 
