@@ -38,7 +38,7 @@ static earl_shell *shell_of(lua_State *L) { return lua_touserdata(L, lua_upvalue
 /* The hook stays until the call has ended, so pcall cannot keep the code alive. */
 static void raise_stop(lua_State *L, lua_Debug *where) {
   (void)where;
-  lua_pushliteral(L, "interrupted");
+  lua_pushliteral(L, "stopped");
   lua_error(L);
 }
 

@@ -20,7 +20,7 @@
 #define PASTE(text) "\033[200~" text "\033[201~"
 
 /* Only a failure waits this long. */
-enum { PATIENCE_MILLISECONDS = 300 * 1000 };
+enum { PATIENCE_MILLISECONDS = 60 * 1000 };
 
 static struct {
   pid_t child;
@@ -208,7 +208,7 @@ static void stops_a_query_in_c(void **state) {
   enter("function ask() return trace:visits():by('region'):count() end", "");
   enter("function spin() print('go') repeat ok, why = pcall(ask) until not ok end", "");
   interrupt("setmetatable({}, {__gc = spin}) collectgarbage() while true do end");
-  enter("why", "cancelled");
+  enter("why", "interrupted");
   enter("trace:messages():count()", "280\n");
   leave();
 }
