@@ -43,9 +43,10 @@ typedef enum {
   EARL_ORIGIN_PROPAGATED,    /**< The rest, which waited for those who waited. */
   EARL_ORIGIN_LOCATION_COST, /**< The part of the cost that earl_origin_location() causes. */
   /** How much sooner the run would end if the call path's own work were spread evenly over the
-   *  locations that do it. NaN until earl_result_predict() has covered the origin. */
+   *  locations that do it. NaN until earl_result_predict() has covered the origin, and for time
+   *  on a device or, as it cannot be moved, in MPI or in the synchronisation of threads. */
   EARL_ORIGIN_GAIN_BALANCED,
-  EARL_ORIGIN_GAIN_HALVED /**< The same if that work took half the time everywhere. */
+  EARL_ORIGIN_GAIN_HALVED /**< The same if it took half the time; known for MPI too. */
 } earl_origin_figure;
 
 /** A figure of the origin. */

@@ -24,7 +24,8 @@ EARL_API EARL_NODISCARD earl_error *earl_whatif_scale(earl_whatif *whatif,
                                                       const earl_filter *callpaths,
                                                       const earl_filter *locations, double factor);
 
-/** Spreads such work evenly: each of the locations that do it gets their mean over the run.
+/** Spreads such work evenly: each of the locations that do it gets their mean over the run. Time in
+ *  MPI and in the synchronisation of threads is always left out.
  *  Errors: EARL_ERR_ARGUMENT if a filter passes nothing. */
 EARL_API EARL_NODISCARD earl_error *earl_whatif_balance(earl_whatif *whatif,
                                                         const earl_filter *callpaths,

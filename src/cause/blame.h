@@ -2,13 +2,7 @@
 #pragma once
 
 #include "cause/sync.h"
-
-/** A stretch of the critical path on one location. */
-typedef struct {
-  uint32_t location;
-  uint32_t first, last; /* Events. */
-  uint32_t row;         /* The wait at `first`, which is not on the path; or EARL_NONE. */
-} earl_leg;
+#include "result/legs.h"
 
 enum { EARL_PHASE_COUNT = EARL_PHASE_SHUTDOWN + 1 };
 enum { EARL_ORIGIN_FIGURES = EARL_ORIGIN_GAIN_HALVED + 1 };
@@ -25,9 +19,8 @@ typedef struct {
 } earl_kind_metrics;
 
 typedef struct {
+  earl_legs legs; /* First, for earl_legs_of(). */
   earl_sync sync;
-  EARL_VEC(earl_leg) legs;          /* In order of time. */
-  EARL_VEC(earl_leg) legs_by_place; /* The same by location, and then time. */
   EARL_VEC(earl_kind_metrics) kinds;
   earl_metric *critical_path, *delay;
   EARL_VEC(earl_origin) origins[EARL_PHASE_COUNT];

@@ -4,8 +4,8 @@
 static void destroy_blame(void *data) {
   earl_blame *blame = data;
   earl_sync_deinit(&blame->sync);
-  earl_vec_free(&blame->legs);
-  earl_vec_free(&blame->legs_by_place);
+  earl_vec_free(&blame->legs.by_time);
+  earl_vec_free(&blame->legs.by_location);
   earl_vec_free(&blame->kinds);
   for (size_t phase = 0; phase < EARL_PHASE_COUNT; phase++) earl_vec_free(&blame->origins[phase]);
   free(blame);

@@ -4,6 +4,8 @@
 #include "cause/ledger.h"
 #include "cause/profile.h"
 #include "link/relations.h"
+#include "query/segment.h"
+#include "query/selection.h"
 #include "store/walk.h"
 
 /* How far back the path has come on a location. */
@@ -69,22 +71,36 @@ static uint32_t find_exit(const tracer *t, place at) {
   return found;
 }
 
+/* When the wait's node has had as much time as the wait lasts. Tasks may run in between. */
+static int64_t end_of_waiting(const earl_sync *sync, const earl_leg *leg, const earl_wait *wait) {
+  const earl_location *l = &sync->trace->locations.at[leg->location];
+  const uint32_t node = earl_node_of(l, wait->event);
+  int64_t left = earl_sync_length(sync, wait);
+  earl_walk w = earl_walk_start(sync->trace, l, leg->first, leg->last);
+  while (left > 0 && earl_walk_next(&w)) {
+    if (w.node == node) left -= earl_max(0, w.to - earl_max(w.from, sync->result->from));
+  }
+  return w.to + earl_min(0, left);
+}
+
 static earl_error *add_leg(tracer *t, earl_leg leg, earl_pace *pace) {
   const earl_sync *sync = &t->blame->sync;
   const earl_location *l = &sync->trace->locations.at[leg.location];
   if (leg.first >= leg.last) return NULL;
   earl_profile_clear(&t->profile);
   EARL_TRY(earl_profile_add_execution(&t->profile, sync->result, l, leg.first, leg.last, pace));
+  leg.resumed = earl_stretched_ticks(sync->trace, l, leg.first);
   if (leg.row != EARL_NONE) {
     const earl_wait *wait = earl_wait_at(sync->result, earl_id_make(leg.location, leg.row));
     earl_profile_add(&t->profile, earl_callpath_of(l, wait->event), -earl_sync_length(sync, wait));
+    leg.resumed = end_of_waiting(sync, &leg, wait);
   }
   for (uint32_t i = 0; i < t->profile.count; i++) {
     double *sum;
     EARL_TRY(earl_ledger_row(&t->ticks, leg.location, t->profile.callpaths[i], &sum));
     *sum += (double)earl_max(0, t->profile.ticks[t->profile.callpaths[i]]);
   }
-  return earl_vec_push(&t->blame->legs, leg);
+  return earl_vec_push(&t->blame->legs.by_time, leg);
 }
 
 /* A device's stream is idle between its commands, and has no waits that would say for whom. So the
@@ -94,7 +110,7 @@ static earl_error *add_excursion(tracer *t, const earl_wait *wait, place at, ear
   uint32_t first = (uint32_t)earl_min(at.cut, earl_clock_search(&l->clock, wait->from));
   if (first && earl_open_after(l, first - 1) != EARL_NONE) first--;
   t->reached.at[at.location] = first;
-  return add_leg(t, (earl_leg){at.location, first, at.cut, EARL_NONE}, pace);
+  return add_leg(t, (earl_leg){at.location, first, at.cut, EARL_NONE, 0}, pace);
 }
 
 /* Ends the path on a location without further waits. A created thread hands it to its creator. */
@@ -102,7 +118,7 @@ static earl_error *add_first_leg(tracer *t, place *at, earl_pace *pace) {
   const earl_trace *trace = t->blame->sync.trace;
   const earl_meeting_part *init = earl_init_of(&trace->locations.at[at->location]);
   uint32_t first = init && init->begin <= at->cut ? init->begin : 0;
-  EARL_TRY(add_leg(t, (earl_leg){at->location, first, at->cut, EARL_NONE}, pace));
+  EARL_TRY(add_leg(t, (earl_leg){at->location, first, at->cut, EARL_NONE, 0}, pace));
   t->reached.at[at->location] = 0;
   earl_id creation = earl_related(trace, earl_id_make(at->location, first), EARL_LINK_CREATION);
   uint32_t event = earl_id_index(creation);
@@ -119,7 +135,7 @@ static earl_error *add_hop(tracer *t, place *at, uint32_t row, earl_pace *pace) 
                   earl_sync_waiter_cut(sync, &sync->trace->locations.at[at->location], wait)};
   place cause = {earl_id_location(wait->cause), earl_id_index(wait->cause),
                  earl_sync_cause_cut(sync, wait)};
-  EARL_TRY(add_leg(t, (earl_leg){at->location, waiter.cut, at->cut, row}, pace));
+  EARL_TRY(add_leg(t, (earl_leg){at->location, waiter.cut, at->cut, row, 0}, pace));
   t->reached.at[at->location] = wait->event;
   bool is_device = sync->trace->defs.places.at[cause.location].type == EARL_LOCATION_STREAM;
   *at = is_device ? waiter : cause;
@@ -143,17 +159,18 @@ static int by_place(const void *a, const void *b) {
 }
 
 static earl_error *arrange_legs(earl_blame *blame) {
-  size_t count = blame->legs.count;
-  EARL_TRY(earl_vec_resize(&blame->legs_by_place, count));
-  for (size_t i = 0; i < count; i++) blame->legs_by_place.at[i] = blame->legs.at[count - 1 - i];
-  for (size_t i = 0; i < count; i++) blame->legs.at[i] = blame->legs_by_place.at[i];
-  earl_vec_sort(&blame->legs_by_place, by_place);
+  size_t count = blame->legs.by_time.count;
+  EARL_TRY(earl_vec_resize(&blame->legs.by_location, count));
+  for (size_t i = 0; i < count; i++)
+    blame->legs.by_location.at[i] = blame->legs.by_time.at[count - 1 - i];
+  for (size_t i = 0; i < count; i++) blame->legs.by_time.at[i] = blame->legs.by_location.at[i];
+  earl_vec_sort(&blame->legs.by_location, by_place);
   return NULL;
 }
 
 earl_error *earl_find_critical_path(earl_blame *blame, earl_result *result) {
   const earl_trace *trace = result->trace;
-  blame->legs.space = blame->legs_by_place.space = trace->job.space;
+  blame->legs.by_time.space = blame->legs.by_location.space = trace->job.space;
   EARL_CLEANUP(tracer_deinit) tracer t = {blame, .ticks = earl_ledger_empty(trace, 1)};
   EARL_TRY(earl_vec_fill(&t.reached, trace->locations.count, 0xFF));
   EARL_TRY(earl_profile_init(&t.profile, trace));
@@ -172,17 +189,17 @@ earl_error *earl_find_critical_path(earl_blame *blame, earl_result *result) {
 bool earl_result_critical_leg(const earl_result *result, size_t index, uint32_t *location,
                               int64_t *from, int64_t *to) {
   const earl_blame *blame = earl_blame_of(result);
-  if (!blame || index >= blame->legs.count) return false;
-  const earl_leg *leg = &blame->legs.at[index];
+  if (!blame || index >= blame->legs.by_time.count) return false;
+  const earl_leg *leg = &blame->legs.by_time.at[index];
   const earl_location *l = &result->trace->locations.at[leg->location];
-  int64_t start = earl_stretched_ticks(result->trace, l, leg->first);
-  if (leg->row != EARL_NONE) {
-    const earl_wait *wait = earl_wait_at(result, earl_id_make(leg->location, leg->row));
-    if (wait->from < wait->to) start = wait->to;
-  }
   *location = leg->location;
   *to = earl_min(result->to,
                  earl_max(result->from, earl_stretched_ticks(result->trace, l, leg->last)));
-  *from = earl_min(*to, earl_max(result->from, start));
+  *from = earl_min(*to, earl_max(result->from, leg->resumed));
   return true;
+}
+
+earl_error *earl_result_critical_path(const earl_result *result, earl_selection **ret) {
+  EARL_TRY(earl_blame_require(result));
+  return earl_selection_from_stream((earl_scope){result->trace, result}, &earl_segment_stream, ret);
 }

@@ -8,7 +8,9 @@ static earl_error *predict_gain(const earl_trace *trace, const earl_work *work, 
                                 earl_origin_figure gain) {
   EARL_CLEANUP(earl_whatif_destroyp) earl_whatif *whatif = NULL;
   EARL_TRY(earl_whatif_create(trace, &whatif));
-  if (gain == EARL_ORIGIN_GAIN_BALANCED) EARL_TRY(earl_whatif_balance_work(whatif, work));
+  bool balances = gain == EARL_ORIGIN_GAIN_BALANCED;
+  if (balances && whatif->activities.at[origin->callpath] != EARL_ACTIVITY_WORK) return NULL;
+  if (balances) EARL_TRY(earl_whatif_balance_work(whatif, work));
   else earl_whatif_scale_work(whatif, work, 0.5);
   double runtime;
   EARL_TRY(earl_whatif_run(whatif, &runtime, NULL));

@@ -177,6 +177,7 @@ static void call(track *t, uint32_t location, uint32_t goal) {
 static earl_error *run_top(track *t, uint64_t *done) {
   earl_runner *runner = &t->race.runners.at[t->stack.at[t->stack.count - 1]];
   uint32_t start = runner->next;
+  t->race.running = runner;
   t->race.awaited = EARL_NIL;
   EARL_TRY(run(t, runner, (uint32_t)earl_min(runner->end, (int64_t)start + EARL_POLL_STRIDE)));
   if (runner->next > runner->goal || runner->next == runner->end) {

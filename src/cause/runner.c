@@ -26,7 +26,8 @@ static inline bool look_up(earl_race *race, earl_id event, earl_moment *ret) {
       *ret = (earl_moment){earl_ticks(other->finder.l, index), other->marks.at[row].ticks};
     return true;
   }
-  if (index < other->next || other->goal != EARL_NONE) return true;
+  bool is_circle = other->goal != EARL_NONE && race->running->next <= race->running->goal;
+  if (index < other->next || is_circle) return true;
   race->awaited = event;
   return false;
 }

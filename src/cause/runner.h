@@ -44,6 +44,7 @@ typedef struct {
   earl_map gathering_index;      /* By leader. */
   EARL_VEC(earl_gathering) gatherings;
   uint32_t free_gathering;
+  const earl_runner *running;
   earl_id awaited; /* The event that the last location to stop needs, or EARL_NIL. */
 } earl_race;
 

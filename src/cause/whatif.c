@@ -47,13 +47,14 @@ bool earl_work_occurs(const earl_work *work, const earl_trace *trace) {
   return false;
 }
 
+/* With `any_activity`, a call path that passes the filter counts even if it is no work. */
 static earl_error *choose_work(const earl_whatif *whatif, const earl_filter *callpaths,
-                               const earl_filter *locations, earl_work *work) {
+                               const earl_filter *locations, bool any_activity, earl_work *work) {
   const earl_trace *trace = whatif->trace;
   EARL_TRY(earl_choose(trace, &earl_type_callpath, callpaths, &work->callpaths));
   EARL_TRY(earl_choose(trace, &earl_type_location, locations, &work->locations));
   for (uint32_t path = 0, inside_until = 0; path < trace->callpaths.count; path++) {
-    bool is_named = callpaths && work->callpaths.at[path];
+    bool is_named = any_activity && work->callpaths.at[path];
     if (work->callpaths.at[path] && trace->callpaths.at[path].end > inside_until)
       inside_until = trace->callpaths.at[path].end;
     work->callpaths.at[path] =
@@ -61,7 +62,7 @@ static earl_error *choose_work(const earl_whatif *whatif, const earl_filter *cal
   }
   if (earl_work_occurs(work, trace)) return NULL;
   return earl_error_create(EARL_ERR_ARGUMENT,
-                           "no such thread does that work, and a replay leaves devices out");
+                           "no such thread does that work; time in MPI and on devices is none");
 }
 
 static void scale_location(earl_whatif *whatif, const earl_work *work, uint32_t location,
@@ -82,7 +83,7 @@ earl_error *earl_whatif_scale(earl_whatif *whatif, const earl_filter *callpaths,
   if (!(factor >= 0 && factor <= 1e6))
     return earl_error_create(EARL_ERR_ARGUMENT, "the scale %g is not from 0 to 1e6", factor);
   EARL_CLEANUP(earl_work_deinit) earl_work work = {0};
-  EARL_TRY(choose_work(whatif, callpaths, locations, &work));
+  EARL_TRY(choose_work(whatif, callpaths, locations, callpaths != NULL, &work));
   earl_whatif_scale_work(whatif, &work, factor);
   return NULL;
 }
@@ -130,7 +131,7 @@ earl_error *earl_whatif_balance_work(earl_whatif *whatif, const earl_work *work)
 earl_error *earl_whatif_balance(earl_whatif *whatif, const earl_filter *callpaths,
                                 const earl_filter *locations) {
   EARL_CLEANUP(earl_work_deinit) earl_work work = {0};
-  EARL_TRY(choose_work(whatif, callpaths, locations, &work));
+  EARL_TRY(choose_work(whatif, callpaths, locations, false, &work));
   return earl_whatif_balance_work(whatif, &work);
 }
 

@@ -152,7 +152,7 @@ end
 
 ---One step of the main loop. Figures are seconds.
 ---@class earl.Iteration
----@field iteration integer Its number, from 0.
+---@field iteration integer Its number, from 1.
 ---@field from number When the first process begins it.
 ---@field to number When the last process ends it.
 ---@field duration number The mean time that a process spends in it.
@@ -210,7 +210,7 @@ function Result:iterations(options)
   local steps = native.iterations(self, options.region and { name = options.region })
   steps.outliers = {}
   for i, step in ipairs(steps) do
-    step.iteration = i - 1
+    step.iteration = i
     step.excess = step.excess > 0 and step.excess or nil
     steps.outliers[#steps.outliers + 1] = step.excess and step
   end

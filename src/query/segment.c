@@ -1,8 +1,9 @@
 /* The type "segment": a stretch of the critical path in which one call path is innermost. Its id is
  * that of the event which ends it. */
-#include "cause/blame.h"
-#include "query/selection.h"
+#include "query/segment.h"
+
 #include "query/type.h"
+#include "result/legs.h"
 #include "store/walk.h"
 
 typedef struct {
@@ -12,19 +13,18 @@ typedef struct {
 } segment;
 
 /* The location's first leg that ends at or after `event`, or NULL. */
-static const earl_leg *leg_from(const earl_blame *blame, uint32_t location, uint32_t event) {
-  const earl_leg *legs = blame->legs_by_place.at;
-  size_t low = 0, high = blame->legs_by_place.count;
+static const earl_leg *leg_from(const earl_legs *path, uint32_t location, uint32_t event) {
+  const earl_leg *legs = path->by_location.at;
+  size_t low = 0, high = path->by_location.count;
   while (low < high) {
     size_t middle = low + (high - low) / 2;
     if (earl_id_make(legs[middle].location, legs[middle].last) < earl_id_make(location, event))
       low = middle + 1;
     else high = middle;
   }
-  return low < blame->legs_by_place.count && legs[low].location == location ? &legs[low] : NULL;
+  return low < path->by_location.count && legs[low].location == location ? &legs[low] : NULL;
 }
 
-/* The leg's wait is taken off the front, so that a call stays in one piece. */
 static segment segment_in(const earl_result *result, const earl_leg *leg, uint32_t last) {
   const earl_location *l = &result->trace->locations.at[leg->location];
   uint32_t first = last - 1;
@@ -34,8 +34,7 @@ static segment segment_in(const earl_result *result, const earl_leg *leg, uint32
                    earl_min(result->to, earl_stretched_ticks(result->trace, l, last)), leg};
   if (leg->row == EARL_NONE) return found;
   const earl_wait *wait = earl_wait_at(result, earl_id_make(leg->location, leg->row));
-  if (found.node == earl_node_of(l, wait->event))
-    found.from += earl_max(0, earl_min(found.to, wait->to) - earl_max(found.from, wait->from));
+  if (found.node == earl_node_of(l, wait->event)) found.from = earl_max(found.from, leg->resumed);
   return found;
 }
 
@@ -48,7 +47,7 @@ static bool ends_segment(const earl_result *result, const earl_leg *leg, uint32_
 }
 
 static segment segment_of(const earl_reading *at) {
-  return segment_in(at->result, leg_from(earl_blame_of(at->result), at->location, at->index),
+  return segment_in(at->result, leg_from(earl_legs_of(at->result), at->location, at->index),
                     at->index);
 }
 
@@ -72,27 +71,35 @@ EARL_GETTER(after_wait) {
   return wait->from < wait->to ? earl_here(at, found.leg->row) : EARL_NIL;
 }
 
+static earl_error *need_causes(earl_scope scope) {
+  if (scope.result && earl_legs_of(scope.result)) return NULL;
+  return earl_error_create(EARL_ERR_ARGUMENT, "segments need an analysis with root causes");
+}
+
+#define MEMBER(...)                                                                                \
+  { __VA_ARGS__, .prepare = need_causes }
+
 static const earl_field members[] = {
-    {"callpath", "The call path that is innermost.", EARL_LINK(callpath, callpath)},
-    {"region", "Its region.", EARL_LINK(region, region)},
-    {"time", "The time at which it begins.", EARL_SECONDS(start_time)},
-    {"duration", "Its length, without any waiting.", EARL_SECONDS(duration)},
-    {"from_ticks", "The timestamp at which it begins.", EARL_INTEGER(from_ticks)},
-    {"to_ticks", "The timestamp at which it ends.", EARL_INTEGER(to_ticks)},
-    {"start", "The event after which it begins.", EARL_LINK(event, start)},
-    {"stop", "The event that ends it.", EARL_LINK(event, stop)},
-    {"wait", "The wait through which the path comes here from another location.",
-     EARL_LINK(wait, after_wait)},
+    MEMBER("callpath", "The call path that is innermost.", EARL_LINK(callpath, callpath)),
+    MEMBER("region", "Its region.", EARL_LINK(region, region)),
+    MEMBER("time", "The time at which it begins.", EARL_SECONDS(start_time)),
+    MEMBER("duration", "Its length, without any waiting.", EARL_SECONDS(duration)),
+    MEMBER("from_ticks", "The timestamp at which it begins.", EARL_INTEGER(from_ticks)),
+    MEMBER("to_ticks", "The timestamp at which it ends.", EARL_INTEGER(to_ticks)),
+    MEMBER("start", "The event after which it begins.", EARL_LINK(event, start)),
+    MEMBER("stop", "The event that ends it.", EARL_LINK(event, stop)),
+    MEMBER("wait", "The wait through which the path comes here from another location.",
+           EARL_LINK(wait, after_wait)),
     {0},
 };
 
 static bool has_segment(earl_scope scope, earl_id id) {
-  const earl_blame *blame = scope.result ? earl_blame_of(scope.result) : NULL;
-  const earl_leg *leg = blame ? leg_from(blame, earl_id_location(id), earl_id_index(id)) : NULL;
+  const earl_legs *path = scope.result ? earl_legs_of(scope.result) : NULL;
+  const earl_leg *leg = path ? leg_from(path, earl_id_location(id), earl_id_index(id)) : NULL;
   return leg && ends_segment(scope.result, leg, earl_id_index(id));
 }
 
-static const earl_type segment_type = {
+const earl_type earl_type_segment = {
     "segment",
     "A stretch of the critical path in which one call path is innermost.",
     {members, earl_place_members},
@@ -106,9 +113,8 @@ static size_t next_segments(const earl_stream *stream, earl_scope scope, earl_cu
   cursor->started = true;
   const uint32_t location = cursor->range.location, end = cursor->range.end;
   size_t count = 0;
-  for (const earl_leg *leg;
-       count < EARL_BATCH && cursor->next < end &&
-       (leg = leg_from(earl_blame_of(scope.result), location, cursor->next));) {
+  for (const earl_leg *leg; count < EARL_BATCH && cursor->next < end &&
+                            (leg = leg_from(earl_legs_of(scope.result), location, cursor->next));) {
     uint32_t event = (uint32_t)earl_max(cursor->next, leg->first + 1);
     for (; count < EARL_BATCH && event <= leg->last && event < end; event++) {
       if (ends_segment(scope.result, leg, event)) ids[count++] = earl_id_make(location, event);
@@ -122,9 +128,5 @@ static bool may_occur(const earl_stream *stream, const earl_trace *trace) {
   return (void)stream, trace->facts.event_count;
 }
 
-earl_error *earl_result_critical_path(const earl_result *result, earl_selection **ret) {
-  static const earl_stream segments = {"segment", &segment_type, "stop", next_segments,
-                                       .may_occur = may_occur};
-  EARL_TRY(earl_blame_require(result));
-  return earl_selection_from_stream((earl_scope){result->trace, result}, &segments, ret);
-}
+const earl_stream earl_segment_stream = {"segment", &earl_type_segment, "stop", next_segments,
+                                         .may_occur = may_occur};
