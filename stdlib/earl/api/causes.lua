@@ -218,7 +218,7 @@ function Result:iterations(options)
     { key = "iteration", group = true },
     { key = "duration", unit = "seconds" },
     { key = "waiting", unit = "seconds" },
-    { key = "from", unit = "time" },
+    { key = "from", unit = "seconds" },
     { key = "excess", unit = "seconds" },
   })
   if options.efficiency then add_efficiencies(self.trace, steps) end

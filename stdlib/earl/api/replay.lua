@@ -106,7 +106,7 @@ function Trace:efficiency(options)
   from, to = options.from or math.min(from, options.to or to), options.to or to
   local figures = efficiency.measure(self, from, options.to or math.max(from, to), true)
   local columns =
-    { { key = "from", title = "From", unit = "time" }, { key = "to", title = "To", unit = "time" } }
+    { { key = "from", title = "From", unit = "seconds" }, { key = "to", title = "To", unit = "seconds" } }
   for _, column in ipairs(efficiency.columns) do
     columns[#columns + 1] = figures[column.key] and column or nil
   end
