@@ -93,6 +93,7 @@ H.test("completion follows values, and the classes that calls return", function(
     ["trace:messages({ any = { { rece"] = { "iver" },
     ["slow:where{duration = {ab"] = { "ove" },
     ["trace:timeline{wa"] = { "its" },
+    ["trace:export{for"] = { "mat" },
     ["trace:profile{tr"] = { "ee" },
     ['trace:visits{region = "^write_'] = { "checkpoint" },
     ["trace:visits{region = {'main', 'exch"] = { "ange_halo" },

@@ -28,6 +28,9 @@ function Table:plot(options)
   options =
     core.options(type(options) == "string" and { value = options } or options, { "value", "title" })
   local columns = rawget(self, "columns") or getmetatable(self).columns
+  if require("earl.display").is_record(self, columns) then
+    return require("earl.plot").of_record(self, columns, options.title)
+  end
   local settings = { value = options.value or rawget(self, "value"), title = options.title }
   return require("earl.plot").of_rows(self, columns, settings, rawget(self, "kind") == "histogram")
 end
@@ -46,12 +49,14 @@ local OVERVIEWS = {
   message = { keys = { "sender", "receiver" }, field = "bytes" },
   visit = { keys = { "region" }, field = "exclusive" },
   wait = { keys = { "pattern" }, field = "duration" },
+  segment = { keys = { "callpath" }, field = "duration" },
   collective = { keys = { "operation" }, field = "duration" },
 }
 
 ---Draws a histogram of a field, or without one an overview that suits the type of object.
----That is bytes by sender and receiver for messages, time by region for visits, by pattern for waits
----and by operation for collectives, and for anything else their number over time.
+---That is bytes by sender and receiver for messages, time by region for visits, by pattern for waits,
+---by operation for collectives and by call path for the critical path, and for anything else the
+---number of objects over time.
 ---```lua
 ---print(trace:visits({ region = "^timestep$" }):plot("duration"))
 ---print(trace:waits():plot())

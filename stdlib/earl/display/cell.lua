@@ -20,7 +20,7 @@ function labels.callpath(callpath)
     table.insert(names, 1, callpath.name or "?")
     callpath = callpath.parent
   end
-  return (callpath and "… > " or "") .. table.concat(names, " > ")
+  return (callpath and "…/" or "") .. table.concat(names, "/")
 end
 
 function labels.location(location)
@@ -138,6 +138,9 @@ end
 ---The columns whose seconds are a moment, and not a duration.
 local MOMENTS = { time = true, from = true, to = true, start = true, stop = true }
 
+---The columns that have, unless they say otherwise, the `unit` of each row.
+cell.IN_UNIT_OF_ROW = { value = true, before = true, after = true, change = true }
+
 ---Spells the value that a row has in a column.
 ---@param row table
 ---@param column earl.Column
@@ -145,13 +148,13 @@ local MOMENTS = { time = true, from = true, to = true, start = true, stop = true
 function cell.of(row, column)
   local value, unit = row[column.key], column.unit
   if type(value) ~= "number" then return cell.text(value) end
-  if not unit and column.key == "value" then unit = rawget(row, "unit") end
+  unit = unit or cell.IN_UNIT_OF_ROW[column.key] and rawget(row, "unit") or nil
   -- The edges of a bin get the digits that tell them apart.
   local is_edge = column.group
     and (column.key == "from" or column.key == "to")
     and row.from
     and row.to
-  if unit == "seconds" and MOMENTS[column.key] and not is_edge then
+  if unit == "time" or unit == "seconds" and MOMENTS[column.key] and not is_edge then
     return format.time(value, column.width and column.width / 10)
   end
   return format.number(value, unit, is_edge and row.to - row.from or column.width)

@@ -33,12 +33,13 @@ local function layout_of(value)
   return layout
 end
 
+---Whether a table with columns is one row, and not an array of rows.
 ---@param value table
----@param layout earl.Layout
+---@param columns earl.Column[]
 ---@return boolean
-local function is_record(value, layout)
+function display.is_record(value, columns)
   if rawlen(value) > 0 or core.class(value) == "table" then return false end
-  for _, column in ipairs(layout.columns) do
+  for _, column in ipairs(columns) do
     if rawget(value, column.key) ~= nil then return true end
   end
   return false
@@ -67,7 +68,11 @@ function display.show(value, screen)
   if type(value) ~= "table" then return safe(tostring(value), screen) end
   local layout, rows = layout_of(value), require "earl.display.rows"
   if layout then
-    return (is_record(value, layout) and rows.record or rows.table)(value, layout, screen)
+    return (display.is_record(value, layout.columns) and rows.record or rows.table)(
+      value,
+      layout,
+      screen
+    )
   end
   if core.class(value) == "groups" then return display.show(value:count(), screen) end
   if metatable.__tostring and metatable.__tostring ~= core.display then

@@ -61,10 +61,10 @@ function rows.table(list, layout, screen)
   for i = 1, count do
     cells[i] = {}
   end
+  local shows_units = false
   for _, column in ipairs(layout.columns) do
-    -- Where each row has a unit of its own, its value shows that.
-    local is_shown = column.key ~= "unit" or not (list[1] and type(list[1].value) == "number")
-    if is_shown and not column.hidden then
+    shows_units = shows_units or cell.IN_UNIT_OF_ROW[column.key]
+    if not (column.hidden or column.key == "unit" and shows_units) then
       columns[#columns + 1] = spell(list, count, column, cells)
     end
   end

@@ -230,9 +230,11 @@ local function look_up(topic)
       page:list("See also", found, 2)
     end
   end
-  if index.find(require("earl.shell.names").declarations(), topic) then
-    return function(page)
-      page[1] = require("earl.catalog").explain(topic, { screen = page.screen }):gsub("\n$", "")
+  for _, metric in ipairs(require("earl.shell.names").metrics()) do
+    if metric == topic then
+      return function(page)
+        page[1] = require("earl.catalog").explain(topic, { screen = page.screen }):gsub("\n$", "")
+      end
     end
   end
   found = matches(function(name, text)

@@ -167,4 +167,19 @@ function plot.of_rows(source, columns, options, is_histogram)
   end)
 end
 
+---Plots the figures of a record that have the same unit as its last.
+---@param record table
+---@param columns earl.Column[]
+---@param title? string
+---@return earl.Plot
+function plot.of_record(record, columns, title)
+  local rows, unit = {}, columns[#columns].unit
+  for _, column in ipairs(columns) do
+    local row = { name = column.title or column.key, value = record[column.key] }
+    rows[#rows + 1] = column.unit == unit and type(row.value) == "number" and row or nil
+  end
+  local laid = { { key = "name", group = true }, { key = "value", unit = unit } }
+  return plot.of_rows(rows, laid, { title = title or "Figures" }, false)
+end
+
 return plot

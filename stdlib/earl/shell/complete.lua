@@ -198,6 +198,9 @@ local function keys_of(bracket)
     if param.type:find("earl.Filter") and selected.item then
       return core.filter_keys(selected.item)
     end
+    for key in (param.type:match("%b{}") or ""):gmatch("([%a_]+)%??:") do
+      keys[#keys + 1] = key
+    end
     for _, field in ipairs(class and not class.functions[1] and class.fields or {}) do
       keys[#keys + 1] = field.name:find("^%a") and field.name or nil
     end

@@ -5,25 +5,14 @@ local format = require "earl.display.format"
 
 local names = {}
 
----Returns the declarations of the standard patterns and metrics, and of those on the path.
----@return { name: string }[]
-function names.declarations()
-  return require("earl.analysis.loader").load({})
-end
-
----@param list { name: string }[]
----@return string[]
-local function names_of(list)
-  local found = {}
-  for _, each in ipairs(list) do
-    found[#found + 1] = each.name
-  end
-  return found
-end
-
+---Returns the names of the standard patterns and metrics, and of those on the path.
 ---@return string[]
 function names.metrics()
-  return names_of(names.declarations())
+  local found = {}
+  for i, entry in ipairs(require("earl.analysis.library").load({})) do
+    found[i] = entry.declared.name
+  end
+  return found
 end
 
 ---Spells a name so that, typed between quotes, it is a pattern that matches the name.
@@ -57,8 +46,8 @@ local function fields(type_name, typed)
     local is_field, field = pcall(core.field, type_name, chain)
     type_name = is_field and field.target or nil
   end
-  for i, name in ipairs(type_name and names_of(core.fields(type_name)) or {}) do
-    found[i] = chain and chain .. "." .. name or name
+  for i, field in ipairs(type_name and core.fields(type_name) or {}) do
+    found[i] = chain and chain .. "." .. field.name or field.name
   end
   return found
 end
