@@ -61,7 +61,22 @@ H.test("a faulty block fails, at its line of the page", function()
 end)
 
 -- A part of what each recipe says about the stencil.
-local answers = {}
+local answers = {
+  backlog = "14 messages are in flight at 0.3747 s",
+  between_nodes = "0 of 1146880 bytes travel between nodes",
+  hotspots = " 17.3%  MPI_Waitall",
+  imbalance = "process 3 computes 1.59 times the mean",
+  last_to_arrive = "process 2 is last 5 times",
+  late_senders = "process 3 keeps process 5 waiting for 0.173 s",
+  message_sizes = "280 of 280 messages are under 8 KiB",
+  mpi_over_time = "from 0.137 s: 100% in MPI",
+  outliers = "write_checkpoint/compute",
+  overlap = "280 receives have 16.0 us",
+  snapshot = "3.0  main > timestep > boundary_physics > compute",
+  spreadsheet = "
+MPI_Waitall,3,20,0.0037",
+  traffic = "14 pairs of processes",
+}
 
 for name in H.shell("ls examples/cookbook"):gmatch("([%w_]+)%.lua") do
   H.test("the recipe " .. name .. " answers, also without MPI", function()
