@@ -48,6 +48,7 @@ print(table.concat(links, " ·\n"))
 
 for _, class in ipairs(index.sorted) do
   print("\n## " .. class.name .. (class.text ~= "" and "\n\n" .. class.text or ""))
+  if class.parent then print(("\nIt is an `%s` too."):format(class.parent)) end
   print_slots("Member", class.fields)
   local example = help.example_of(class)
   if example then print(("\n```lua\n%s\n```"):format(example)) end

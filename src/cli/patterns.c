@@ -18,7 +18,8 @@ static earl_error *show_catalog(earl_cli *cli, earl_shell *shell) {
   size_t size;
   FILE *stream = open_memstream(&code, &size);
   if (!stream) return &earl_error_nomem;
-  fputs("require('earl.shell.patterns') {", stream);
+  // A tail call, so that an error does not quote this code.
+  fputs("return require('earl.shell.patterns') {", stream);
   write_list("names", cli->operands, stream);
   write_list("paths", cli->values[OPTION_PATTERN], stream);
   write_list("settings", cli->values[OPTION_SET], stream);

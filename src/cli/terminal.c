@@ -40,7 +40,7 @@ const char *earl_cli_program(void) { return program; }
 
 void earl_cli_write_lines(const char *text, FILE *stream) {
   while (*text) {
-    size_t length = strcspn(text, "\n");
+    size_t length = strcspn(text, "\n\t");
     EARL_AUTOFREE char *line = malloc(4 * length + 1);
     if (line) earl_printable(line, 4 * length + 1, text, length);
     fputs(line ? line : "out of memory", stream);

@@ -16,7 +16,7 @@ void earl_cli_report(earl_error *error);
 /** The same for something worth knowing, unless the user asked for quiet. */
 void earl_cli_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/** Writes text with its control characters escaped, except for line ends. */
+/** Writes text with its control characters escaped, except for line ends and tabs. */
 void earl_cli_write_lines(const char *text, FILE *stream);
 
 bool earl_cli_has_color(FILE *stream);

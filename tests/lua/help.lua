@@ -94,6 +94,8 @@ H.test("completion follows values, and the classes that calls return", function(
     ["slow:where{duration = {ab"] = { "ove" },
     ["trace:timeline{wa"] = { "its" },
     ["trace:export{for"] = { "mat" },
+    ["trace:why():pl"] = { "ot" },
+    ["trace:whatif{sca"] = { "le" },
     ["trace:profile{tr"] = { "ee" },
     ['trace:visits{region = "^write_'] = { "checkpoint" },
     ["trace:visits{region = {'main', 'exch"] = { "ange_halo" },

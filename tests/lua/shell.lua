@@ -22,6 +22,12 @@ H.test("eval prints the values of an expression or a chunk", function()
   H.equal(H.output("eval", "{1, 'two', x = {y = true}}"), '{ 1, "two", x = { y = true } }\n')
 end)
 
+H.test("print lays out tables, and leaves the rest to Lua", function()
+  H.equal(H.output("eval", "print({1, 2}, 'a', nil, 1e100)"), "{ 1, 2 }\ta\tnil\t1e+100\n")
+  local out = H.output("eval", "print(trace.regions) print(trace[1])", STENCIL)
+  H.equal(select(2, out:gsub("\n", "")), 1 + 255 + 1)
+end)
+
 H.test("a script gives one result however it was saved", function()
   local script =
     "#!/usr/bin/env earl\n-- Größe\nlocal text = [[\nnaïve\ncafé]]\nprint(text, #text, #trace.locations)\n"

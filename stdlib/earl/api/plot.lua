@@ -68,7 +68,9 @@ function Selection:plot(field)
     return self:histogram(field):plot({ title = ("%ss by %s"):format(self.type, field) })
   end
   local overview = OVERVIEWS[self.type]
-  if overview then return self:by(table.unpack(overview.keys)):sum(overview.field):plot() end
+  if overview then
+    return self:by(table.unpack(overview.keys)):sum(overview.field):sort(nil, "descending"):plot()
+  end
   return self:by({ "time", bins = 60 }):count():plot({ title = self.type .. "s over time" })
 end
 

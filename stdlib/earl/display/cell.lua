@@ -17,7 +17,8 @@ end
 function labels.callpath(callpath)
   local names = {}
   while callpath and #names < MOST_CALLERS do
-    table.insert(names, 1, callpath.name or "?")
+    -- The parameters of a C++ function would crowd out its callers.
+    table.insert(names, 1, ((callpath.name or "?"):gsub("([%w_>])%b()$", "%1")))
     callpath = callpath.parent
   end
   return (callpath and "…/" or "") .. table.concat(names, "/")

@@ -84,6 +84,14 @@ function grid.more(count, noun)
   return "… " .. format.several(count, "more " .. noun)
 end
 
+---The same for a table that is only cut because the screen is short.
+---@param count integer
+---@param noun string
+---@return string
+function grid.overflow(count, noun)
+  return grid.more(count, noun) .. "; print() shows all"
+end
+
 ---Returns the lines of a grid of clean texts, and names the columns that do not fit.
 ---@param columns earl.GridColumn[]
 ---@param rows string[][]

@@ -74,7 +74,6 @@ function display.show(value, screen)
       screen
     )
   end
-  if core.class(value) == "groups" then return display.show(value:count(), screen) end
   if metatable.__tostring and metatable.__tostring ~= core.display then
     return safe(tostring(value), screen)
   end
@@ -89,21 +88,17 @@ function display.text(value)
   return display.show(value, screens.plain())
 end
 
----@param value any
----@return boolean
-local function is_laid_out(value)
-  local class = core.class(value)
-  return class == "selection" or class == "groups" or metatable_of(value).__tostring == core.display
-end
-
----Returns the line that `print` writes: as Lua's, but with tables and plots fitted to the screen.
+---Returns the line that `print` writes: as Lua's, but with tables laid out, and all of their rows.
 ---@param values { n: integer, [integer]: any }
 ---@return string
 function display.printed(values)
   local screen, parts = screens.current(), {}
+  local height = screen.rows
   for i = 1, values.n do
-    local value = values[i]
-    parts[i] = is_laid_out(value) and display.show(value, screen) or safe(tostring(value), screen)
+    local value, class = values[i], core.class(values[i])
+    screen.rows = (class == "plot" or class == "selection") and height or math.huge
+    local is_laid_out = type(value) == "table" or class == "selection" or class == "groups"
+    parts[i] = is_laid_out and display.show(value, screen) or safe(tostring(value), screen)
   end
   return table.concat(parts, "\t")
 end

@@ -156,7 +156,7 @@ function objects.list(list, screen)
   end
   if class == "event" and is_stack(first) then return show_stack(list, screen) end
   local laid = core.list(owner, class, first):table()
-  local more = #list > #first and grid.more(#list - #first, (class:gsub("_", " "))) or nil
+  local more = #list > #first and grid.overflow(#list - #first, (class:gsub("_", " "))) or nil
   return rows.table(laid, { columns = laid.columns, more = more }, screen)
 end
 

@@ -44,7 +44,7 @@ local function item_by_item(value, keys, screen)
   end
   local lines = grid.lines({ { style = "strong" }, {} }, cells, screen)
   local left = length + #keys - #cells
-  if left > 0 then lines[#lines + 1] = screen:note(grid.more(left, "item")) end
+  if left > 0 then lines[#lines + 1] = screen:note(grid.overflow(left, "item")) end
   return table.concat(lines, "\n")
 end
 

@@ -74,7 +74,7 @@ function rows.table(list, layout, screen)
     cells[i][1] = ("  "):rep(math.min(depth, DEEPEST_INDENT)) .. cells[i][1]
   end
   local lines = columns[1] and grid.lines(columns, cells, screen) or {}
-  local more = #list == 0 and "(no rows)" or #list > count and grid.more(#list - count, "row")
+  local more = #list == 0 and "(no rows)" or #list > count and grid.overflow(#list - count, "row")
   if layout.more or more then lines[#lines + 1] = screen:note(layout.more or more or "") end
   return framed(lines, layout, screen)
 end

@@ -22,6 +22,8 @@ local core = require "earl.core"
 ---@class earl.help.Class
 ---@field name string
 ---@field text string
+---@field parent? string The class that it extends.
+---@field is_model? boolean Whether it is a type of the event model.
 ---@field fields earl.help.Slot[]
 ---@field functions earl.help.Function[]
 
@@ -80,7 +82,7 @@ local function parse_comment(lines)
     elseif in_example then
       example[#example + 1] = line
     elseif tag == "class" then
-      comment.class, last = rest:match("^[%w_.]+"), nil
+      comment.class, comment.parent = rest:match("^([%w_.]+):? *([%w_.]*)")
     elseif tag == "param" or tag == "return" or tag == "field" then
       last = tag == "return" and returned_slot(rest) or named_slot(rest)
       local is_hidden = last.name == "private"
@@ -112,6 +114,7 @@ end
 local function add_class(comment)
   local class = class_named(comment.class)
   if class.text == "" then class.text = comment.text end
+  if comment.parent ~= "" then class.parent = comment.parent end
   table.move(comment.fields, 1, #comment.fields, #class.fields + 1, class.fields)
 end
 
@@ -174,6 +177,7 @@ local function publish(name)
   table.sort(class.functions, function(a, b)
     return a.name < b.name
   end)
+  publish(class.parent or "")
   local lists = { class.fields }
   for _, each in ipairs(class.functions) do
     table.move({ each.params, each.returns }, 1, 2, #lists + 1, lists)
@@ -203,6 +207,7 @@ end
 for _, each in ipairs(core.types()) do
   local class = class_named("earl." .. ("_" .. each.name):gsub("_(%l)", string.upper))
   publish(class.name)
+  class.is_model = true
   class.text, class.fields =
     class.functions[1] and class.text ~= "" and class.text or each.description, {}
   for i, field in ipairs(core.fields(each.name)) do
@@ -235,6 +240,21 @@ function index.find(list, name)
   for _, each in ipairs(list) do
     if each.name == name then return each end
   end
+end
+
+---Returns the classes that describe the keys of a table of options.
+---@param param earl.help.Slot
+---@return earl.help.Class[]
+function index.options_of(param)
+  local found = {}
+  for name in param.type:gmatch("earl%.[%w_.]+") do
+    local class = index.classes[name]
+    while class and not class.functions[1] and not class.is_model do
+      found[#found + 1] = not index.find(found, class.name) and class or nil
+      class = index.classes[class.parent]
+    end
+  end
+  return found
 end
 
 ---Returns the comment of a public function.

@@ -75,9 +75,9 @@ function Page:show_function(entry)
   self:prose(entry.text, nil, "  ")
   self:slots("Takes", entry.params)
   for _, param in ipairs(entry.params) do
-    local class = index.classes[param.type:match("earl%.[%w.]+") or ""]
-    local is_options = class and not class.functions[1] and not help.example_of(class)
-    if is_options then self:slots("Keys of " .. param.name, class.fields, class.text) end
+    for _, class in ipairs(index.options_of(param)) do
+      self:slots("Keys of " .. class.name, class.fields, class.text)
+    end
   end
   self:slots("Returns", entry.returns)
   self:example(entry.example)
@@ -97,6 +97,7 @@ end
 function Page:show_class(class)
   self:heading(class.name)
   self:prose(class.text, nil, "  ")
+  if class.parent then self:prose(("It is an %s too."):format(class.parent), nil, "  ") end
   self:slots("Members", class.fields)
   if class.functions[1] then
     self:heading(class.name == "earl" and "Functions" or "Methods")

@@ -44,9 +44,11 @@ end
 ---@return earl.shell.Known
 local function promised(type_name, from)
   local class = index.short_name(type_name:match("^[%w_.]*"))
+  local parent = (index.by_short_name[class] or {}).parent
+  if parent == "earl.Table" then class = "table" end
   if type_name:find("%[%]%??$") then return { item = class, trace = from.trace } end
   -- A method such as `visits` says what its selection holds; others keep what it held.
-  local singular = from.name and from.name:match("^(.*)s$")
+  local singular = from.name == "critical_path" and "segment" or (from.name or ""):match("^(.*)s$")
   local item = class == "selection" and index.by_short_name[singular] and singular or from.item
   return { class = class, item = item, trace = from.trace }
 end
@@ -192,18 +194,18 @@ local function keys_of(bracket)
   local callee, keys = bracket.callee, {}
   if not callee.entry then return nil end
   if bracket.nested then return { "above", "below", "max", "min", "ne" } end
-  local selected = after(bracket, "")
   for _, param in ipairs(callee.entry.params) do
-    local class = index.classes[param.type:match("earl%.[%w.]+") or ""]
-    if param.type:find("earl.Filter") and selected.item then
-      return core.filter_keys(selected.item)
-    end
     for key in (param.type:match("%b{}") or ""):gmatch("([%a_]+)%??:") do
       keys[#keys + 1] = key
     end
-    for _, field in ipairs(class and not class.functions[1] and class.fields or {}) do
-      keys[#keys + 1] = field.name:find("^%a") and field.name or nil
+    for _, class in ipairs(index.options_of(param)) do
+      for _, field in ipairs(class.fields) do
+        keys[#keys + 1] = field.name
+      end
     end
+    local item = param.type:find("earl.Filter") and (after(bracket, "").item or "visit")
+    local fields = item and core.filter_keys(item) or {}
+    table.move(fields, 1, #fields, #keys + 1, keys)
   end
   return keys[1] and keys or nil
 end
