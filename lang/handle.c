@@ -163,12 +163,7 @@ static void push_metatable(lua_State *L, const earl_type *type) {
   lua_rawsetp(L, LUA_REGISTRYINDEX, type);
 }
 
-void earl_lua_push_object(lua_State *L, int owner_index, const earl_type *type, earl_id id) {
-  if (id == EARL_NIL) {
-    lua_pushnil(L);
-    return;
-  }
-  owner_index = lua_absindex(L, owner_index);
+static void push_new_handle(lua_State *L, int owner_index, const earl_type *type, earl_id id) {
   earl_lua_handle *self = lua_newuserdatauv(L, sizeof *self, 1);
   *self = (earl_lua_handle){&handle_tag, lua_touserdata(L, owner_index), type, id};
   lua_pushvalue(L, owner_index);
@@ -177,8 +172,37 @@ void earl_lua_push_object(lua_State *L, int owner_index, const earl_type *type, 
   lua_setmetatable(L, -2);
 }
 
+/* A definition has one handle, which its trace owns and keeps, so that it can be a table's key. */
+static void push_definition(lua_State *L, int owner_index, const earl_type *type, earl_id id) {
+  luaL_checkstack(L, LUA_MINSTACK, NULL);
+  if (lua_getiuservalue(L, owner_index, EARL_LUA_PARENT) == LUA_TNIL) lua_copy(L, owner_index, -1);
+  int trace = lua_gettop(L);
+  earl_lua_push_cache(L, trace);
+  if (lua_rawgetp(L, -1, type) == LUA_TNIL) {
+    lua_newtable(L);
+    lua_copy(L, -1, -2);
+    lua_rawsetp(L, -3, type);
+  }
+  if (lua_rawgeti(L, -1, id + 1) == LUA_TNIL) {
+    push_new_handle(L, trace, type, id);
+    lua_copy(L, -1, -2);
+    lua_rawseti(L, -3, id + 1);
+  }
+  lua_copy(L, -1, trace);
+  lua_settop(L, trace);
+}
+
+void earl_lua_push_object(lua_State *L, int owner_index, const earl_type *type, earl_id id) {
+  owner_index = lua_absindex(L, owner_index);
+  const earl_trace *trace = trace_of(lua_touserdata(L, owner_index))->pointer;
+  if (id == EARL_NIL) lua_pushnil(L);
+  else if (trace && earl_type_count(type, trace) >= 0) push_definition(L, owner_index, type, id);
+  else push_new_handle(L, owner_index, type, id);
+}
+
 static void push_array(lua_State *L, size_t count) {
   lua_createtable(L, count < INT_MAX ? (int)count : INT_MAX, 0);
+  earl_lua_make_printable(L);
 }
 
 void earl_lua_push_objects(lua_State *L, int owner_index, const earl_type *type, const earl_id *ids,

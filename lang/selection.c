@@ -78,27 +78,13 @@ static int selection_length(lua_State *L) {
 
 static int groups_index(lua_State *L) { return earl_lua_index_methods(L, "groups", 0); }
 
-static int display(lua_State *L) {
-  const earl_lua_resource *self = earl_lua_to_resource(L, 1);
-  luaL_argexpected(L, self, 1, "earl.Selection or earl.Groups");
-  if (!earl_lua_is_open(self)) {
-    lua_pushfstring(L, "closed %s", self->class->name);
-    return 1;
-  }
-  lua_getglobal(L, "require");
-  lua_pushliteral(L, "earl.display");
-  lua_call(L, 1, 1);
-  lua_getfield(L, -1, "text");
-  lua_pushvalue(L, 1);
-  lua_call(L, 1, 1);
-  return 1;
-}
-
-static const luaL_Reg selection_metamethods[] = {
-    {"__index", selection_index}, {"__len", selection_length}, {"__tostring", display}, {0}};
+static const luaL_Reg selection_metamethods[] = {{"__index", selection_index},
+                                                 {"__len", selection_length},
+                                                 {"__tostring", earl_lua_display},
+                                                 {0}};
 
 static const luaL_Reg groups_metamethods[] = {
-    {"__index", groups_index}, {"__tostring", display}, {0}};
+    {"__index", groups_index}, {"__tostring", earl_lua_display}, {0}};
 
 const earl_lua_class earl_lua_selection_class = {"selection", "earl.Selection", release_selection,
                                                  selection_metamethods};

@@ -201,3 +201,30 @@ bool earl_lua_to_position(lua_State *L, int index, lua_Integer *position) {
   if (!is_integer) earl_lua_error(L, "position %f is no integer", lua_tonumber(L, index));
   return true;
 }
+
+int earl_lua_display(lua_State *L) {
+  luaL_checkany(L, 1);
+  const earl_lua_resource *resource = earl_lua_to_resource(L, 1);
+  if (resource && !earl_lua_is_open(resource)) {
+    lua_pushfstring(L, "closed %s", resource->class->name);
+    return 1;
+  }
+  lua_getglobal(L, "require");
+  lua_pushliteral(L, "earl.display");
+  lua_call(L, 1, 1);
+  lua_getfield(L, -1, "text");
+  lua_pushvalue(L, 1);
+  lua_call(L, 1, 1);
+  return 1;
+}
+
+void earl_lua_make_printable(lua_State *L) {
+  static const luaL_Reg metamethods[] = {{"__tostring", earl_lua_display}, {0}};
+  if (lua_rawgetp(L, LUA_REGISTRYINDEX, metamethods) == LUA_TNIL) {
+    lua_pop(L, 1);
+    luaL_newlib(L, metamethods);
+    lua_pushvalue(L, -1);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, metamethods);
+  }
+  lua_setmetatable(L, -2);
+}

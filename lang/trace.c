@@ -171,7 +171,8 @@ static int trace_under_way(lua_State *L) {
 static int trace_find(lua_State *L) {
   const earl_type *type = earl_lua_check_type(L, 2);
   const char *name = earl_lua_check_text(L, 3);
-  earl_lua_push_object(L, 1, type, earl_definition_find(check_trace(L), type, name));
+  earl_lua_push_object(L, 1, type,
+                       earl_definition_find(earl_lua_check_scope(L, 1).trace, type, name));
   return 1;
 }
 
@@ -187,6 +188,7 @@ static int event_is(lua_State *L) {
 static int event_fields(lua_State *L) {
   earl_id event = check_self(L, event_type(), 1);
   lua_newtable(L);
+  earl_lua_make_printable(L);
   const earl_field *field;
   for (size_t i = 0; (field = earl_event_field(earl_lua_check_scope(L, 2).trace, event, i)); i++) {
     earl_lua_push_field(L, 2, field, event);
@@ -203,6 +205,7 @@ static int return_named(lua_State *L, const char *type_name,
   earl_lua_pin(L, 2);
   earl_scope scope = earl_lua_check_scope(L, 2);
   lua_newtable(L);
+  earl_lua_make_printable(L);
   earl_value name, value;
   for (size_t i = 0; read(scope.trace, event, i, &definition, &value); i++) {
     if (definition == EARL_NIL) continue;

@@ -110,6 +110,12 @@ const earl_filter *earl_lua_push_filter_for(lua_State *L, int index, const earl_
 /** Pushes a table from the path of each embedded file to its text. */
 void earl_lua_push_files(lua_State *L);
 
+/** The __tostring that lays a value out as the prompt does. */
+int earl_lua_display(lua_State *L);
+
+/** Gives the plain table on top of the stack that __tostring. */
+void earl_lua_make_printable(lua_State *L);
+
 /** The __newindex of every userdata. */
 int earl_lua_refuse_change(lua_State *L);
 

@@ -98,12 +98,22 @@ static int core_unknown(lua_State *L) {
 }
 
 int earl_lua_open_core(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"open", earl_lua_open},   {"close", earl_lua_close}, {"class", core_class},
-      {"methods", core_methods}, {"types", core_types},     {"fields", core_fields},
-      {"field", core_field},     {"get", earl_lua_get},     {"id", core_id},
-      {"owner", core_owner},     {"object", core_object},   {"cache", core_cache},
-      {"fail", core_fail},       {"unknown", core_unknown}, {0}};
+  static const luaL_Reg functions[] = {{"open", earl_lua_open},
+                                       {"close", earl_lua_close},
+                                       {"class", core_class},
+                                       {"methods", core_methods},
+                                       {"types", core_types},
+                                       {"fields", core_fields},
+                                       {"field", core_field},
+                                       {"get", earl_lua_get},
+                                       {"id", core_id},
+                                       {"owner", core_owner},
+                                       {"object", core_object},
+                                       {"cache", core_cache},
+                                       {"display", earl_lua_display},
+                                       {"fail", core_fail},
+                                       {"unknown", core_unknown},
+                                       {0}};
   luaL_newlib(L, functions);
   luaL_setfuncs(L, earl_lua_trace_functions, 0);
   luaL_setfuncs(L, earl_lua_result_functions, 0);

@@ -91,7 +91,7 @@ static earl_error *merge_runs(void *context, size_t task, earl_worker *worker) {
   EARL_TRY(earl_vec_reserve(self->sorted, total));
   for (size_t i = heap.count / 2; i--;) sift_down(self, heap.at, heap.count, i);
   for (size_t i = 0; i < total && heap.count; i++) {
-    if (i % EARL_POLL_STRIDE == 0) EARL_TRY(earl_worker_poll(worker, (double)i / (double)total));
+    EARL_POLL_AT(worker, i, total);
     run *first = heap.at[0];
     self->sorted->at[self->sorted->count++] = first->items.at[first->taken++].id;
     if (first->taken == first->items.count) heap.at[0] = heap.at[--heap.count];

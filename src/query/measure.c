@@ -55,22 +55,18 @@ earl_pieces earl_pieces_start(const earl_measure *measure, earl_id id, int64_t s
   earl_pieces pieces = {.resume = earl_max(start, s->from), .stop = earl_min(stop, s->to)};
   if (measure->cut == EARL_CUT_EXCLUSIVE) {
     pieces.l = earl_location_of(s->scope.trace, id);
-    pieces.event = earl_id_index(id) + 1;
-    pieces.end = earl_end_of(pieces.l, earl_id_index(id));
+    pieces.enter = pieces.callee = earl_id_index(id);
   }
   return pieces;
 }
 
 bool earl_pieces_next(earl_pieces *p) {
   while (p->resume < p->stop) {
-    while (p->event < p->end && !earl_kind_is_enter(p->l->kind.at[p->event])) p->event++;
     p->from = p->resume;
     p->to = p->resume = p->stop;
-    if (p->event < p->end) { /* A callee. */
-      uint32_t last = earl_end_of(p->l, p->event);
-      p->to = earl_min(p->stop, earl_ticks(p->l, p->event));
-      p->resume = earl_max(p->from, earl_ticks(p->l, last));
-      p->event = last + 1;
+    if (p->l && earl_next_callee(p->l, p->enter, &p->callee)) {
+      p->to = earl_min(p->stop, earl_ticks(p->l, p->callee));
+      p->resume = earl_max(p->from, earl_ticks(p->l, earl_end_of(p->l, p->callee)));
     }
     if (p->from < p->to) return true;
   }

@@ -44,7 +44,7 @@ typedef struct {
   int64_t from, to; /* Timestamps; from < to. */
 
   const earl_location *l; /* NULL unless callees are left out. */
-  uint32_t event, end;
+  uint32_t enter, callee;
   int64_t resume, stop;
 } earl_pieces;
 

@@ -72,12 +72,11 @@ static earl_error *find_counter_pair(const earl_selection *s, earl_id counter, e
   EARL_TRY(find_growth(s, counter, visit, &pair[0]));
   pair[1] = pair[0];
   const earl_location *l = earl_location_of(s->scope.trace, visit);
-  for (earl_id event = visit + 1, end = end_of(s->scope.trace, visit); event < end; event++) {
-    if (!earl_kind_is_enter(l->kind.at[earl_id_index(event)])) continue;
+  for (uint32_t enter = earl_id_index(visit), callee = enter;
+       earl_next_callee(l, enter, &callee);) {
     double growth;
-    EARL_TRY(find_growth(s, counter, event, &growth));
+    EARL_TRY(find_growth(s, counter, earl_id_make(earl_id_location(visit), callee), &growth));
     pair[1] -= growth;
-    event = end_of(s->scope.trace, event);
   }
   return NULL;
 }

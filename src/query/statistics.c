@@ -31,18 +31,13 @@ static earl_error *line_up(void *context, size_t task, earl_worker *worker) {
   return NULL;
 }
 
-/* Keeps the memory budget in the long loops of a large group. */
-static inline earl_error *poll_at(earl_worker *worker, size_t step) {
-  return EARL_UNLIKELY((step + 1) % EARL_POLL_STRIDE == 0) ? earl_worker_poll(worker, 0) : NULL;
-}
-
 /* Moves the items below `pivot`, or with `or_equal` those up to it, to the start of a range; and
  * advances `*low` past them. */
 static earl_error *partition(int64_t *items, size_t *low, size_t high, int64_t pivot, bool or_equal,
                              earl_worker *worker) {
   size_t split = *low;
   for (size_t i = split; i < high; i++) {
-    EARL_TRY(poll_at(worker, i));
+    EARL_POLL_AT(worker, i, high);
     int64_t item = items[i];
     items[i] = items[split];
     items[split] = item;
@@ -87,7 +82,7 @@ static earl_error *find_moments(const summary *self, const earl_total *total, in
   double squares = 0;
   int64_t least = ranks[0], most = ranks[0];
   for (size_t i = 0; i < total->count; i++) {
-    EARL_TRY(poll_at(worker, i));
+    EARL_POLL_AT(worker, i, total->count);
     double deviation = raw_of(self, ranks[i]) - mean;
     squares += deviation * deviation;
     least = earl_min(least, ranks[i]);

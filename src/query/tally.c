@@ -167,8 +167,7 @@ static earl_error *merge_partials(void *context, size_t task, earl_worker *worke
   if (!entries.count) return key_count ? NULL : earl_vec_push(&self->groups, (earl_group){0});
   qsort_r(entries.at, entries.count, sizeof(entry), compare_entries, (void *)self->grouping);
   for (size_t i = 0; i < entries.count; i++) {
-    if (i % EARL_POLL_STRIDE == 0)
-      EARL_TRY(earl_worker_poll(worker, (double)i / (double)entries.count));
+    EARL_POLL_ROW(worker, i, entries.count);
     EARL_TRY(merge_entry(self, &entries.at[i]));
   }
   return NULL;

@@ -17,6 +17,7 @@ local core = {
   object = native.object,
   cache = native.cache,
   fail = native.fail,
+  display = native.display,
 }
 
 ---@class earl
@@ -46,13 +47,6 @@ function core.paths(prefix)
   end
   table.sort(paths)
   return paths
-end
-
----Renders a value as the prompt would.
----@param value any
----@return string
-function core.display(value)
-  return require("earl.display").text(value)
 end
 
 ---@type table<table, string>

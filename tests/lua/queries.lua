@@ -320,6 +320,25 @@ H.test("a result's objects equal those of its trace", function()
   H.raises("did you mean 'mpi_latesender'?", result.value, result, "mpi_latesendr")
 end)
 
+H.test("a definition has one handle, so it can be a key", function()
+  local counts = {}
+  for wait in stencil:waits():each() do
+    counts[wait.location] = (counts[wait.location] or 0) + 1
+  end
+  H.equal(counts[stencil.locations[1]], #stencil:waits({ process = 0, thread = 0 }))
+  assert(
+    rawequal(stencil:find("region", "relax"), stencil:visits({ region = "^relax$" })[1].region)
+  )
+end)
+
+H.test("lists and records print what they hold", function()
+  local send = stencil:events({ kind = "send" })[1]
+  H.contains(tostring(send:stack()), "exchange_halo")
+  H.contains(tostring(send:fields()), "4096")
+  H.contains(tostring(stencil.regions), "MPI_")
+  H.contains(tostring(stencil:messages():head(1)), "4.00 KiB")
+end)
+
 H.test("completion can list members, methods and filter keys", function()
   H.contains(table.concat(core.members(stencil[1]), " "), " stack start ")
   H.contains(table.concat(core.members(stencil), " "), " locations ")

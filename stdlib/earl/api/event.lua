@@ -132,9 +132,7 @@ end
 ---@return earl.Counter
 local function find_counter(object, counter)
   if type(counter) ~= "string" then return counter end
-  local owner = core.owner(object)
-  local trace = core.class(owner) == "result" and owner.trace or owner
-  return native.find(trace, "counter", counter)
+  return native.find(core.owner(object), "counter", counter)
     or core.fail(("the trace has no counter '%s'"):format(counter))
 end
 

@@ -103,8 +103,10 @@ function Trace:select(source, filter)
   if source == "wait" then return self:waits(filter) end
   if type(source) ~= "table" then return core.selection(self, source, filter) end
   local first = source[1]
-  local owner = core.class(first) == "wait" and core.owner(first) or self
-  return core.list(owner, core.class(first) or "event", source, filter)
+  if first == nil then return core.list(self, "event", source, filter) end
+  local owner = core.owner(first) -- Waits need their result.
+  local is_analysed = core.class(owner) == "result" and owner.trace == self
+  return core.list(is_analysed and owner or self, assert(core.class(first)), source, filter)
 end
 
 ---Returns the names of the kinds of event, and those of their families.
@@ -180,7 +182,7 @@ function Selection:head(count)
   for object in native.each(native.sort(self, nil, false, core.check_count(count))) do
     objects[#objects + 1] = object
   end
-  return objects
+  return setmetatable(objects, { __tostring = core.display })
 end
 
 ---Sorts by a field. Equals keep their order, and objects without a value come last.

@@ -25,6 +25,7 @@
 ---@field owner fun(handle: any): earl.Owner
 ---@field object fun(owner: earl.Owner, type_name: string, id: integer): any The handle, or nil.
 ---@field cache fun(owner: earl.Owner): table A table that lasts as long as its owner.
+---@field display fun(value: any): string Renders a value as the prompt would.
 ---@field fail fun(message: string): any Raises an error at the line of the user's code.
 ---@field unknown fun(what: string, noun: string, name: any, known: table<string, any>) Raises, with the nearest known name.
 ---@field before fun(trace: earl.Trace, time: number, location?: earl.Location): earl.Event?
