@@ -73,8 +73,7 @@ local answers = {
   outliers = "write_checkpoint/compute",
   overlap = "280 receives have 16.0 us",
   snapshot = "3.0  main > timestep > boundary_physics > compute",
-  spreadsheet = "
-MPI_Waitall,3,20,0.0037",
+  spreadsheet = "\nMPI_Waitall,3,20,0.0037",
   traffic = "14 pairs of processes",
 }
 
