@@ -33,5 +33,6 @@ int earl_cli_main(int argc, char **argv, const earl_cli_host *host) {
   earl_error *error = earl_cli_parse(&cli, argc, argv);
   earl_cli_terminal_init(host, !error && earl_cli_value(&cli, OPTION_QUIET));
   if (!error) error = dispatch(&cli);
+  if (host->finish) error = host->finish(host->data, error);
   return error ? fail(&cli, error) : cli.status;
 }

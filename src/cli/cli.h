@@ -12,6 +12,9 @@ typedef struct {
   bool silent;          /* Do the work, but write no result, progress or message. */
   /* Has the last word on the options, before a trace is opened. `scratch` may be NULL. */
   earl_error *(*configure)(void *data, earl_options *options, const char *scratch);
+  /* Is called once, however the command ends. It consumes the error, which is NULL after a
+   * success, and returns the one to report. */
+  earl_error *(*finish)(void *data, earl_error *error);
   void *data;
 } earl_cli_host;
 

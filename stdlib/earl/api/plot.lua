@@ -54,7 +54,8 @@ local OVERVIEWS = {
 }
 
 ---Draws a histogram of a field, or without one an overview that suits the type of object.
----That is bytes by sender and receiver for messages, time by region for visits, by pattern for waits,
+---The bins are logarithmic if the values span more than a factor of 1,000.
+---The overview is bytes by sender and receiver for messages, time by region for visits, by pattern for waits,
 ---by operation for collectives and by call path for the critical path, and for anything else the
 ---number of objects over time.
 ---```lua
@@ -65,7 +66,10 @@ local OVERVIEWS = {
 ---@return earl.Plot
 function Selection:plot(field)
   if field then
-    return self:histogram(field):plot({ title = ("%ss by %s"):format(self.type, field) })
+    local stats = self:stats(field)
+    local is_wide = stats.count > 0 and stats.min > 0 and stats.max > 1000 * stats.min
+    local bins = self:histogram(field, is_wide and { log = true } or nil)
+    return bins:plot({ title = ("%ss by %s"):format(self.type, field) })
   end
   local overview = OVERVIEWS[self.type]
   if overview then

@@ -36,7 +36,7 @@ local function column_of(field)
   }
 end
 
----Shows each member of an object that has a value.
+---Shows each member of an object that has a value, and an event's counters and attributes.
 ---@param object any
 ---@param title string
 ---@param screen earl.Screen
@@ -54,6 +54,14 @@ local function members(object, title, screen)
     end
     if is_known then record[field.name] = value end
     columns[#columns + 1] = column_of(field)
+  end
+  for _, carried in
+    ipairs(core.class(object) == "event" and { object:values(), object:attributes() } or {})
+  do
+    for _, name in ipairs(cell.keys(carried)) do
+      local key = ("[%s]"):format(name)
+      record[key], columns[#columns + 1] = carried[name], { key = key }
+    end
   end
   return rows.record(record, { columns = columns, title = title }, screen)
 end

@@ -15,13 +15,13 @@ local grid = require "earl.display.grid"
 
 local heat = {}
 
----Darker glyphs and warmer colours mean more, so that either is enough.
+local COLOR = "38;5;208"
 local SHADES = {
-  { glyph = "·", color = "38;5;67", fill = "#c6dbef" },
-  { glyph = "░", color = "38;5;74", fill = "#86b8dc" },
-  { glyph = "▒", color = "38;5;179", fill = "#4292c6" },
-  { glyph = "▓", color = "38;5;208", fill = "#1763a8" },
-  { glyph = "█", color = "38;5;196", fill = "#08306b" },
+  { glyph = "·", fill = "#c6dbef" },
+  { glyph = "░", fill = "#86b8dc" },
+  { glyph = "▒", fill = "#4292c6" },
+  { glyph = "▓", fill = "#1763a8" },
+  { glyph = "█", fill = "#08306b" },
 }
 
 ---@class earl.HeatCells
@@ -101,7 +101,7 @@ end
 
 ---@param value number Above 0.
 ---@param top number
----@return { glyph: string, color: string, fill: string }
+---@return { glyph: string, fill: string }
 local function shade(value, top)
   return SHADES[math.max(1, math.ceil(value / top * #SHADES - 1e-9))]
 end
@@ -129,7 +129,7 @@ function heat.text(chart, screen)
     local marks = {}
     for x = 1, map.columns do
       local level = map.cells[y][x] and shade(map.cells[y][x], map.top)
-      marks[x] = level and screen:paint(level.color, level.glyph:rep(stretch)) or (" "):rep(stretch)
+      marks[x] = level and screen:paint(COLOR, level.glyph:rep(stretch)) or (" "):rep(stretch)
     end
     lines[y] = format.pad(format.cut(label, indent - 2), indent - 2, true)
       .. screen:paint("faint", " │")
@@ -139,7 +139,7 @@ function heat.text(chart, screen)
   local ticks = axis.ticks(chart.x, map.columns * map.share, length)
   lines[#lines + 1] = axis.ruler(ticks, length, indent, screen)
   for i, level in ipairs(map.top > 0 and SHADES or {}) do
-    legend[i] = { glyph = level.glyph, color = level.color, name = bound(chart, map.top, i) }
+    legend[i] = { glyph = level.glyph, color = COLOR, name = bound(chart, map.top, i) }
   end
   lines[#lines + 1] = axis.legend(legend, screen)
   return lines, map.remarks
