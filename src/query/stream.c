@@ -128,7 +128,9 @@ ROWS(wait_rows, scope.result->waits.at[cursor->range.location]) {
   const earl_wait *wait = earl_wait_at(scope.result, row);
   bool shown = wait->from < wait->to && !(wait->flags & EARL_WAIT_AMOUNT) &&
                !scope.result->patterns.at[wait->pattern]->hidden;
-  return shown ? row : EARL_NIL;
+  if (!shown || !scope.result->excluded.count) return shown ? row : EARL_NIL;
+  uint32_t callpath = earl_callpath_of(earl_location_of(scope.trace, row), wait->event);
+  return callpath == EARL_NONE || scope.result->excluded.at[callpath] ? EARL_NIL : row;
 }
 
 static size_t next_waits(const earl_stream *stream, earl_scope scope, earl_cursor *cursor,

@@ -1,0 +1,19 @@
+# The examples in C, which see the public headers alone, and the C reference.
+.PHONY: examples c-reference
+
+C_EXAMPLES := $(patsubst examples/c/%.c,$(BUILD)/examples/%,$(wildcard examples/c/*.c))
+
+$(BUILD)/obj/examples/%.o: INCLUDES = $(call cflags_of,$(LUA_PACKAGE))
+
+$(BUILD)/examples/%: $(BUILD)/obj/examples/c/%.o $(LIBRARIES)
+	@mkdir -p $(@D)
+	$(LINK) $(LUA_LIBS) $(CORE_LIBS)
+
+examples: $(C_EXAMPLES) ## Build the examples in C
+
+test-programs: $(if $(findstring $(ONLY),c_api.lua)$(if $(ONLY),,all),examples)
+
+docs: c-reference
+c-reference: $(BUILD)/earl
+	$< run tools/c_reference.lua examples/stencil >$(BUILD)/gen/c.md
+	cp $(BUILD)/gen/c.md doc/c.md
