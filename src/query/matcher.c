@@ -89,14 +89,24 @@ earl_error *earl_matcher_apply(const earl_matcher *matcher, earl_id *ids, size_t
   return keep_all_of(matcher->nodes.at, ids, count);
 }
 
-static bool may_pass(const node *group) {
-  if (!group->is_group) return group->test.may_pass;
+/* Whether anything may pass; or, unless `kind` is EARL_NONE, any event of that kind. */
+static bool may_pass(const node *group, unsigned kind) {
+  const earl_test *test = &group->test;
+  if (!group->is_group)
+    return test->may_pass && (kind == EARL_NONE || !test->tests_own_kind || test->kinds[kind]);
   if (group->junction == EARL_NOT_ALL_OF) return true;
   bool decisive = group->junction == EARL_ANY_OF;
   for (const node *n = group + 1; n < after(group); n = after(n)) {
-    if (may_pass(n) == decisive) return decisive;
+    if (may_pass(n, kind) == decisive) return decisive;
   }
   return !decisive;
 }
 
-bool earl_matcher_may_pass(const earl_matcher *matcher) { return may_pass(matcher->nodes.at); }
+bool earl_matcher_may_pass(const earl_matcher *matcher) {
+  return may_pass(matcher->nodes.at, EARL_NONE);
+}
+
+void earl_matcher_narrow(const earl_matcher *matcher, earl_stream *stream) {
+  for (unsigned kind = 0; stream->type == &earl_type_event && kind < EARL_KIND_COUNT; kind++)
+    stream->kinds[kind] = stream->kinds[kind] && may_pass(matcher->nodes.at, kind);
+}

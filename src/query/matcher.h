@@ -21,3 +21,6 @@ EARL_NODISCARD earl_error *earl_matcher_apply(const earl_matcher *matcher, earl_
 
 /** False if nothing can pass, as when a name matches no definition; it may err towards true. */
 bool earl_matcher_may_pass(const earl_matcher *matcher);
+
+/** Takes out of a stream of events the kinds that cannot pass, so that it skips them quickly. */
+void earl_matcher_narrow(const earl_matcher *matcher, earl_stream *stream);

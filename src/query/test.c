@@ -218,7 +218,7 @@ static earl_error *compile_text(earl_test *test, const earl_type *type, const ch
   if (last->choice) return compile_choice(test, last, text);
   if (last != earl_member_find(&earl_type_event, "kind")) return compile_regex(test, text);
   test->judge = judge_kind;
-  test->step_count--;
+  test->tests_own_kind = --test->step_count == 0;
   EARL_TRY(earl_kinds_find(text, test->kinds));
   test->may_pass = earl_kinds_occur(test->kinds, test->scope.trace);
   return NULL;

@@ -19,7 +19,7 @@ struct earl_test {
   earl_field *field, *other;
   size_t step_count;    /* How many of the field's steps lead to the cells that are judged. */
   earl_judge_fn *judge; /* NULL if it compares two fields. */
-  bool passes_nil, may_pass;
+  bool passes_nil, may_pass, tests_own_kind;
 
   /* What the judges go by. */
   earl_comparison how;

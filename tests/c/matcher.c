@@ -142,6 +142,9 @@ static size_t check_filter(trial *t) {
   add_group(t, filter, 2, met.at);
   earl_matcher *matcher = NULL;
   assert_ok(earl_matcher_create(filter, &earl_type_event, t->scope, &matcher));
+  earl_stream stream;
+  assert_ok(earl_stream_find("event", &stream));
+  earl_matcher_narrow(matcher, &stream);
   size_t total = 0;
   for (size_t first = 0; first < met.count; first += EARL_BATCH) {
     earl_id ids[EARL_BATCH];
@@ -149,7 +152,11 @@ static size_t check_filter(trial *t) {
     memcpy(ids, t->events.at + first, given * sizeof *ids);
     assert_ok(earl_matcher_apply(matcher, ids, &count));
     for (size_t i = first; i < first + given; i++) {
-      if (met.at[i]) assert_int_equal(ids[kept++], t->events.at[i]);
+      earl_id event = t->events.at[i];
+      if (!met.at[i]) continue;
+      assert_int_equal(ids[kept++], event);
+      assert_true(
+          stream.kinds[earl_location_of(t->scope.trace, event)->kind.at[earl_id_index(event)]]);
     }
     assert_int_equal(count, kept);
     total += kept;
