@@ -2,6 +2,7 @@
  * manual man|markdown|bash. */
 #include "cli/table.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -48,13 +49,13 @@ static const markup MARKDOWN = {
     .special = "|",
 };
 
-/* Writes `form` with `text` in place of its "@", if it has one. */
+/* Writes `form` with `text` in place of its "@", if it has one. A man page's sections shout. */
 static void put(const markup *style, const char *form, const char *text) {
   size_t before = strcspn(form, "@");
   printf("%.*s", (int)before, form);
   if (!form[before]) return;
   for (; *text; text++) {
-    if (!strchr(style->special, *text)) putchar(*text);
+    if (!strchr(style->special, *text)) putchar(form == MAN.section ? toupper(*text) : *text);
     else printf(*text == '\'' ? "\\(aq" : "\\%c", *text);
   }
   fputs(form + before + 1, stdout);
