@@ -139,7 +139,8 @@ static earl_error *put_waits(chrome *c, uint32_t location) {
   bool is_named = false;
   EARL_EACH (wait, *waits) {
     EARL_TRY(earl_export_poll(e, location, wait - waits->at));
-    if (!earl_wait_is_shown(e->result, wait) || wait->to <= e->from || wait->from >= e->to)
+    if (!earl_wait_is_shown(e->result, location, wait) || wait->to <= e->from ||
+        wait->from >= e->to)
       continue;
     if (!is_named)
       put_title(

@@ -4,7 +4,7 @@
 
 extern const earl_embedded earl_page_files[];
 
-enum { MOST_DATA_BYTES = 9500000, MOST_THRIFT = 20, OVERVIEW_BUDGET = 200000 };
+enum { MOST_DATA_BYTES = 9500000, MOST_THRIFT = 20, OVERVIEW_BUDGET = 300000 };
 
 void earl_page_bytes(earl_page *page, const char *key, const void *bytes, size_t size) {
   static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";

@@ -14,10 +14,19 @@ static inline const earl_metric *earl_wait_metric(const earl_result *result,
   return result->patterns.at[wait->pattern];
 }
 
+/** Whether a wait lies in the regions that the analysis was narrowed to. */
+static inline bool earl_wait_is_within(const earl_result *result, uint32_t location,
+                                       const earl_wait *wait) {
+  if (!result->excluded.count) return true;
+  uint32_t callpath = earl_callpath_of(&result->trace->locations.at[location], wait->event);
+  return callpath != EARL_NONE && !result->excluded.at[callpath];
+}
+
 /** Whether a row is a wait that takes time, is reported, and repeats no other. */
-static inline bool earl_wait_is_shown(const earl_result *result, const earl_wait *wait) {
+static inline bool earl_wait_is_shown(const earl_result *result, uint32_t location,
+                                      const earl_wait *wait) {
   return wait->from < wait->to && !(wait->flags & (EARL_WAIT_REFINED | EARL_WAIT_AMOUNT)) &&
-         !earl_wait_metric(result, wait)->hidden;
+         !earl_wait_metric(result, wait)->hidden && earl_wait_is_within(result, location, wait);
 }
 
 /** A walk to the end of a location that has events. It starts shortly before the time `from`. */

@@ -110,6 +110,7 @@ earl_label earl_bearers_label(const earl_metric *metric, const earl_row *row) {
   size_t processes = trace->defs.processes.count;
   earl_label who = earl_label_format("%s %s", list.count > 1 ? "ranks" : "rank", list.text.text);
   if (processes == 1) who = earl_label_plural(row->count, "thread", "threads");
+  else if (list.count == 1) return who;
   else if (list.count == processes) who = earl_label_format("all ranks");
   else if (list.ranges > MOST_RANGES) who = earl_label_plural(list.count, "rank", "ranks");
   return earl_label_format(

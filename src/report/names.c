@@ -48,17 +48,19 @@ earl_error *earl_check_spelt_depth(uint32_t depth) {
 }
 
 earl_label earl_path_label(earl_tree tree, uint32_t callpath, size_t width) {
+  enum { LEAST_CUT = 16 }; // A caller of which less would show is left out.
   const size_t gap = strlen(".../");
   uint32_t at;
   const char *name = tree.step(tree.data, callpath, &at);
   earl_label label = earl_label_cut(name, at == EARL_NONE ? width : width - gap);
   while (at != EARL_NONE) {
-    earl_label longer = earl_label_format("%s/%s", tree.step(tree.data, at, &at), label.text);
-    size_t length = strlen(longer.text);
-    if (length + gap + 1 >= sizeof longer ||
-        earl_printable_width(longer.text, length) + (at == EARL_NONE ? 0 : gap) > width)
+    name = tree.step(tree.data, at, &at);
+    size_t length = strlen(label.text), name_length = strlen(name);
+    size_t taken = earl_printable_width(label.text, length) + 1 + (at == EARL_NONE ? 0 : gap);
+    bool fits = taken + earl_printable_width(name, name_length) <= width;
+    if (length + name_length + gap + 2 > sizeof label || (!fits && taken + LEAST_CUT > width))
       return earl_label_format(".../%s", label.text);
-    label = longer;
+    label = earl_label_format("%s/%s", earl_label_cut(name, width - taken).text, label.text);
   }
   return label;
 }
@@ -71,11 +73,15 @@ const earl_region *earl_callpath_region(const earl_trace *trace, uint32_t callpa
 
 earl_label earl_source_label(const earl_trace *trace, uint32_t callpath) {
   enum { FURTHEST_CALLER = 3, WIDTH = 30 };
+  const char *name = earl_callpath_name(trace, callpath);
   for (int up = 0; up <= FURTHEST_CALLER && callpath != EARL_NONE; up++) {
     const earl_region *region = earl_callpath_region(trace, callpath);
     const char *file = basename(earl_text(&trace->defs, region->file));
-    if (region->line && region->line != UINT32_MAX && *file)
-      return earl_label_format("%s:%u", earl_label_cut(file, WIDTH).text, region->line);
+    if (region->line && region->line != UINT32_MAX && *file) {
+      earl_label source =
+          earl_label_format("%s:%u", earl_label_cut(file, WIDTH).text, region->line);
+      return strstr(name, source.text) ? (earl_label){""} : source;
+    }
     callpath = trace->callpaths.at[callpath].parent;
   }
   return (earl_label){""};
@@ -101,9 +107,10 @@ uint32_t earl_process_node(const earl_trace *trace, uint32_t process) {
 
 earl_label earl_location_label(const earl_trace *trace, uint32_t location) {
   const earl_place *place = &trace->defs.places.at[location];
-  if (trace->defs.processes.count == 1) return earl_label_format("thread %u", place->thread);
+  const char *kind = place->type == EARL_LOCATION_STREAM ? "stream" : "thread";
+ if (trace->defs.processes.count == 1) return earl_label_format("%s %u", kind, place->thread);
   if (!place->thread) return earl_label_format("rank %u", place->process);
-  return earl_label_format("rank %u thread %u", place->process, place->thread);
+  return earl_label_format("rank %u %s %u", place->process, kind, place->thread);
 }
 
 earl_label earl_trace_label(const earl_trace *trace) {

@@ -32,7 +32,8 @@ static inline const char *earl_callpath_name(const earl_trace *trace, uint32_t c
 /** The call path's region; one without texts for the program and for THREADS. */
 const earl_region *earl_callpath_region(const earl_trace *trace, uint32_t callpath);
 
-/** "file.c:12" for the call path, or for a near caller if it has no source line; or "". */
+/** "file.c:12" for the call path, or for a near caller if it has no source line. It is "" if there
+ * is none, or if the name says it already. */
 earl_label earl_source_label(const earl_trace *trace, uint32_t callpath);
 
 /** The text of a definition's string field, or "". `index` may be EARL_NONE. */

@@ -115,7 +115,7 @@ static earl_error *write_waits(canvas *c) {
     indices.at[result->metrics.at[i]->pattern] = i;
   for (uint32_t row = 0; c->is_exact && row < c->rows; row++) {
     EARL_EACH (wait, *earl_waits_on(result, c->scene->locations[row])) {
-      if (earl_wait_is_shown(result, wait) && wait->to > c->scene->from &&
+      if (earl_wait_is_shown(result, c->scene->locations[row], wait) && wait->to > c->scene->from &&
           wait->from < c->scene->to)
         EARL_TRY(
             ADD(c, row, fraction(c, wait->from), fraction(c, wait->to), indices.at[wait->pattern]));

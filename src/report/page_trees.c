@@ -88,8 +88,8 @@ static void write_groups(earl_page *page, size_t size) {
     if (size == 1) {
       earl_json_text(json, "name", earl_label_cut(earl_location_name(trace, first), 40).text);
       earl_json_text(json, "host", earl_label_cut(host, 40).text);
-      earl_json_number(json, "process", process);
     }
+    earl_json_number(json, "process", process);
     earl_json_end(json);
   }
   earl_json_end(json);

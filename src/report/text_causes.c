@@ -51,8 +51,9 @@ static void say_origins(const earl_report *r) {
 static void say_gain(const earl_report *r, const earl_origin *origin, earl_origin_figure figure) {
   double gain = earl_origin_seconds(origin, figure);
   double runtime = earl_time_at(r->trace, r->trace->facts.last_ticks);
-  earl_column(r->screen, EARL_GOOD, 9, earl_label_seconds(gain).text);
-  earl_column(r->screen, EARL_PLAIN, 6, earl_label_share(gain / runtime).text);
+  earl_column(r->screen, gain > 0 ? EARL_GOOD : EARL_FAINT, 9,
+              gain > 0 ? earl_label_seconds(gain).text : "none");
+  earl_column(r->screen, EARL_PLAIN, 6, gain > 0 ? earl_label_share(gain / runtime).text : "");
 }
 
 static void say_gains(const earl_report *r) {
@@ -121,7 +122,7 @@ void earl_say_fringe_origins(const earl_report *r, bool has_heading) {
     if (!has_heading) earl_heading(r->screen, EARL_FRINGE_HEADING);
     has_heading = true;
     earl_say_cost(r, earl_origin_seconds(origin, EARL_ORIGIN_COST));
-    earl_say(r->screen, EARL_PLAIN, "of waiting is caused by ");
+    earl_say(r->screen, EARL_PLAIN, "Waiting caused by ");
     earl_say_callpath(r, earl_origin_callpath(origin));
   }
 }

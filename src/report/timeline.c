@@ -114,7 +114,7 @@ static earl_bin close_bin(const picture *p, row_state *row) {
 
 static void add_waits(const picture *p, uint32_t location, double weight, double *shares) {
   EARL_EACH (wait, *earl_waits_on(p->result, location)) {
-    if (!earl_wait_is_shown(p->result, wait)) continue;
+    if (!earl_wait_is_shown(p->result, location, wait)) continue;
     double from = fmax(0, (since_first(p, wait->from) - p->start) / p->bin_ticks);
     double to = fmin(p->columns, (since_first(p, wait->to) - p->start) / p->bin_ticks);
     if (from >= to) continue;

@@ -1,6 +1,7 @@
 -- A run of 100 seconds in which each even rank works, and then sends to the next rank, which has
 -- waited since second 10. So each pair has a Late Sender of `work` - 10 seconds.
 local H = require "harness"
+require "earl"
 local test = require "earl.test"
 
 -- Returns the anchor's path.

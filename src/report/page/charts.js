@@ -2,7 +2,7 @@
 "use strict";
 
 class MatrixChart {
-  static MARGIN = 44;
+  static MARGIN = 48;
 
   /** @param {Matrix} matrix */
   constructor(matrix) {
@@ -70,6 +70,12 @@ class MatrixChart {
     pen.fillStyle = themeColor("faint");
     pen.fillText("receiver →", at(0), 12);
     pen.fillText("sender", 0, at(0) - 10);
+    pen.textAlign = "right";
+    pen.fillText(
+      `strongest colour: ${values === this.bytes ? bytes(most) : count(most)}`,
+      at(side),
+      12,
+    );
     pen.textAlign = "center";
     for (let group = 0; group < side; group += Math.ceil(side / 8)) {
       pen.fillText(String(group * group_size), at(group + 0.5), at(0) - 10);

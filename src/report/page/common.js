@@ -43,6 +43,7 @@ function plural(value, one, many = `${one}s`) {
 /** @param {number} share */
 function percent(share) {
   if (!Number.isFinite(share)) return "";
+  if (Math.abs(share - 1) < 0.0005) return "100%";
   return share > 0 && share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
 }
 

@@ -116,7 +116,8 @@
  * @property {number} total_time
  * @property {Figure[]} figures
  * @property {{name: string, parent: number | null, source: string, activity: number}[]} nodes
- * @property {{label: string, name?: string, host?: string, process?: number}[]} groups
+ * @property {{label: string, process: number, name?: string, host?: string}[]} groups Runs of
+ *   locations. Only a single location has a name and a host.
  * @property {Metric[]} metrics
  * @property {Scene | null} timeline
  * @property {Loss[]} losses
@@ -147,11 +148,13 @@ function findMetric(name) {
  * @param {number} node
  * @param {number} length About how many characters to spend.
  */
-function pathOf(node, length = 70) {
+function pathOf(node, length = 60) {
   let path = data.nodes[node].name;
   for (let at = data.nodes[node].parent; at; at = data.nodes[at].parent) {
-    if (path.length + data.nodes[at].name.length > length) return `…/${path}`;
-    path = `${data.nodes[at].name}/${path}`;
+    const { name } = data.nodes[at];
+ const room = length - path.length;
+ if (name.length > room && room < 16) return `…/${path}`;
+ path = `${name.length > room ? `${name.slice(0, room - 1)}…` : name}/${path}`;
   }
   return path;
 }

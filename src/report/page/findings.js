@@ -135,8 +135,8 @@ function showFigures() {
 function entry(cost, action, ...lines) {
   const share = cost / data.total_time;
   const largest = Math.max(
-    ...data.losses.map((loss) => loss.seconds),
-    ...data.origins.map((origin) => origin.cost),
+    ...data.losses.map((loss) => (loss.fringe ? 0 : loss.seconds)),
+ ...data.origins.map((origin) => (origin.phase === "main" ? origin.cost : 0)),
   );
   const button = make(
     "button.entry",
@@ -189,10 +189,7 @@ function originEntry({ node, who, cost, direct, propagated, gain_balanced, gain_
   const chip = (gain, change) =>
     gain !== null &&
     gain >= 0.0005 * data.trace.duration &&
-    make(
-      "span.gain",
-      `${change}: run ${seconds(gain)} (${percent(gain / data.trace.duration)}) shorter`,
-    );
+    make("span.gain", `${change}: −${seconds(gain)} (${percent(gain / data.trace.duration)})`);
   const show = () => {
     trees.select("delay", node);
     byId("trees").scrollIntoView();
@@ -201,7 +198,8 @@ function originEntry({ node, who, cost, direct, propagated, gain_balanced, gain_
     cost,
     show,
     place(node),
-    make("span.faint", `on ${who}: ${seconds(direct)} directly, ${seconds(propagated)} passed on`),
+    make("span.faint", `on ${who}`),
+    make("span.faint", `${seconds(direct)} directly, ${seconds(propagated)} passed on`),
     make("span", chip(gain_balanced, "If balanced"), chip(gain_halved, "If twice as fast")),
   );
 }
@@ -235,7 +233,7 @@ function showFindings(trees, timeline) {
       make(
         "h3",
         "Root causes ",
-        make("span", "the waiting that they cause, and the predicted gains"),
+        make("span", "the waiting that they cause, and the predicted run time saved"),
       ),
       ...origins.map((origin) => originEntry(origin, trees)),
     );

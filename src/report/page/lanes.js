@@ -122,13 +122,14 @@ class Lanes {
    */
   drawAxes(pen, height) {
     const step = roundStep(((this.to - this.from) * 110) / this.width);
-    const digits = clamp(Math.ceil(-Math.log10(step) - 1e-9), 0, 12);
+    const [scale, unit] = this.to >= 1 ? [1, "s"] : this.to >= 1e-3 ? [1e3, "ms"] : [1e6, "µs"];
+    const digits = clamp(Math.ceil(-Math.log10(step * scale) - 1e-9), 0, 12);
     const [line, faint] = [themeColor("line"), themeColor("faint")];
     for (let tick = Math.ceil(this.from / step); tick * step <= this.to; tick++) {
       pen.fillStyle = line;
       pen.fillRect(Math.round(this.x(tick * step)), 4, 1, height);
       pen.fillStyle = faint;
-      pen.fillText(`${(tick * step).toFixed(digits)} s`, this.x(tick * step) + 5, 10);
+      pen.fillText(`${(tick * step * scale).toFixed(digits)} ${unit}`, this.x(tick * step) + 5, 10);
     }
     pen.fillStyle = faint;
     this.scene.rows.forEach(({ label }, row) => {

@@ -33,6 +33,12 @@ function main() {
   byId("theme").addEventListener("click", () => setTheme(dataset.theme !== "dark"));
   addEventListener("resize", draw);
   setTheme(preference.matches);
+
+  // Start-up often takes half of a short run, so the timeline opens on what follows it.
+  const [from, to] = ["efficiency_from", "efficiency_to"].map((name) =>
+    data.figures.find((figure) => figure.name === name),
+  );
+  if (from && to && from.value < to.value) timeline?.show(from.value, to.value);
 }
 
 main();

@@ -142,7 +142,7 @@ class Tree {
       name,
       hint && make("span.faint.small", ` ${hint}`),
     );
-    label.style.paddingLeft = `${Math.min(depth, 12) * 11}px`;
+    label.style.paddingLeft = `${Math.min(depth, 16) * 9}px`;
     const row = make(
       inclusive ? "div.row" : "div.row.faint",
       label,

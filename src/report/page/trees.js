@@ -18,7 +18,8 @@ function accumulate(items, own) {
 
 /** Hosts, ranks and locations, or else ranges of them; and the item of each group of locations. */
 function systemItems() {
-  const RANGE = 64;
+  const ranks = data.trace.processes;
+  const span = 2 ** Math.ceil(Math.log2(ranks / 32));
   /** @type {Item[]} */
   const items = [{ name: "All locations", parent: null }];
   /** @type {Map<string, number>} */
@@ -32,10 +33,10 @@ function systemItems() {
   const { groups } = data;
   const leaves = groups.map(({ label, name, host, process }, index) => {
     let parent = host ? branch(0, host) : 0;
-    if (groups.length > 2 * RANGE)
-      parent = branch(parent, `from ${groups[index - (index % RANGE)].label}`);
+    const first = process - (process % span);
+    if (ranks > 128) parent = branch(parent, `ranks ${first}-${Math.min(first + span, ranks) - 1}`);
     const hasSiblings = [index - 1, index + 1].some((i) => groups[i]?.process === process);
-    if (process === undefined || !hasSiblings) return items.push({ name: label, parent }) - 1;
+    if (name === undefined || !hasSiblings) return items.push({ name: label, parent }) - 1;
     return items.push({ name: name || label, parent: branch(parent, `rank ${process}`) }) - 1;
   });
   return { items, leaves };
@@ -60,7 +61,7 @@ class Trees {
     this.metrics.values = this.list.map((metric) => this.valueOf(metric));
     for (const name of ["time", "execution"]) this.metrics.open.add(this.indexOf(name));
     system.items.forEach(({ parent }, index) => {
-      if (parent === null || (parent === 0 && data.groups.length <= 128))
+      if (parent === null || (parent === 0 && data.groups[0]?.host && data.groups.length <= 128))
         this.system.open.add(index);
     });
     if (this.list.length) this.showMetric();
