@@ -106,14 +106,23 @@ static bool is_exported(const earl_export *e, earl_id event) {
   return earl_export_has(e, earl_id_location(event)) && ticks >= e->from && ticks <= e->to;
 }
 
-/* An arrow between the calls that hold the two events. */
+/* An arrow between two events. Each gets a mark, as some viewers bind a flow only to an event with
+ * its very time and category. */
 static void put_flow(chrome *c, earl_id send, earl_id receive) {
   const earl_trace *trace = c->e->trace;
+  uint64_t bytes =
+      earl_plain_field(earl_location_of(trace, send), earl_id_index(send), EARL_AT(MpiSend, bytes));
   c->flows++;
   for (int is_end = 0; is_end < 2; is_end++) {
     earl_id event = is_end ? receive : send;
-    start_timed(c, is_end ? "f" : "s", track_of(trace, earl_id_location(event)), "message",
-                "message", earl_ticks_of(trace, event));
+    track t = track_of(trace, earl_id_location(event));
+    start_timed(c, "I", t, is_end ? "receive" : "send", "message", earl_ticks_of(trace, event));
+    earl_json_text(&c->json, "s", "t");
+    earl_json_record(&c->json, "args");
+    earl_json_number(&c->json, "bytes", (double)bytes);
+    earl_json_end(&c->json);
+    earl_json_end(&c->json);
+    start_timed(c, is_end ? "f" : "s", t, "message", "message", earl_ticks_of(trace, event));
     earl_json_number(&c->json, "id", c->flows);
     if (is_end) earl_json_text(&c->json, "bp", "e");
     earl_json_end(&c->json);

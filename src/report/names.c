@@ -108,7 +108,7 @@ uint32_t earl_process_node(const earl_trace *trace, uint32_t process) {
 earl_label earl_location_label(const earl_trace *trace, uint32_t location) {
   const earl_place *place = &trace->defs.places.at[location];
   const char *kind = place->type == EARL_LOCATION_STREAM ? "stream" : "thread";
- if (trace->defs.processes.count == 1) return earl_label_format("%s %u", kind, place->thread);
+  if (trace->defs.processes.count == 1) return earl_label_format("%s %u", kind, place->thread);
   if (!place->thread) return earl_label_format("rank %u", place->process);
   return earl_label_format("rank %u %s %u", place->process, kind, place->thread);
 }

@@ -6,7 +6,7 @@ local late_run = require "late_run"
 
 local old, new = late_run({ work = 30 }), late_run({ work = 50 })
 local saved = H.temp(".json")
-H.output("analyze", old, "-o", saved)
+H.output("analyze", old, "--predict", "-o", saved)
 
 local function change(changes, metric, callpath)
   for _, row in ipairs(changes) do

@@ -27,6 +27,7 @@ H.test("the Chrome export has slices, flows, waits and the critical path", funct
   )
   H.equal(listed(json, "X", "mpi"), { "0 MPI_Send 30+5", "1 MPI_Recv 10+30" })
   H.equal({ listed(json, "s"), listed(json, "f") }, { { "0 message 30" }, { "1 message 40" } })
+  H.equal(listed(json, "I"), { "0 send 30", "1 receive 40" })
   H.equal(listed(json, "X", "wait"), { "1 Late Sender 10+20" })
   H.equal(
     listed(json, "X", "critical_path"),

@@ -152,9 +152,9 @@ function pathOf(node, length = 60) {
   let path = data.nodes[node].name;
   for (let at = data.nodes[node].parent; at; at = data.nodes[at].parent) {
     const { name } = data.nodes[at];
- const room = length - path.length;
- if (name.length > room && room < 16) return `…/${path}`;
- path = `${name.length > room ? `${name.slice(0, room - 1)}…` : name}/${path}`;
+    const room = length - path.length;
+    if (name.length > room && room < 16) return `…/${path}`;
+    path = `${name.length > room ? `${name.slice(0, room - 1)}…` : name}/${path}`;
   }
   return path;
 }

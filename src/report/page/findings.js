@@ -136,7 +136,7 @@ function entry(cost, action, ...lines) {
   const share = cost / data.total_time;
   const largest = Math.max(
     ...data.losses.map((loss) => (loss.fringe ? 0 : loss.seconds)),
- ...data.origins.map((origin) => (origin.phase === "main" ? origin.cost : 0)),
+    ...data.origins.map((origin) => (origin.phase === "main" ? origin.cost : 0)),
   );
   const button = make(
     "button.entry",
