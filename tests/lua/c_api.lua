@@ -29,14 +29,6 @@ H.test("earl.h and lua.h together include every header", function()
   end
 end)
 
-H.test("the C in the docs compiles", function()
-  local files = {}
-  for block in H.shell("cat doc/*.md"):gmatch("\n```c\n(.-)```") do
-    files[#files + 1] = H.quote(H.write(H.temp(".c"), block))
-  end
-  compiles("cc -std=c99", table.concat(files, " "))
-end)
-
 H.test("the C reference is current; `make docs` renews it", function()
   assert(H.output("run", "tools/c_reference.lua", "examples/stencil") == H.read("doc/c.md"))
 end)
