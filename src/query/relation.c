@@ -20,6 +20,12 @@ static earl_id request_of(earl_reading *at, const earl_ends *ends, uint32_t even
   return row == EARL_NONE ? EARL_NIL : earl_here(at, ends->at[row].request);
 }
 
+/* The other end of a request that has no row among the sends or receives. */
+static earl_id paired_with(earl_reading *at, uint32_t event) {
+  uint32_t row = earl_row_find_near(&at->l->requests, event, &at->other_hint);
+  return row == EARL_NONE ? EARL_NIL : earl_here(at, at->l->requests.at[row].value);
+}
+
 static earl_id posting_of(earl_reading *at) {
   switch (kind_of(at)) {
   case EARL_KIND_MPI_SEND:
@@ -38,7 +44,7 @@ static earl_id posting_of(earl_reading *at) {
   case EARL_KIND_MPI_REQUEST_TEST:
   case EARL_KIND_MPI_REQUEST_CANCELLED:
   case EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE:
-    return earl_here(at, earl_pair_find(&at->l->requests, at->index));
+    return paired_with(at, at->index);
   default:
     return related(at, at->id, EARL_LINK_POSTING);
   }
@@ -68,7 +74,7 @@ static earl_id end_of(earl_reading *at, earl_id start) {
     return request_of(at, &at->l->sends, earl_id_index(start));
   case EARL_KIND_MPI_IRECV_REQUEST:
   case EARL_KIND_NON_BLOCKING_COLLECTIVE_REQUEST:
-    return earl_here(at, earl_pair_find(&at->l->requests, earl_id_index(start)));
+    return paired_with(at, earl_id_index(start));
   default:
     return related(at, start, EARL_LINK_COMPLETION);
   }

@@ -19,7 +19,8 @@ typedef struct {
   earl_id id;               /* Never EARL_NIL. */
   uint32_t location, index; /* The halves of the id. A definition has only an index. */
   const earl_location *l;
-  uint32_t hint; /* For earl_row_find_near(); it carries over to the batch's next object. */
+  /* For earl_row_find_near(), in two tables. They carry over to the batch's next object. */
+  uint32_t hint, other_hint;
 } earl_reading;
 
 /** Collects a list, and goes on counting when it runs out of room. */
@@ -72,7 +73,8 @@ struct earl_type {
 };
 
 static inline earl_reading earl_reading_start(const earl_field *member, earl_scope scope) {
-  return (earl_reading){scope.trace, scope.result, member, .hint = EARL_NONE};
+  return (earl_reading){scope.trace, scope.result, member, .hint = EARL_NONE,
+                        .other_hint = EARL_NONE};
 }
 
 static inline void earl_reading_move(earl_reading *at, earl_id id) {
