@@ -115,7 +115,7 @@ static void set_up_readline(void) {
   setlocale(LC_CTYPE, "C.UTF-8");
   rl_readline_name = "earl";
   rl_outstream = isatty(STDOUT_FILENO) ? stdout : stderr;
-  rl_catch_signals = 0;
+  rl_persistent_signal_handlers = 1;
   rl_change_environment = 0;
   rl_attempted_completion_function = complete;
   rl_completer_word_break_characters = " \t\n\"'.:,;=<>~+-*/%^#&|()[]{}";
@@ -151,8 +151,9 @@ static void drop_line(void) {
   rl_callback_handler_install(prompt_text(), take_line);
 }
 
-/* Returns the next line, or NULL at the end. Signals are let in only while it waits for a key, so
- * that none is missed between looking for one and waiting. */
+/* Returns the next line, or NULL at the end. Ctrl-C is let in only while it waits for a key, so
+ * that none is missed between looking for one and waiting. Readline looks after the other signals.
+ */
 static char *read_line(void) {
   sigset_t held, usual;
   sigemptyset(&held);
@@ -163,6 +164,7 @@ static char *read_line(void) {
   rl_reset_screen_size();
   rl_callback_handler_install(prompt_text(), take_line);
   while (!prompt.has_line) {
+    earl_cli_catch_interrupt();
     fd_set input = {0};
     FD_SET(STDIN_FILENO, &input);
     int ready = pselect(STDIN_FILENO + 1, &input, NULL, NULL, NULL, &usual);

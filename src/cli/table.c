@@ -52,7 +52,8 @@ const earl_cli_option earl_cli_options[OPTION_COUNT] = {
                         "Keep there what does not fit in memory."},
     [OPTION_READER] = {"reader", 0, VALUE_CHOICE, "earl|libotf2",
                        "Choose the decoder of events. Both give the same result."},
-    [OPTION_QUIET] = {"quiet", 'q', VALUE_NONE, NULL, "Show no progress, banner or notes."},
+    [OPTION_QUIET] = {"quiet", 'q', VALUE_NONE, NULL,
+                      "Show no progress, banner or warnings, except that a result is partial."},
     [OPTION_HELP] = {"help", 'h', VALUE_NONE, NULL, "Show help with examples."},
     [OPTION_VERSION] = {"version", 0, VALUE_NONE, NULL, "Show the version."},
 };

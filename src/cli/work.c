@@ -2,6 +2,7 @@
 
 #include "cli/terminal.h"
 
+#include <earl/definition.h>
 #include <earl/lua_patterns.h>
 #include <earl/replay.h>
 #include <inttypes.h>
@@ -146,7 +147,8 @@ earl_error *earl_cli_finish_output(earl_cli_work *work, earl_error *error) {
 }
 
 earl_error *earl_cli_warn(const earl_cli_work *work) {
-  if (work->cli->host->silent) return NULL;
+  bool quiet = earl_cli_value(work->cli, OPTION_QUIET) && !earl_trace_loss(work->trace, 0);
+  if (quiet || work->cli->host->silent) return NULL;
   earl_cli_clear_progress();
   char prefix[64];
   snprintf(prefix, sizeof prefix, "%s: warning: ", earl_cli_program());

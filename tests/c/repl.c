@@ -239,6 +239,14 @@ static void fits_the_terminal(void **state) {
   leave();
 }
 
+static void restores_the_terminal_when_killed(void **state) {
+  (void)state;
+  start("repl");
+  assert_int_equal(kill(terminal.child, SIGTERM), 0);
+  expect("\033[?2004l");
+  assert_int_equal(wait_for_exit(), 128 + SIGTERM);
+}
+
 static void exits_with_the_status_asked_for(void **state) {
   (void)state;
   start("repl");
@@ -274,6 +282,7 @@ int main(void) {
       cmocka_unit_test(stops_a_query_in_c),
       cmocka_unit_test(reads_the_start_up_file_only_from_the_configuration),
       cmocka_unit_test(fits_the_terminal),
+      cmocka_unit_test(restores_the_terminal_when_killed),
       cmocka_unit_test(exits_with_the_status_asked_for),
       cmocka_unit_test(leaves_no_file_if_interrupted),
   };

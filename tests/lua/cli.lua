@@ -136,7 +136,20 @@ H.test("defects warn on stderr, and --strict refuses them", function()
   H.equal(status, 0)
   H.equal(out:find("warning"), nil)
   H.contains(err, "earl: warning: ")
+  H.equal({ H.earl("analyze", path, "--format", "csv", "--quiet") }, { out, "", 0 })
   refused(1, "unmatched_sends", "info", path, "--strict")
+end)
+
+H.test("a salvaged result says that it is partial, even to those who asked for quiet", function()
+  local folder = H.temp()
+  H.shell(("cp -r %s %s && rm %s/traces/2.evt"):format(STENCIL, H.quote(folder), H.quote(folder)))
+  refused(1, "--salvage", "analyze", folder)
+  H.contains(H.output("analyze", folder, "--salvage", "-q"), "partial")
+  for _, words in ipairs({ { "analyze", "--format=csv" }, { "export", "-j1" }, { "eval", "1" } }) do
+    local _, err, status = H.earl(words[1], words[2], folder, "--salvage", "-q")
+    H.equal(status, 0)
+    H.contains(err, "partial")
+  end
 end)
 
 H.test("--fix-clocks says how much it moved", function()

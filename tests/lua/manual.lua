@@ -32,50 +32,35 @@ H.test("bash completes commands, options and their values", function()
   H.equal(offered("info", "e"), "\n")
 end)
 
--- Each block holds lines typed at the prompt, each followed by what it shows. A line of "…" alone
--- stands for any lines.
+-- Each block holds lines typed at the prompt, each followed by what it shows.
 H.test("the tutorial shows what earl prints", function()
   local typed, expected = {}, {}
   for block in H.read("doc/tutorial.md"):gmatch("```text\n(earl> .-)```") do
-    for line in block:gmatch("(.-)\n") do
+    for line in block:gmatch(".-\n") do
       local code = line:match("^earl> (.*)")
       if code then
-        typed[#typed + 1], expected[#expected + 1] = code, { "" }
-      elseif line == "…" then
-        table.insert(expected[#expected], "")
-      else
-        local parts = expected[#expected]
-        parts[#parts] = parts[#parts] .. line .. "\n"
+        -- The echo marks where each output starts, and as it yields nil, `_` stays.
+        typed[#typed + 1] = ("io.write(%q) and nil\n%s"):format(line:sub(1, -2), code)
       end
+      expected[#expected + 1] = code and line:sub(1, -2) .. "nil\n" or line
     end
   end
-  local script = H.write(
-    H.temp(),
-    table.concat(typed, "\nio.write('\\0') and nil\n") .. "\nio.write('\\0') and nil"
-  )
-  local folder = H.temp()
+  assert(#typed >= 10, #typed)
+  local folder, script = H.quote(H.temp()), H.quote(H.write(H.temp(), table.concat(typed)))
   local out, err = H.shell(
-    ('mkdir %s && earl=$PWD && cd %s && COLUMNS=80 %s "$earl/%s" <%s'):format(
-      H.quote(folder),
-      H.quote(folder),
-      H.command(),
+    ('mkdir %s && trace=$PWD/%s && cd %s && COLUMNS=80 %s "$trace" <%s'):format(
+      folder,
       STENCIL,
-      H.quote(script)
+      folder,
+      H.command(),
+      script
     )
   )
   H.equal(err, "")
   local i = 0
-  for shown in out:gmatch("(.-)\0nil\n") do
+  for line in out:gmatch(".-\n") do
     i = i + 1
-    local parts = {}
-    for j, part in ipairs(expected[i]) do
-      parts[j] = part:gsub("%p", "%%%0")
-    end
-    assert(
-      shown:find("^" .. table.concat(parts, ".-") .. "$"),
-      ("%s shows:\n%s"):format(typed[i], shown)
-    )
+    H.equal(line, expected[i], "doc/tutorial.md")
   end
-  H.equal(i, #typed)
-  assert(i >= 10, i)
+  H.equal(i, #expected)
 end)

@@ -134,6 +134,13 @@ H.test("locals last, and behave as in one chunk", function()
   H.equal(typed(table.concat(many) .. "v1 + v300\n"), "301\n")
 end)
 
+H.test("a method alone never goes on from an earlier value than the line before", function()
+  local out, err = piped("'stale'\nlocal word = 'new'\n  :upper()\n'open\n1\n", "repl")
+  H.equal(out, "stale\n1\n")
+  H.contains(err, "unexpected symbol near ':'")
+  H.contains(err, "unfinished string")
+end)
+
 H.test("unfinished input continues", function()
   H.equal(
     typed("1 +\n2\n[[a\nb]]\nmath.max(1,\n5)\nx =\n7\nx\n{\n1\n}\n"),

@@ -17,6 +17,7 @@ local screens = require "earl.display.screen"
 ---@field scope earl.shell.Scope
 ---@field pending string The lines of an unfinished statement.
 ---@field inputs integer
+---@field has_value? boolean Whether the last line that ran was an expression.
 local Evaluator = {}
 Evaluator.__index = Evaluator
 
@@ -43,7 +44,7 @@ end
 ---@param message? string
 ---@return boolean
 local function ends_early(message)
-  return message ~= nil and message:find("<eof>$") ~= nil
+  return message ~= nil and message:find("<eof>$") ~= nil and not message:find("unfinished string")
 end
 
 ---Splits code into statements and the `return` of the expression, if any, that ends it.
@@ -57,6 +58,7 @@ local function parse(code)
   if is_expression then return "", RETURN .. code end
   local is_chunk, problem = load(code, "=input", "t")
   if not is_chunk and ends_early(expression_problem) then return nil, expression_problem or "" end
+  if problem and ends_early(problem) and problem:find(" expected ") then return nil, problem end
   for cut in code:gmatch(is_chunk and ";()" or "[;\n]()") do
     local head, tail = code:sub(1, cut - 1), code:sub(cut)
     local ends_in_value = tail:find("%S") and load("return " .. tail)
@@ -134,8 +136,9 @@ function Evaluator:try(code)
   if (bare == "exit" or bare == "quit") and self.scope:variables()[bare] == nil then
     self.host.exit()
   end
-  -- A method alone goes on from the last result. A variable would be closed at once, so is not.
-  local meant = code:gsub("^%s*(:[%a_])", "_%1"):gsub("^(%s*local%s+[%w_]+)%s*<%s*close%s*>", "%1")
+  -- A method alone goes on from the value just shown. A variable would be closed at once, so is not.
+  local meant = self.has_value and code:gsub("^%s*(:[%a_])", "_%1") or code
+  meant = meant:gsub("^(%s*local%s+[%w_]+)%s*<%s*close%s*>", "%1")
   local statements, ending = parse(meant)
   if not statements and ends_early(ending) then return false end
   local name = self:name_input(code)
@@ -143,6 +146,7 @@ function Evaluator:try(code)
   local chunk, problem = self.scope:compile(statements, ending, name)
   if not chunk then error(errors.of_syntax(problem or "", name), 0) end
   self:show_results(chunk, true)
+  self.has_value = ending ~= ""
   return true
 end
 
