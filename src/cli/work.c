@@ -2,7 +2,6 @@
 
 #include "cli/terminal.h"
 
-#include <earl/definition.h>
 #include <earl/lua_patterns.h>
 #include <earl/replay.h>
 #include <inttypes.h>
@@ -147,8 +146,9 @@ earl_error *earl_cli_finish_output(earl_cli_work *work, earl_error *error) {
 }
 
 earl_error *earl_cli_warn(const earl_cli_work *work) {
-  bool quiet = earl_cli_value(work->cli, OPTION_QUIET) && !earl_trace_loss(work->trace, 0);
-  if (quiet || work->cli->host->silent) return NULL;
+  const earl_cli *cli = work->cli;
+  bool quiet = earl_cli_value(cli, OPTION_QUIET) && !earl_cli_value(cli, OPTION_SALVAGE);
+  if (quiet || cli->host->silent) return NULL;
   earl_cli_clear_progress();
   char prefix[64];
   snprintf(prefix, sizeof prefix, "%s: warning: ", earl_cli_program());

@@ -218,6 +218,11 @@ return function(host)
   screens.follow(host.screen)
   watch_coroutines(host)
   rawset(os, "exit", host.exit)
+  local write = io.write
+  rawset(io, "write", function(...)
+    host.write("") -- So that the host can take a progress bar out of the way.
+    return write(...)
+  end)
   rawset(_G, "help", require("earl").help)
   rawset(_G, "print", function(...)
     host.write(require("earl.display").printed(table.pack(...)) .. "\n")
