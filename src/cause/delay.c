@@ -4,7 +4,7 @@
 #include "cause/heirs.h"
 #include "cause/profile.h"
 
-enum { TASK_WAITS = 512, ROUND_TASKS = 32 };
+enum { TASK_WAITS = 512, ROUND_TASKS = 32, LOOKAHEAD = 4 };
 
 typedef struct {
   uint32_t callpath;
@@ -90,8 +90,11 @@ static earl_error *find_claims(void *context, size_t task, earl_worker *worker) 
   earl_pace pace = {.worker = worker};
   earl_error *error = NULL;
   size_t first = c->round_start + task * TASK_WAITS;
-  for (size_t i = first; !error && i < first + TASK_WAITS && i < c->order->count; i++)
+  for (size_t i = first; !error && i < first + TASK_WAITS && i < c->order->count; i++) {
+    if (i + 2 * LOOKAHEAD < c->order->count)
+      earl_contrast_prefetch(c->sync, c->order->at[i + LOOKAHEAD], c->order->at[i + 2 * LOOKAHEAD]);
     error = add_claim(c, c->order->at[i], &own, &filled, &pace);
+  }
   c->bundles[task] = filled;
   *contrast = own;
   return error;

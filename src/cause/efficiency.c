@@ -1,6 +1,7 @@
 /* The inputs of the POP efficiencies. */
 #include "cause/landmarks.h"
 #include "cause/replay.h"
+#include "link/groups.h"
 #include "store/split.h"
 #include "store/walk.h"
 
@@ -17,12 +18,15 @@ typedef struct {
   earl_activities activities;
   earl_shares shares;
   EARL_VEC(usage) usages; /* By location. */
+  EARL_VEC(int64_t) cuts; /* Its slices' ends, from `from` to `to`. */
+  _Atomic int64_t ideal;
 } window;
 
 static void window_deinit(window *w) {
   earl_vec_free(&w->activities);
   earl_vec_free(&w->shares);
   earl_vec_free(&w->usages);
+  earl_vec_free(&w->cuts);
 }
 
 static earl_error *window_init(window *w, const earl_trace *trace, double from, double to) {
@@ -36,40 +40,46 @@ static earl_error *window_init(window *w, const earl_trace *trace, double from, 
   return earl_find_activities(trace, &w->activities);
 }
 
-/* Adds the time from each event of the range to the next. Outside all regions a process's first
- * thread works unrecorded, and any other is idle. */
-static earl_error *use_range(const window *w, earl_range range, earl_pace *pace) {
+enum { IDLE = EARL_ACTIVITY_THREAD_SYNC + 1 };
+
+/* The activity after an event. Outside all regions a process's first thread works unrecorded, and
+ * any other is idle. */
+static unsigned use_after(const window *w, const earl_location *l, uint32_t event, bool is_master) {
+  uint32_t node = earl_walk_node_after(l, event);
+  return node != EARL_NONE || is_master ? earl_activity_of(&w->activities, l, node) : IDLE;
+}
+
+/* Adds the time from each event of the range to the next. */
+__attribute__((flatten)) static void use_range(const window *w, earl_range range) {
   const earl_location *l = &w->trace->locations.at[range.location];
   const uint32_t first =
       (uint32_t)earl_max(range.first, earl_clock_search(&l->clock, w->from) - 1L);
   const uint32_t end = (uint32_t)earl_min(earl_min(range.end, earl_event_count(l) - 1),
                                           earl_clock_search(&l->clock, w->to));
-  if (first >= end) return NULL;
+  if (first >= end) return;
   const bool is_master = earl_is_master(w->trace, range.location);
-  int64_t ticks[EARL_ACTIVITY_THREAD_SYNC + 1] = {0};
+  int64_t ticks[IDLE + 1] = {0};
   int64_t since = earl_max(w->from, earl_ticks(l, first));
-  for (uint32_t event = first, node = earl_walk_node_after(l, first); event++ < end;) {
-    if (EARL_UNLIKELY(event % EARL_POLL_STRIDE == 0))
-      EARL_TRY(earl_pace_spend(pace, EARL_POLL_STRIDE));
-    if (!earl_walk_stops_at(l->kind.at[event]) && event < end) continue;
-    int64_t until = earl_min(w->to, earl_ticks(l, event));
-    if (node != EARL_NONE || is_master)
-      ticks[earl_activity_of(&w->activities, l, node)] += until - since;
-    since = until;
-    node = earl_walk_node_after(l, event);
+  unsigned current = use_after(w, l, first, is_master);
+  for (uint32_t event = first + 1; event < end; event++) {
+    if (!earl_walk_stops_at(l->kind.at[event])) continue;
+    unsigned next = use_after(w, l, event, is_master);
+    if (next == current) continue;
+    ticks[current] += earl_ticks(l, event) - since;
+    since = earl_ticks(l, event);
+    current = next;
   }
+  ticks[current] += earl_min(w->to, earl_ticks(l, end)) - since;
   usage *sums = &w->usages.at[range.location];
   sums->useful += ticks[EARL_ACTIVITY_WORK];
   sums->outside_mpi += ticks[EARL_ACTIVITY_WORK] + ticks[EARL_ACTIVITY_THREAD_SYNC];
-  return NULL;
 }
 
 static earl_error *use_share(void *context, size_t task, earl_worker *worker) {
   const window *w = context;
   earl_share share = w->shares.at[task];
-  earl_pace pace = {.worker = worker};
-  for (earl_range range; earl_share_next(w->trace, &share, &range);)
-    EARL_TRY(use_range(w, range, &pace));
+  (void)worker; /* A share is short enough for the poll between tasks. */
+  for (earl_range range; earl_share_next(w->trace, &share, &range);) use_range(w, range);
   return NULL;
 }
 
@@ -89,21 +99,77 @@ earl_error *earl_trace_useful_time(const earl_trace *trace, double from, double 
   return NULL;
 }
 
-/* An idle worker would only fill the window up, so the processes' first threads decide. */
-earl_error *earl_trace_ideal_runtime(const earl_trace *trace, double from, double to, double *ret) {
-  EARL_CLEANUP(window_deinit) window w = {0};
+/* A moment at which every process waits in one operation for all the others; or EARL_NIL. On an
+ * instant network they leave it together, so what follows can be replayed on its own. */
+static int64_t standstill_at(const earl_trace *trace, earl_id part, uint32_t masters) {
+  if (earl_meeting_size(trace, part) != masters) return EARL_NIL;
+  int64_t last_begin = INT64_MIN, first_end = INT64_MAX;
+  for (uint32_t position = 0; position < masters; position++) {
+    earl_id member = earl_meeting_member(trace, part, position);
+    if (member == EARL_NIL || !earl_is_master(trace, earl_id_location(member))) return EARL_NIL;
+    const earl_meeting_part *own = earl_meeting_at(trace, member);
+    earl_need_finder finder = {
+        trace, NULL, earl_location_of(trace, member), earl_id_location(member), 0, 0, 0};
+    earl_need need;
+    if (finder.l->kind.at[own->end] != EARL_KIND_MPI_COLLECTIVE_END ||
+        !earl_need_at(&finder, own->end, 0, &need) || need.form != EARL_NEED_ALL)
+      return EARL_NIL;
+    last_begin = earl_max(last_begin, earl_ticks(finder.l, own->begin));
+    first_end = earl_min(first_end, earl_ticks(finder.l, own->end));
+    if (position % 64 == 63) earl_space_trim(trace->job.space);
+  }
+  return last_begin <= first_end ? last_begin : EARL_NIL;
+}
+
+/* Cuts the window into slices of about equal numbers of events, judged by the first location. */
+static earl_error *slice(window *w) {
+  const uint64_t least_events = 1 << 19, least_per_location = 128, tries = 8;
+  const earl_trace *trace = w->trace;
+  EARL_TRY(earl_vec_push(&w->cuts, w->from));
+  uint32_t masters = 0;
+  for (uint32_t i = 0; i < trace->locations.count; i++) masters += earl_is_master(trace, i);
+  if (masters < 2) return earl_vec_push(&w->cuts, w->to);
+  const earl_location *l = &trace->locations.at[0];
+  const uint64_t slices =
+      trace->facts.event_count /
+      (uint64_t)earl_max((int64_t)least_events,
+                         (int64_t)(least_per_location * trace->locations.count));
+  const uint64_t stride = earl_event_count(l) / (slices ? slices : 1) + 1;
+  const uint32_t end = earl_clock_search(&l->clock, w->to);
+  for (uint64_t event = earl_clock_search(&l->clock, w->from) + stride; event < end;
+       event += stride) {
+    uint32_t row = earl_rows_before(&l->meetings, (uint32_t)event);
+    int64_t cut = EARL_NIL;
+    for (uint32_t i = row; cut == EARL_NIL && i < row + tries && i < l->meetings.count; i++)
+      cut = standstill_at(trace, earl_id_make(0, i), masters);
+    if (cut > w->cuts.at[w->cuts.count - 1] && cut < w->to) EARL_TRY(earl_vec_push(&w->cuts, cut));
+  }
+  return earl_vec_push(&w->cuts, w->to);
+}
+
+/* An idle worker would only fill the slice up, so the processes' first threads decide. */
+static earl_error *replay_slice(void *context, size_t task, earl_worker *worker) {
+  window *w = context;
   EARL_AUTOVEC(int64_t) ends = {0};
-  EARL_TRY(window_init(&w, trace, from, to));
-  EARL_TRY(earl_vec_resize(&ends, trace->locations.count));
-  const earl_replay replay = {trace, &w.activities,
+  EARL_TRY(earl_vec_resize(&ends, w->trace->locations.count));
+  const earl_replay replay = {w->trace, &w->activities,
                               .instant =
                                   1U << EARL_ACTIVITY_COMMUNICATION | 1U << EARL_ACTIVITY_OTHER_MPI,
-                              .from = w.from, .to = w.to};
-  EARL_TRY(earl_replay_run(&replay, ends.at));
-  int64_t end = w.from;
+                              .from = w->cuts.at[task], .to = w->cuts.at[task + 1]};
+  EARL_TRY(earl_replay_run_paced(&replay, ends.at, &(earl_pace){.worker = worker}));
+  int64_t end = replay.from;
   for (uint32_t location = 0; location < ends.count; location++) {
-    if (earl_is_master(trace, location)) end = earl_max(end, ends.at[location]);
+    if (earl_is_master(w->trace, location)) end = earl_max(end, ends.at[location]);
   }
-  *ret = earl_seconds(trace, (double)(end - w.from));
+  w->ideal += end - replay.from;
+  return NULL;
+}
+
+earl_error *earl_trace_ideal_runtime(const earl_trace *trace, double from, double to, double *ret) {
+  EARL_CLEANUP(window_deinit) window w = {0};
+  EARL_TRY(window_init(&w, trace, from, to));
+  EARL_TRY(slice(&w));
+  EARL_TRY(earl_parallel_for(&trace->job, "replaying", w.cuts.count - 1, replay_slice, &w));
+  *ret = earl_seconds(trace, (double)w.ideal);
   return NULL;
 }

@@ -4,6 +4,8 @@
 #include "cause/profile.h"
 #include "store/split.h"
 
+enum { LOOKAHEAD = 8 }; /* How far ahead the waits of other locations are loaded. */
+
 /* A sync point that intervals may start at. */
 typedef struct {
   uint32_t event, cut;
@@ -108,6 +110,7 @@ static earl_error *close_caused(sweep *s, const earl_cause_point *point, uint32_
   uint32_t count;
   const earl_id *ids = earl_peers_waits(s->job->peers, point, &(earl_id){0}, &count);
   for (uint32_t i = 0; i < count; i++) {
+    if (i + LOOKAHEAD < count) __builtin_prefetch(earl_wait_at(sync->result, ids[i + LOOKAHEAD]));
     const earl_wait *wait = earl_wait_at(sync->result, ids[i]);
     if (!earl_sync_length(sync, wait)) continue;
     sync->sides.at[earl_sync_number(sync, ids[i])].cause =
@@ -138,6 +141,14 @@ static earl_error *note_caused(sweep *s, const earl_cause_point *point, uint32_t
   return note_pair(s, point->location, &met);
 }
 
+static EARL_PREFETCHER void prefetch_point(const earl_sync *sync, const earl_cause_point *point) {
+  if (point->location == EARL_NONE) return;
+  earl_id wait = earl_id_make(point->location, point->row);
+  __builtin_prefetch(earl_wait_at(sync->result, wait));
+  __builtin_prefetch(&earl_wait_at(sync->result, wait)->cause_resume);
+  __builtin_prefetch(&sync->sides.at[earl_sync_number(sync, wait)].cause, 1);
+}
+
 /* All that happens at one event is one sync point: its intervals end before it starts any. */
 static earl_error *sweep_points(sweep *s, const earl_cause_point *points, size_t count) {
   const earl_waits *waits = &s->job->sync->result->waits.at[s->location];
@@ -145,6 +156,7 @@ static earl_error *sweep_points(sweep *s, const earl_cause_point *points, size_t
   for (size_t end = 0; end_row < waits->count || end < count;) {
     uint32_t row = end_row, event = row < waits->count ? waits->at[row].event : EARL_NONE;
     size_t first = end;
+    if (first + LOOKAHEAD < count) prefetch_point(s->job->sync, &points[first + LOOKAHEAD]);
     if (first < count && points[first].event < event) event = points[first].event;
     for (; end_row < waits->count && waits->at[end_row].event == event; end_row++)
       close_own(s, earl_id_make(s->location, end_row), row);

@@ -154,20 +154,17 @@ static int by_value(const void *a, const void *b) {
   return EARL_ORDER(*(const double *)a, *(const double *)b);
 }
 
-static double median_of(double *values, size_t count) {
-  qsort(values, count, sizeof *values, by_value);
-  return values[(count - 1) / 2];
-}
-
-/* An outlier exceeds the median by a quarter, and by far more than the steps usually differ. */
+/* An outlier exceeds the median by a quarter, and lies far beyond the middle three fifths. Those
+ * take in the steps that are longer at a short period, as for a reduction in every fourth. */
 static earl_error *set_outlier_limit(earl_iterations *self) {
   EARL_AUTOVEC(double) values = {.space = self->steps.space};
   EARL_TRY(earl_vec_reserve(&values, self->steps.count));
   EARL_EACH (s, self->steps) values.at[values.count++] = duration_of(s);
-  self->median = median_of(values.at, values.count);
-  EARL_EACH (value, values) *value = fabs(*value - self->median);
-  self->outlier_from =
-      self->median + fmax(self->median / 4, 8 * median_of(values.at, values.count));
+  qsort(values.at, values.count, sizeof *values.at, by_value);
+  const size_t last = values.count - 1;
+  const double low = values.at[last / 5], high = values.at[last * 4 / 5];
+  self->median = values.at[last / 2];
+  self->outlier_from = fmax(1.25 * self->median, high + 2 * (high - low));
   return NULL;
 }
 

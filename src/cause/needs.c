@@ -7,6 +7,8 @@
 /* From this length on, MPI libraries do not buffer a message for a receive that is yet to come. */
 enum { RENDEZVOUS_BYTES = 1 << 16 };
 
+enum { ROWS_AHEAD = 16 };
+
 /* OTF2's collective operations. */
 enum { BCAST = 1, GATHER, GATHERV, SCATTER, SCATTERV, ALLGATHER, ALLGATHERV, ALLTOALL };
 enum { ALLREDUCE = 11, REDUCE, REDUCE_SCATTER, SCAN, EXSCAN, REDUCE_SCATTER_BLOCK };
@@ -15,6 +17,18 @@ static const earl_need no_need = {EARL_NEED_NONE, EARL_NEED_EVENT, EARL_NIL, 0};
 
 static earl_need need_of(earl_need_strength strength, earl_id source) {
   return (earl_need){source == EARL_NIL ? EARL_NEED_NONE : strength, EARL_NEED_EVENT, source, 0};
+}
+
+/* Finds the row of an event, which is mostly the one after the last, and loads later rows ahead. */
+#define next_row(table, event, hint)                                                               \
+  next_row_raw((table)->at, sizeof *(table)->at, (uint32_t)(table)->count, (event), (hint))
+
+static inline uint32_t next_row_raw(const void *rows, size_t size, uint32_t count, uint32_t event,
+                                    uint32_t *hint) {
+  if (*hint + ROWS_AHEAD < count)
+    __builtin_prefetch((const char *)rows + (*hint + ROWS_AHEAD) * size);
+  if (*hint + 1 < count && earl_row_key(rows, size, *hint + 1) == event) return ++*hint;
+  return earl_row_find_raw(rows, size, count, event, hint);
 }
 
 static uint64_t bytes_of(const earl_location *l, uint32_t send) {
@@ -72,7 +86,9 @@ earl_error *earl_transits_measure(earl_transits *transits, const earl_trace *tra
 }
 
 static earl_need need_of_receive(earl_need_finder *f, uint32_t event) {
-  uint32_t row = earl_row_find_near(&f->l->receives, event, &f->receive_hint);
+  uint32_t row = next_row(&f->l->receives, event, &f->receive_hint);
+  if (row + ROWS_AHEAD < f->l->receives.count)
+    __builtin_prefetch(&f->l->receive_peers.at[row + ROWS_AHEAD]);
   earl_need need =
       need_of(EARL_NEED_STRICT, earl_send_event(f->trace, f->l->receive_peers.at[row]));
   if (!need.strength || !f->transits) return need;
@@ -100,9 +116,14 @@ static bool is_synchronous(const earl_need_finder *f, uint32_t send) {
 /* A send waits for its receive if it must, or if it was seen to. A blocking receive counts as
  * posted at the event before its record. */
 static earl_need need_of_send(earl_need_finder *f, uint32_t send, uint32_t done) {
-  uint32_t row = earl_row_find_near(&f->l->sends, send, &f->send_hint), call = f->l->link.at[done];
+  uint32_t row = next_row(&f->l->sends, send, &f->send_hint), call = f->l->link.at[done];
   earl_id receive = row == EARL_NONE ? EARL_NIL : f->l->send_peers.at[row];
   if (receive == EARL_NIL || call == EARL_NONE) return no_need;
+  if (row + ROWS_AHEAD < f->l->sends.count) {
+    __builtin_prefetch(&f->l->send_peers.at[row + ROWS_AHEAD]);
+    __builtin_prefetch(
+        &f->l->words.at[f->l->data.at[f->l->sends.at[row + 4].event] / EARL_PACKED_FORMS]);
+  }
   const earl_location *receiver = earl_location_of(f->trace, receive);
   earl_end end = receiver->receives.at[earl_id_index(receive)];
   uint32_t posting = end.request == end.event ? end.event - 1 : end.request;
@@ -115,7 +136,7 @@ static earl_need need_of_send(earl_need_finder *f, uint32_t send, uint32_t done)
 }
 
 static earl_need need_of_completion(earl_need_finder *f, uint32_t event) {
-  uint32_t row = earl_row_find_near(&f->l->requests, event, &f->request_hint);
+  uint32_t row = next_row(&f->l->requests, event, &f->request_hint);
   return row == EARL_NONE ? no_need : need_of_send(f, f->l->requests.at[row].value, event);
 }
 

@@ -3,7 +3,7 @@
 #include "store/walk.h"
 
 earl_error *earl_profile_init(earl_profile *profile, const earl_trace *trace) {
-  size_t room = trace->callpaths.count + 1; /* earl_profile_add() writes ahead. */
+  size_t room = trace->callpaths.count + 1; /* Never 0. */
   profile->ticks = calloc(room, sizeof *profile->ticks);
   profile->listed = calloc(room, sizeof *profile->listed);
   profile->callpaths = calloc(room, sizeof *profile->callpaths);
@@ -24,24 +24,57 @@ void earl_profile_clear(earl_profile *profile) {
   profile->count = 0;
 }
 
+/* Whether no event from `first` to `last` is stretched or outside the window, and the lower halves
+ * of their timestamps tell their distances. */
+static bool is_plain(const earl_result *result, const earl_location *l, uint32_t first,
+                     uint32_t last) {
+  const int64_t start = earl_ticks(l, first), stop = earl_ticks(l, last);
+  if (start < result->from || stop > result->to || stop - start > UINT32_MAX) return false;
+  uint32_t row = earl_rows_before(&l->stretches, first);
+  return row == l->stretches.count || l->stretches.at[row].event > last;
+}
+
+/* The walk of store/walk.h for plain events, at a third of its cost: most of the time that root
+ * causes take is spent here. It goes on for as long as a region is open, and returns how far. */
+static uint32_t add_plain_walk(earl_profile *profile, const earl_location *l, uint32_t first,
+                               uint32_t last) {
+  const uint8_t *kinds = l->kind.at;
+  const uint32_t *data = l->data.at, *low = l->clock.low.at, *callpaths = l->callpaths.at;
+  earl_profile sums = *profile; /* A copy stays in registers, since no store can alias it. */
+  uint32_t enter = earl_open_after(l, first);
+  for (uint32_t event = first + 1; event <= last && enter != EARL_NONE; event++) {
+    const unsigned kind = kinds[event];
+    if (kind != EARL_KIND_ENTER && kind != EARL_KIND_LEAVE) {
+      if (EARL_UNLIKELY(kind >= EARL_KIND_CALLING_CONTEXT_ENTER)) break;
+      continue;
+    }
+    earl_profile_add(&sums, callpaths[data[enter]], low[event] - low[first]);
+    enter = kind == EARL_KIND_ENTER ? event : data[event];
+    first = event;
+  }
+  profile->count = sums.count;
+  return first;
+}
+
+__attribute__((flatten)) static void add_walk(earl_profile *profile, const earl_result *result,
+                                              const earl_location *l, uint32_t first,
+                                              uint32_t last) {
+  if (is_plain(result, l, first, last)) first = add_plain_walk(profile, l, first, last);
+  if (first == last) return;
+  for (earl_walk w = earl_walk_start(result->trace, l, first, last); earl_walk_next(&w);)
+    earl_profile_add(profile, l->callpaths.at[w.node], earl_windowed(result, w.from, w.to));
+}
+
 earl_error *earl_profile_add_execution(earl_profile *profile, const earl_result *result,
                                        const earl_location *l, uint32_t first, uint32_t last,
                                        earl_pace *pace) {
-  if (first >= last) return NULL;
-  earl_profile sums = *profile; /* Copies stay in registers, since no store can alias them. */
-  const earl_location columns = *l;
-  const int64_t from = result->from, to = result->to;
-  earl_error *error = NULL;
-  uint32_t polled = first;
-  for (earl_walk w = earl_walk_start(result->trace, &columns, first, last); earl_walk_next(&w);) {
-    int64_t ticks = earl_max(0, earl_min(w.to, to) - earl_max(w.from, from));
-    earl_profile_add(&sums, columns.callpaths.at[w.node], ticks);
-    if (EARL_LIKELY(w.event - polled < EARL_POLL_STRIDE)) continue;
-    if ((error = earl_pace_spend(pace, w.event - polled))) break;
-    polled = w.event;
+  for (uint32_t stop; first < last; first = stop) {
+    stop = last - first > EARL_POLL_STRIDE ? first + EARL_POLL_STRIDE : last;
+    while (stop < last && l->stretches.count && !earl_walk_stops_at(l->kind.at[stop])) stop++;
+    add_walk(profile, result, l, first, stop);
+    EARL_TRY(earl_pace_spend(pace, stop - first));
   }
-  *profile = sums;
-  return error ? error : earl_pace_spend(pace, last - polled);
+  return NULL;
 }
 
 static void take_waits(earl_profile *profile, const earl_sync *sync, uint32_t location,
@@ -65,6 +98,7 @@ static earl_error *add_work(earl_profile *profile, const earl_sync *sync, uint32
 static earl_error *add_long_work(earl_profile *profile, const earl_sync *sync, uint32_t location,
                                  earl_checkpoint from, earl_checkpoint to, earl_pace *pace) {
   const earl_checkpoints *known = &sync->checkpoints.at[location];
+  if (EARL_LIKELY(!known->at.count)) return add_work(profile, sync, location, from, to, pace);
   uint32_t first = earl_rows_before(&known->at, from.event);
   uint32_t end = earl_rows_before(&known->at, to.event + 1);
   while (first < end && known->at.at[first].row < from.row) first++;
@@ -111,6 +145,31 @@ earl_error *earl_contrast_set(earl_contrast *contrast, const earl_sync *sync, ea
   uint32_t cause = earl_id_location(earl_wait_at(sync->result, wait)->cause);
   EARL_TRY(set_interval(&contrast->waiter, sync, earl_id_location(wait), &sides->waiter, pace));
   return set_interval(&contrast->cause, sync, cause, &sides->cause, pace);
+}
+
+static EARL_PREFETCHER void prefetch_interval(const earl_location *l,
+                                              const earl_interval *interval) {
+  const uint32_t events_per_line = 16, most = 128;
+  for (uint32_t done = 0; done < most && interval->since + done <= interval->until;
+       done += events_per_line) {
+    __builtin_prefetch(&l->kind.at[interval->since + done]);
+    __builtin_prefetch(&l->data.at[interval->since + done]);
+    __builtin_prefetch(&l->clock.low.at[interval->since + done]);
+  }
+  __builtin_prefetch(&l->clock.high.at[interval->since / EARL_CLOCK_BLOCK]);
+}
+
+void earl_contrast_prefetch(const earl_sync *sync, earl_id soon, earl_id later) {
+  const earl_sides *far = &sync->sides.at[earl_sync_number(sync, later)];
+  __builtin_prefetch(earl_wait_at(sync->result, later));
+  __builtin_prefetch(&far->waiter);
+  __builtin_prefetch(&far->cause.resume);
+  const earl_wait *wait = earl_wait_at(sync->result, soon);
+  const earl_sides *sides = &sync->sides.at[earl_sync_number(sync, soon)];
+  __builtin_prefetch(&earl_location_of(sync->trace, soon)->link.at[wait->event]);
+  __builtin_prefetch(&sync->waited.at[earl_sync_number(sync, soon)]);
+  prefetch_interval(earl_location_of(sync->trace, soon), &sides->waiter);
+  prefetch_interval(earl_location_of(sync->trace, wait->cause), &sides->cause);
 }
 
 earl_error *earl_checkpoints_fill(earl_sync *sync, uint32_t location, earl_pace *pace) {

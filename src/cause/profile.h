@@ -21,9 +21,9 @@ void earl_profile_clear(earl_profile *profile);
 static inline void earl_profile_add(earl_profile *profile, uint32_t callpath, int64_t ticks) {
   if (EARL_UNLIKELY(callpath == EARL_NONE)) return;
   profile->ticks[callpath] += ticks;
-  profile->callpaths[profile->count] = callpath;
-  profile->count += !profile->listed[callpath];
+  if (profile->listed[callpath]) return;
   profile->listed[callpath] = true;
+  profile->callpaths[profile->count++] = callpath;
 }
 
 /** Adds the execution from the event `first` to the event `last`. */
@@ -44,6 +44,10 @@ void earl_contrast_deinit(earl_contrast *contrast);
 /** Makes it that of a wait which has a length. */
 EARL_NODISCARD earl_error *earl_contrast_set(earl_contrast *contrast, const earl_sync *sync,
                                              earl_id wait, earl_pace *pace);
+
+/** Starts loading what two waits that are about to be set will read. Waits come in backward order
+ *  and from all locations in turn, which no processor foresees. */
+void earl_contrast_prefetch(const earl_sync *sync, earl_id soon, earl_id later);
 
 /** How much longer the cause worked in a call path than the waiter; never negative. */
 static inline int64_t earl_contrast_delay(const earl_contrast *contrast, uint32_t callpath) {

@@ -42,7 +42,11 @@ void earl_factors_deinit(earl_factors *factors) {
   earl_vec_free(&factors->values);
 }
 
-enum { QUIET = 1, UNNEEDED = 2 }; /* An event that needs no other, and one that no other needs. */
+enum {
+  QUIET = 1,    /* It needs no other event. */
+  UNNEEDED = 2, /* No other needs it. */
+  POSTS = 4     /* It only starts something that others may need. */
+};
 
 static const uint8_t traits[EARL_KIND_COUNT] = {
     [EARL_KIND_ENTER] = QUIET | UNNEEDED,
@@ -52,31 +56,27 @@ static const uint8_t traits[EARL_KIND_COUNT] = {
     [EARL_KIND_CALLING_CONTEXT_SAMPLE] = QUIET | UNNEEDED,
     [EARL_KIND_METRIC] = QUIET | UNNEEDED,
     [EARL_KIND_MPI_SEND] = QUIET,
-    [EARL_KIND_MPI_ISEND] = QUIET,
-    [EARL_KIND_MPI_IRECV_REQUEST] = QUIET,
-    [EARL_KIND_MPI_COLLECTIVE_BEGIN] = QUIET,
+    [EARL_KIND_MPI_ISEND] = QUIET | POSTS,
+    [EARL_KIND_MPI_IRECV_REQUEST] = QUIET | POSTS,
+    [EARL_KIND_MPI_COLLECTIVE_BEGIN] = QUIET | POSTS,
     [EARL_KIND_MPI_RECV] = UNNEEDED,
     [EARL_KIND_MPI_IRECV] = UNNEEDED,
     [EARL_KIND_MPI_ISEND_COMPLETE] = UNNEEDED,
     [EARL_KIND_MPI_REQUEST_TEST] = QUIET | UNNEEDED};
 
-/* How time passes in a node. */
-typedef struct {
-  double factor;
-  bool meets; /* Whether its visits may be parts of meetings. */
-} tempo;
-
-static inline tempo tempo_of(const earl_replay *replay, const earl_runner *runner) {
-  earl_activity activity = earl_activity_of(replay->activities, runner->finder.l, runner->node);
-  tempo found = {1, activity >= EARL_ACTIVITY_OTHER_MPI};
+static inline earl_tempo tempo_of(const earl_replay *replay, const earl_runner *runner,
+                                  uint32_t node) {
+  earl_activity activity = earl_activity_of(replay->activities, runner->finder.l, node);
+  earl_tempo found = {1, activity >= EARL_ACTIVITY_OTHER_MPI};
   if (replay->instant >> activity & 1) found.factor = 0;
-  else if (replay->factors && runner->node != EARL_NONE)
-    found.factor = earl_factors_of(replay->factors, runner->finder.location)[runner->node];
+  else if (replay->factors && node != EARL_NONE)
+    found.factor = earl_factors_of(replay->factors, runner->finder.location)[node];
   return found;
 }
 
 /* It saturates at EARL_TICKS_LIMIT. */
 static inline int64_t after(int64_t start, int64_t ticks, double factor) {
+  if (factor == 0) return start;
   if (factor != 1) {
     double scaled = (double)ticks * factor + 0.5;
     ticks = scaled < (double)EARL_TICKS_LIMIT ? (int64_t)scaled : EARL_TICKS_LIMIT;
@@ -135,35 +135,75 @@ static inline earl_error *get_ready(track *t, earl_runner *runner, unsigned kind
   return earl_runner_meet_needs(&t->race, runner);
 }
 
-/* Runs a location until it ends, sets `awaited`, or has come to the event `stop`. */
-static earl_error *run(track *t, earl_runner *runner, uint32_t stop) {
+/* Gives the next event its time, unless it sets `awaited`. */
+static earl_error *step(track *t, earl_runner *runner) {
   const earl_replay *replay = t->race.replay;
   const earl_location *l = runner->finder.l;
-  tempo current = tempo_of(replay, runner);
-  while (runner->next < stop) {
-    const uint32_t event = runner->next, kind = l->kind.at[event];
+  const uint32_t event = runner->next, kind = l->kind.at[event];
+  const int64_t ticks = earl_ticks(l, event);
+  if (EARL_UNLIKELY(kind == EARL_KIND_METRIC) && belongs_to_next(runner, ticks))
+    return runner->next++, NULL;
+  bool may_need = !(traits[kind] & QUIET) || (runner->tempo.meets && kind == EARL_KIND_LEAVE);
+  if ((may_need && (runner->looked <= event || runner->is_stopped)) ||
+      runner->blocker != EARL_NONE) {
+    EARL_TRY(get_ready(t, runner, kind));
+    if ((runner->is_stopped = t->race.awaited != EARL_NIL)) return NULL;
+  }
+  earl_moment now = {ticks, new_ticks(replay, runner, ticks, runner->tempo.factor)};
+  if (replay->view) EARL_TRY(write_ticks(t, runner, now));
+  runner->ready = runner->last = now;
+  runner->next++;
+  if (earl_walk_stops_at(kind))
+    runner->tempo = tempo_of(replay, runner, earl_walk_node_after(l, event));
+  if (earl_kind_may_block_after(kind)) runner->blocker = event;
+  bool is_needed = !(traits[kind] & UNNEEDED) || (runner->tempo.meets && kind == EARL_KIND_ENTER);
+  return is_needed ? mark_last(runner) : NULL;
+}
+
+/* Does what step() would for the commonest events, which wait for nothing, with the state in
+ * registers. Locations take turns too often for the processor to load their columns ahead. */
+__attribute__((flatten)) static earl_error *coast(const earl_replay *replay, earl_runner *runner,
+                                                  uint32_t stop) {
+  const earl_location *l = runner->finder.l;
+  const uint32_t ahead = 96;
+  earl_moment last = runner->last;
+  earl_tempo tempo = runner->tempo;
+  earl_error *error = NULL;
+  uint32_t event = runner->next;
+  for (; event < stop && !tempo.meets; event++) {
+    const unsigned kind = l->kind.at[event];
+    earl_tempo following = tempo;
+    if (kind == EARL_KIND_ENTER || kind == EARL_KIND_LEAVE)
+      following = tempo_of(replay, runner, earl_walk_node_after(l, event));
+    else if (!(traits[kind] & POSTS) && !(earl_kind_completes(kind) && event < runner->looked))
+      break;
+    if (following.meets) break;
+    if (EARL_LIKELY(event + ahead < stop)) {
+      __builtin_prefetch(&l->kind.at[event + ahead]);
+      __builtin_prefetch(&l->data.at[event + ahead]);
+      __builtin_prefetch(&l->link.at[event + ahead]);
+      __builtin_prefetch(&l->clock.low.at[event + ahead]);
+    }
     const int64_t ticks = earl_ticks(l, event);
-    if (EARL_UNLIKELY(kind == EARL_KIND_METRIC) && belongs_to_next(runner, ticks)) {
-      runner->next++;
-      continue;
-    }
-    bool may_need = !(traits[kind] & QUIET) || (current.meets && kind == EARL_KIND_LEAVE);
-    if ((may_need && (runner->looked <= event || runner->is_stopped)) ||
-        runner->blocker != EARL_NONE) {
-      EARL_TRY(get_ready(t, runner, kind));
-      if ((runner->is_stopped = t->race.awaited != EARL_NIL)) break;
-    }
-    earl_moment now = {ticks, new_ticks(replay, runner, ticks, current.factor)};
-    if (replay->view) EARL_TRY(write_ticks(t, runner, now));
-    runner->ready = runner->last = now;
-    runner->next++;
-    if (earl_walk_stops_at(kind)) {
-      runner->node = earl_walk_node_after(l, event);
-      current = tempo_of(replay, runner);
-    }
-    if (earl_kind_may_block_after(kind)) runner->blocker = event;
-    if (!(traits[kind] & UNNEEDED) || (current.meets && kind == EARL_KIND_ENTER))
-      EARL_TRY(mark_last(runner));
+    last = (earl_moment){ticks, after(last.replayed, ticks - last.recorded, tempo.factor)};
+    tempo = following;
+    if (traits[kind] & POSTS &&
+        (error = earl_vec_push(&runner->marks, ((earl_mark){event, last.replayed}))))
+      break;
+  }
+  runner->next = event;
+  runner->ready = runner->last = last;
+  runner->tempo = tempo;
+  return error;
+}
+
+/* Runs a location until it sets `awaited` or has come to the event `stop`. */
+static earl_error *run(track *t, earl_runner *runner, uint32_t stop) {
+  const earl_replay *replay = t->race.replay;
+  while (runner->next < stop && t->race.awaited == EARL_NIL) {
+    EARL_TRY(step(t, runner));
+    if (!replay->view && !runner->is_stopped && runner->blocker == EARL_NONE)
+      EARL_TRY(coast(replay, runner, stop));
   }
   return replay->view ? flush(t, runner) : NULL;
 }
@@ -191,9 +231,7 @@ static earl_error *run_top(track *t, uint64_t *done) {
   return earl_pace_spend(t->pace, runner->next - start + 16);
 }
 
-static earl_error *run_all(void *context, earl_pace *pace) {
-  track *t = context;
-  t->pace = pace;
+static earl_error *run_all(track *t) {
   uint64_t done = 0;
   for (uint32_t location = 0; location < t->race.runners.count; location++) {
     const earl_runner *runner = &t->race.runners.at[location];
@@ -220,40 +258,56 @@ static earl_error *line_up(const earl_replay *replay, uint32_t location, earl_ru
   *runner = (earl_runner){{trace, replay->transits, l, location, 0, 0, 0},
                           .goal = EARL_NONE,
                           .last = start,
-                          .node = EARL_NONE,
                           .blocker = EARL_NONE,
                           .ready = start,
                           .marks.space = trace->job.space};
   if (!replay->repairs && !earl_is_active(trace, location)) return NULL;
   runner->first = earl_clock_search(&l->clock, replay->from);
   runner->end = earl_clock_search(&l->clock, replay->to + 1);
-  if (runner->first) runner->node = earl_walk_node_after(l, runner->first - 1);
+  runner->tempo = tempo_of(replay, runner,
+                           runner->first ? earl_walk_node_after(l, runner->first - 1) : EARL_NONE);
   runner->next = runner->first;
   if (!runner->first && first_binding_event(l) < runner->end) runner->next = first_binding_event(l);
-  earl_space_trim(trace->job.space);
   if (!replay->view) return NULL;
   return earl_clock_reserve(&replay->view->locations.at[location].clock, runner->end);
 }
 
-earl_error *earl_replay_run(const earl_replay *replay, int64_t *ends) {
+earl_error *earl_replay_run_paced(const earl_replay *replay, int64_t *ends, earl_pace *pace) {
   const earl_trace *trace = replay->trace;
   earl_space *space = trace->job.space;
   EARL_CLEANUP(track_deinit)
   track t = {.race = {replay, .gathering_index.slots.space = space, .gatherings.space = space,
-                      .free_gathering = EARL_NONE}};
+                      .free_gathering = EARL_NONE},
+             .pace = pace};
   EARL_TRY(earl_vec_reserve(&t.stack, trace->locations.count));
   EARL_TRY(earl_vec_fill(&t.race.runners, trace->locations.count, 0));
-  for (uint32_t i = 0; i < trace->locations.count; i++)
+  for (uint32_t i = 0; i < trace->locations.count; i++) {
     EARL_TRY(line_up(replay, i, &t.race.runners.at[i]));
-  EARL_TRY(earl_run_paced(&trace->job, "replaying", run_all, &t));
+    EARL_TRY(earl_pace_spend(pace, EARL_PACE_JUMP));
+  }
+  EARL_TRY(run_all(&t));
   EARL_EACH (runner, t.race.runners) {
     bool goes_on = runner->end && runner->end < earl_event_count(runner->finder.l);
     *ends = after(runner->last.replayed, goes_on ? replay->to - runner->last.recorded : 0,
-                  tempo_of(replay, runner).factor);
+                  runner->tempo.factor);
     if (*ends++ == EARL_TICKS_LIMIT)
       return earl_error_create(EARL_ERR_LIMIT, "the replayed times do not fit 62 bits");
   }
   return NULL;
+}
+
+typedef struct {
+  const earl_replay *replay;
+  int64_t *ends;
+} request;
+
+static earl_error *run_request(void *context, earl_pace *pace) {
+  const request *wanted = context;
+  return earl_replay_run_paced(wanted->replay, wanted->ends, pace);
+}
+
+earl_error *earl_replay_run(const earl_replay *replay, int64_t *ends) {
+  return earl_run_paced(&replay->trace->job, "replaying", run_request, &(request){replay, ends});
 }
 
 earl_error *earl_replay_finish_view(earl_trace *view) {

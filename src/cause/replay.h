@@ -38,5 +38,9 @@ typedef struct {
  *  Errors: EARL_ERR_LIMIT if a time outgrows EARL_TICKS_LIMIT. */
 EARL_NODISCARD earl_error *earl_replay_run(const earl_replay *replay, int64_t *ends);
 
+/** The same from within a task. */
+EARL_NODISCARD earl_error *earl_replay_run_paced(const earl_replay *replay, int64_t *ends,
+                                                 earl_pace *pace);
+
 /** Completes a view whose clocks are filled. */
 EARL_NODISCARD earl_error *earl_replay_finish_view(earl_trace *view);

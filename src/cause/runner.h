@@ -17,12 +17,18 @@ typedef struct {
   int64_t recorded, replayed;
 } earl_moment;
 
+/** How time passes in a node. */
+typedef struct {
+  double factor;
+  bool meets; /* Whether its visits may be parts of meetings. */
+} earl_tempo;
+
 typedef struct {
   earl_need_finder finder;
   uint32_t first, next, end;      /* Events: those of the window, and the next to get its time. */
   uint32_t goal;                  /* The event that another location waits for, or EARL_NONE. */
   earl_moment last;               /* Of the event before `next`. */
-  uint32_t node;                  /* What is innermost since then. */
+  earl_tempo tempo;               /* Since then. */
   uint32_t blocker, blocker_need; /* That event if its call may block after it, or EARL_NONE. */
 
   earl_moment ready;     /* Of `next`, by the needs that were met so far. */
