@@ -59,6 +59,11 @@ static earl_error *add(pairing *p, earl_difference blank, uint32_t callpath, boo
   return NULL;
 }
 
+/* Two such roots are paired even if the program was renamed. */
+static bool has_program_root(const earl_summary *run) {
+  return run->callpaths.count && !strcmp(run->callpaths.at[0].name, run->program);
+}
+
 static earl_error *add_run(pairing *p, bool is_after) {
   const earl_summary *run = is_after ? p->diff->after : p->diff->before;
   const earl_summary *other = is_after ? p->diff->before : p->diff->after;
@@ -67,6 +72,8 @@ static earl_error *add_run(pairing *p, bool is_after) {
   for (size_t i = 0; i < merged.count; i++) {
     earl_named_path path = run->callpaths.at[i];
     if (path.parent != EARL_NONE) path.parent = merged.at[path.parent];
+    else if (!i && has_program_root(run) && has_program_root(other))
+      path.name = p->diff->after->program;
     EARL_TRY(merge_callpath(p, path, &merged.at[i]));
   }
   const earl_quantity *execution = earl_summary_find(run, "execution", false);
@@ -76,8 +83,7 @@ static earl_error *add_run(pairing *p, bool is_after) {
     if (!is_comparable(run, other, q)) continue;
     earl_difference blank = {.change = {q->name, q->title, q->unit, q->is_figure},
                              .quantity = number_of(p->diff, run, i),
-                             .is_time = !strcmp(q->unit, "seconds"),
-                             .is_specific = true};
+                             .is_time = !strcmp(q->unit, "seconds")};
     blank.is_main = blank.is_time && !q->is_figure && (!execution || q->root == execution->root);
     p->parents.at[blank.quantity] = number_of(p->diff, run, q->parent);
     EARL_TRY(add(p, blank, EARL_EVERY, is_after, q->is_figure ? q->total : q->total / divisor));
@@ -90,13 +96,13 @@ static earl_error *add_run(pairing *p, bool is_after) {
 
 static double delta(const earl_difference *d) { return d->change.after - d->change.before; }
 
-static void mark_unspecific(pairing *p) {
+static void explain_parents(pairing *p) {
   EARL_EACH (child, p->diff->differences) {
     uint32_t index =
         earl_map_get(&p->differences, p->parents.at[child->quantity], child->change.callpath);
     if (index == EARL_NONE) continue;
     earl_difference *parent = &p->diff->differences.at[index];
-    if (delta(parent) != 0 && delta(child) / delta(parent) >= 0.8) parent->is_specific = false;
+    if (delta(parent) != 0) parent->explained += delta(child) / delta(parent);
   }
 }
 
@@ -132,7 +138,7 @@ earl_error *earl_diff_create(const earl_summary *before, const earl_summary *aft
   EARL_TRY(earl_vec_fill(&p.parents, before->quantities.count + after->quantities.count, 0xFF));
   EARL_TRY(add_run(&p, false));
   EARL_TRY(add_run(&p, true));
-  mark_unspecific(&p);
+  explain_parents(&p);
   size_t kept = 0; // Saved values have 15 digits, so less is no change.
   EARL_EACH (d, diff->differences) {
     if (fabs(delta(d)) > 1e-13 * size_of(d)) diff->differences.at[kept++] = *d;

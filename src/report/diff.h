@@ -8,7 +8,7 @@ typedef struct {
   uint32_t quantity; /* Numbers the quantities of both runs together. */
   bool is_time;
   bool is_main;     /* It is part of all time, and no other view of it such as the delay costs. */
-  bool is_specific; /* No one child of its metric accounts for nearly all of it. */
+  double explained; /* The part of it that the children of its metric account for. */
 } earl_difference;
 
 struct earl_diff {

@@ -10,7 +10,7 @@ static bool belongs(const earl_difference *d, section s) {
   if (c->is_figure)
     return s == FIGURES && strcmp(c->name, "efficiency_from") != 0 &&
            strcmp(c->name, "efficiency_to") != 0;
-  if (!d->is_specific) return false;
+  if (d->explained >= 0.8) return false; // It would only repeat its children.
   if (c->callpath != EARL_EVERY) return s == CALLPATHS && d->is_main;
   return d->is_main ? s == TIMES : s == OTHERS && !d->is_time;
 }

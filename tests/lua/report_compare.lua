@@ -43,6 +43,15 @@ H.test("a call path that only one run has counts as 0 in the other", function()
   )
 end)
 
+H.test("a renamed program is the same root", function()
+  local function run_of(program, seconds)
+    local run = require("earl.test").trace()
+    run:rank(0):record("program_begin", 0, { program = program }):call("f", 0, seconds)
+    return run:analyze()
+  end
+  H.equal(change(earl.diff(run_of("/bin/v1", 5), run_of("/bin/v2", 3)), "time", "v2/f"), { 5, 3 })
+end)
+
 H.test("runs of different sizes are compared per location", function()
   local wide = late_run({ ranks = 6, work = 50 })
   local changes = earl.diff(saved, wide)
