@@ -151,6 +151,12 @@ static void drop_line(void) {
   rl_callback_handler_install(prompt_text(), take_line);
 }
 
+static void follow_signal(void) {
+  bool suspends = rl_pending_signal() == SIGTSTP;
+  rl_check_signals();
+  if (suspends) rl_forced_update_display();
+}
+
 /* Returns the next line, or NULL at the end. Ctrl-C is let in only while it waits for a key, so
  * that none is missed between looking for one and waiting. Readline looks after the other signals.
  */
@@ -171,7 +177,7 @@ static char *read_line(void) {
     if (ready < 0 && errno != EINTR) take_line(NULL);
     else if (earl_cli_take_interrupt()) drop_line();
     else if (ready > 0) rl_callback_read_char();
-    else rl_check_signals();
+    else follow_signal();
   }
   sigprocmask(SIG_SETMASK, &usual, NULL);
   return prompt.line;

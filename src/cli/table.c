@@ -181,6 +181,18 @@ const earl_cli_command earl_cli_commands[] = {
       {"check examples/stencil --baseline baseline.json --max mpi=+10%",
        "and allow MPI a tenth more than it took there."}},
      earl_cli_check},
+    {"index",
+     "TRACE -o DIR",
+     1,
+     1,
+     "Save an index that opens at once",
+     "Reads a trace and saves its index in DIR, which then serves as TRACE in every command. The "
+     "index is refused once the trace's files change.",
+     NULL,
+     (ON_TRACE & ~OPTION(FIX_CLOCKS)) | OPTION(OUTPUT),
+     {{"index examples/stencil -o stencil.index", "Read the trace once,"},
+      {"info stencil.index", "and map it from then on."}},
+     earl_cli_index},
     {0},
 };
 

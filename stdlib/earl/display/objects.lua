@@ -43,7 +43,7 @@ end
 ---@return string
 local function members(object, title, screen)
   local record, columns = {}, {}
-  for _, field in ipairs(core.fields(core.class(object))) do
+  for _, field in ipairs(core.fields(core.class(object) or "")) do
     local is_known, value = pcall(function()
       return object[field.name]
     end)

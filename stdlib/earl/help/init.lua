@@ -212,8 +212,7 @@ end
 local function look_up(topic)
   topic = topic:gsub("%s*[({].*$", ""):gsub("^[.:]", "")
   local class = index.classes[topic] or index.by_short_name[index.short_name(topic)]
-  if class and topic:find("[.:]%l") and named(topic)[1] then class = nil end
-  if class then
+  if class and not (topic:find("[.:]%l") and named(topic)[1]) then
     return function(page)
       page:show_class(class)
       page:list("See also", named(topic), 1)

@@ -21,6 +21,7 @@ local names = require "earl.shell.names"
 ---@field mark string
 ---@field callee earl.shell.Known What stands before it, or the call whose argument it is.
 ---@field key? string The key whose value is being typed.
+---@field is_call? boolean Whether it follows a name, and so holds arguments or an index.
 ---@field nested? boolean Whether it is a table within a table.
 
 ---@param value any

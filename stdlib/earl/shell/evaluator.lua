@@ -59,7 +59,8 @@ local function parse(code)
   local is_chunk, problem = load(code, "=input", "t")
   if not is_chunk and ends_early(expression_problem) then return nil, expression_problem or "" end
   if problem and ends_early(problem) and problem:find(" expected ") then return nil, problem end
-  for cut in code:gmatch(is_chunk and ";()" or "[;\n]()") do
+  for found in code:gmatch(is_chunk and ";()" or "[;\n]()") do
+    local cut = found --[[@as integer]]
     local head, tail = code:sub(1, cut - 1), code:sub(cut)
     local ends_in_value = tail:find("%S") and load("return " .. tail)
     -- A comment would swallow the stray bracket too.
@@ -86,13 +87,14 @@ end
 ---@param path string
 ---@return string
 local function read_script(path)
-  local file, problem = io.stdin, nil
-  if path ~= "-" then
-    file, problem = io.open(path, "rb")
+  local text, reason
+  if path == "-" then
+    text, reason = io.stdin:read("a")
+  else
+    local file <close>, problem = io.open(path, "rb")
+    if not file then error("cannot open the script " .. problem, 0) end
+    text, reason = file:read("a")
   end
-  if not file then error("cannot open the script " .. problem, 0) end
-  local text, reason = file:read("a")
-  if path ~= "-" then file:close() end
   if not text then error(("cannot read the script %s: %s"):format(path, reason), 0) end
   return (text:gsub("^\u{FEFF}", ""):gsub("\r\n?", "\n"):gsub("^#[^\n]*", ""))
 end
