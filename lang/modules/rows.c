@@ -26,7 +26,7 @@ static void destroy_sink(void *pointer) {
 }
 
 static void *allocated(lua_State *L, void *pointer) {
-  if (!pointer) earl_lua_check(L, earl_error_create(EARL_ERR_NOMEM, "out of memory"));
+  if (!pointer) earl_lua_error(L, "out of memory");
   return pointer;
 }
 

@@ -25,13 +25,16 @@ static const earl_id *push_ids(lua_State *L, int index, int owner, const earl_ty
   for (*count = 0; lua_rawgeti(L, index, (lua_Integer)*count + 1) != LUA_TNIL; ++*count)
     lua_pop(L, 1);
   earl_id *ids = lua_newuserdatauv(L, *count * sizeof *ids, 0);
-  const earl_trace *trace = earl_lua_check_scope(L, owner).trace;
+  earl_scope scope = earl_lua_check_scope(L, owner);
   for (size_t i = 0; i < *count; i++) {
     lua_rawgeti(L, index, (lua_Integer)i + 1);
     const earl_lua_handle *handle = earl_lua_to_handle(L, -1);
     if (handle ? handle->type != type : !lua_isinteger(L, -1))
       earl_lua_error(L, "item %I of the list is no %s", (lua_Integer)i + 1, earl_type_name(type));
-    ids[i] = handle ? earl_lua_check_object(L, -1, type, trace) : lua_tointeger(L, -1);
+    ids[i] = handle ? earl_lua_check_object(L, -1, type, scope.trace) : lua_tointeger(L, -1);
+    if (handle && earl_lua_scope_of(L, handle->owner).result != scope.result &&
+        !earl_type_has(type, (earl_scope){scope.trace, NULL}, ids[i]))
+      earl_lua_error(L, "the %s belongs to another result", earl_type_name(type));
     lua_pop(L, 1);
   }
   return ids;

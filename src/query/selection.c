@@ -181,8 +181,9 @@ earl_error *earl_selection_filter(const earl_selection *selection, const earl_fi
                                   earl_selection **ret) {
   EARL_CLEANUP(earl_selection_destroyp) earl_selection *made = NULL;
   EARL_TRY(copy(selection, &made));
-  EARL_TRY(add_sieve(made));
+  EARL_TRY(add_sieve(made)); // NOLINT(clang-analyzer-unix.Malloc): it overlooks the guard.
   EARL_TRY(earl_matcher_create(filter, made->type, made->scope, &made->sieves->matcher));
+  if (!made->is_list) earl_matcher_narrow(made->sieves->matcher, &made->stream);
   return settle(selection, &made, ret);
 }
 
@@ -242,7 +243,7 @@ earl_error *earl_selection_within(const earl_selection *selection, const char *p
   EARL_TRY(earl_filter_add_text(by_name, "name", pattern));
   EARL_CLEANUP(earl_selection_destroyp) earl_selection *made = NULL;
   EARL_TRY(copy(selection, &made));
-  EARL_TRY(add_sieve(made));
+  EARL_TRY(add_sieve(made)); // NOLINT(clang-analyzer-unix.Malloc): it overlooks the guard.
   EARL_TRY(find_callpath(made, &made->sieves->callpath));
   EARL_TRY(mark_within(made->scope, by_name, made->sieves));
   return settle(selection, &made, ret);

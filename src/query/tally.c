@@ -141,10 +141,11 @@ static int compare_entries(const void *left, const void *right, void *grouping) 
 }
 
 static earl_error *merge_entry(earl_tally *self, const entry *e) {
-  earl_group *last = self->groups.count ? &self->groups.at[self->groups.count - 1] : NULL;
-  e->total->first = last ? last->total.first + last->total.count : 0;
-  if (!last || compare_keys(self->grouping, last->keys, e->keys))
-    return earl_vec_push(&self->groups, ((earl_group){e->keys, *e->total}));
+  earl_group added = {e->keys, *e->total};
+  if (!self->groups.count) return earl_vec_push(&self->groups, added);
+  earl_group *last = &self->groups.at[self->groups.count - 1];
+  added.total.first = e->total->first = last->total.first + last->total.count;
+  if (compare_keys(self->grouping, last->keys, e->keys)) return earl_vec_push(&self->groups, added);
   last->total.count += e->total->count;
   last->total.real += e->total->real;
   add_whole(&last->total, e->total->whole);

@@ -299,6 +299,7 @@ H.test("tables are sorted, cut and filtered without changing", function()
   H.equal(#rows:where(function(row)
     return row.count < 10
   end), 1)
+  H.contains(stencil:messages():stats("bytes"):table():csv(), "q3\n280,1146880,4096,4096,4096,0,")
   H.equal(rows:each()(), { region = "MPI_Init_thread", count = 6 })
 end)
 

@@ -3,8 +3,8 @@ local H = require "harness"
 
 local root = H.shell("pwd"):gsub("\n", "")
 
--- These pages are generated, and their own tests run their examples.
-local generated = { ["doc/reference.md"] = true, ["doc/c.md"] = true }
+-- Its blocks are declarations, copied from the headers.
+local C_REFERENCE = "doc/c.md"
 
 local function run_lua_blocks(page)
   local folder = H.temp()
@@ -37,7 +37,7 @@ local function compile_c_block(code)
 end
 
 for page in H.shell("ls README.md doc/*.md"):gmatch("[^\n]+") do
-  local text = generated[page] and "" or H.read(page)
+  local text = page == C_REFERENCE and "" or H.read(page)
   if text:find("```lua\n") then
     H.test("the Lua in " .. page .. " runs", function()
       run_lua_blocks(page)

@@ -28,6 +28,9 @@ local Groups = core.Groups
 ---@field field string
 ---@field unit? string
 ---@field columns earl.Column[]
+---@field source string The path of the trace.
+local Stats = core.Stats
+
 local stats_metatable = core.define("stats")
 
 ---Ranges of a numeric field, which is the first item.
@@ -149,9 +152,19 @@ end
 function Selection:stats(field)
   local rows, columns = native.stats(native.groups(self), field)
   local stats = rows[1]
+  stats.source = rows.source
   stats.quartiles = { stats.q1, stats.median, stats.q3 }
   stats.field, stats.unit, stats.columns = field, columns[2].unit, columns
   return setmetatable(stats, stats_metatable)
+end
+
+---Returns the statistics as a table of one row, which has `csv` and `json`.
+---```lua
+---io.write(trace:messages():stats("bytes"):table():json())
+---```
+---@return earl.Table
+function Stats:table()
+  return core.table({ self, source = self.source }, self.columns)
 end
 
 ---Counts the objects in each range of a field; by default in 20 equal ranges.

@@ -214,6 +214,7 @@ local usual_fields = {
   visit = { "time", "process", "thread", "region", "duration", "exclusive" },
   message = { "time", "sender", "receiver", "tag", "bytes", "duration" },
   collective = { "time", "operation", "communicator", "size", "bytes", "duration" },
+  segment = { "time", "process", "thread", "callpath", "duration" },
   wait = { "time", "process", "thread", "pattern", "region", "duration" },
 }
 
