@@ -6,6 +6,7 @@ local M = {}
 
 ---@class earl.Conclusions
 ---@field declarations earl.Entry[] Everything that the analysis' pattern files declared.
+---@field total_time number In seconds; that of which a severity is a share.
 ---@field finding fun(self: earl.Conclusions, finding: { property: string, metric: string?, callpath: earl.Callpath?, severity: number, confidence: number?, text: string })
 ---@field figure fun(self: earl.Conclusions, figure: { name: string, title: string, unit: string, value: number })
 
@@ -13,10 +14,13 @@ local M = {}
 ---@param declarations earl.Entry[]
 ---@param add_finding function
 ---@param add_figure function
-function M.run(result, declarations, add_finding, add_figure)
+---@param total_time number
+function M.run(result, declarations, add_finding, add_figure, total_time)
+  total_time = total_time or tonumber((select(2, pcall(result.value, result, "time")))) or 0
   ---@type earl.Conclusions
   local conclusions = {
     declarations = declarations,
+    total_time = total_time,
     finding = function(_, it)
       add_finding(it.property, it.metric, it.callpath, it.severity, it.confidence or 1, it.text)
     end,

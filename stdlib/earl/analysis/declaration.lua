@@ -1,4 +1,4 @@
--- Checks what a user writes in `earl.pattern {}` and `earl.metric {}`.
+-- Checks what a user writes in `earl.pattern {}` and the other declarations.
 
 local M = {}
 
@@ -6,11 +6,11 @@ local M = {}
 ---@alias earl.Form table<string, string|earl.Form>
 
 ---@type earl.Form
-local common = {
-  name = "string",
-  title = "string",
+local common = { name = "string", title = "string", description = "string" }
+
+---@type earl.Form
+local measured = {
   unit = "string",
-  description = "string",
   advice = "string",
   parent = "string",
   parameters = "table",
@@ -21,7 +21,7 @@ local common = {
 ---@type table<string, earl.Form>
 local forms = {
   pattern = {
-    on = "string",
+    on = "string or compound",
     detect = "function",
     fields = "strings",
     tally = { at = "string", value = "string" },
@@ -39,18 +39,45 @@ local forms = {
     },
   },
   metric = {
-    of = "string or strings",
+    of = "string or strings or function",
     minus = "string or strings",
     class = "function",
     compute = "function",
     needs = "string",
   },
+  property = {
+    metric = "string",
+    needs = "string or strings",
+    parameters = "table",
+    condition = "function",
+    confidence = "number or function",
+    severity = "function",
+    explain = "function",
+  },
+  template = { parameters = "table", expand = "function" },
+  compound = { root = "string", where = "table", parts = "table", constraint = "function" },
 }
-for _, form in pairs(forms) do
-  for key, allowed in pairs(common) do
-    form[key] = allowed
+for kind, form in pairs(forms) do
+  for _, shared in ipairs({ common, (kind == "pattern" or kind == "metric") and measured or nil }) do
+    for key, allowed in pairs(shared) do
+      form[key] = allowed
+    end
   end
 end
+
+---@type earl.Form
+local part_form = {
+  name = "string",
+  link = "string",
+  after = "string",
+  before = "string",
+  among = '"location" or "process" or "trace"',
+  within = "number",
+  where = "table",
+  without = "table",
+  same = "string or strings",
+  optional = "boolean",
+}
 
 ---The kind of each table that was checked.
 ---@type table<table, string>
@@ -72,7 +99,7 @@ end
 local function fits(value, allowed)
   for word in allowed:gmatch("%S+") do
     if word == type(value) or word == "strings" and is_strings(value) then return true end
-    if word == "false" and value == false then return true end
+    if word == "false" and value == false or word == kinds[value] then return true end
     if type(value) == "string" and word == '"' .. value .. '"' then return true end
   end
   return false
@@ -106,13 +133,46 @@ local function find_fault(value, form, prefix)
   end
 end
 
+---@param part any
+---@param known table<string, boolean> The names of the parts before it.
+---@return string?
+local function find_part_fault(part, known)
+  if type(part) ~= "table" then return "it must be a table" end
+  local fault = find_fault(part, part_form, "")
+  if fault then return fault end
+  if not part.name or known[part.name] then return "it needs a `name` of its own" end
+  local ways = (part.link and 1 or 0) + (part.after and 1 or 0) + (part.before and 1 or 0)
+  if ways ~= 1 then return "it needs one of `link`, `after` and `before`" end
+  if part.link and (part.among or part.within or part.without or part.same) then
+    return "`among`, `within`, `without` and `same` go with `after` or `before`"
+  end
+  local start = (part.link or part.after or part.before):match("^[^.]*")
+  if not known[start] then return ("'%s' is neither root nor an earlier part"):format(start) end
+end
+
+---@param compound earl.Compound
+---@return string?
+local function find_compound_fault(compound)
+  if not compound.root then return "it has no `root`" end
+  local known = { root = true }
+  for i, part in ipairs(compound.parts or {}) do
+    local fault = find_part_fault(part, known)
+    if fault then return ("part %d: %s"):format(i, fault) end
+    known[part.name] = true
+  end
+  local parts = compound.parts or {}
+  if next(parts) and #parts == 0 then return "`parts` must be an array of parts" end
+end
+
 ---@param kind string
 ---@param declared table
 ---@return string?
 local function find_contradiction(kind, declared)
   if not declared.name then return "it has no `name`" end
   for _, child in ipairs(declared) do
-    if kind ~= "metric" or not kinds[child] then return "only a metric holds other declarations" end
+    if kind ~= "metric" or kinds[child] ~= "metric" and kinds[child] ~= "pattern" then
+      return "only a metric holds other declarations, and only metrics and patterns"
+    end
   end
   for name, value in pairs(declared.parameters or {}) do
     if type(name) ~= "string" or not fits(value, "number string boolean") then
@@ -120,6 +180,11 @@ local function find_contradiction(kind, declared)
     end
   end
   if declared.compute and not declared.of then return "`compute` needs `of`, its inputs" end
+  if kind == "template" and not declared.expand then return "it has no `expand`" end
+  if kind == "compound" then return find_compound_fault(declared) end
+  if kind == "property" and not (declared.metric or declared.severity) then
+    return "it needs a `metric` or a `severity`"
+  end
   if kind ~= "pattern" then return nil end
   if not declared.on then return "it does not say what it is `on`" end
   if not declared.detect == not declared.tally then return "it needs either `detect` or `tally`" end
@@ -128,7 +193,7 @@ end
 ---Returns a declaration after checking it. A fault is raised without a position, since a file that
 ---ends in `return earl.pattern {}` has left the stack; the loader adds one.
 ---@generic T: table
----@param kind string "pattern", "metric", or another that `define` added.
+---@param kind string "pattern", "metric", "property", "template" or "compound".
 ---@param declared T
 ---@return T
 function M.check(kind, declared)
@@ -137,13 +202,6 @@ function M.check(kind, declared)
   if fault then error(("%s '%s': %s"):format(kind, declared["name"] or "?", fault), 0) end
   kinds[declared] = kind
   return declared
-end
-
----Adds a kind of declaration that pattern files may return.
----@param kind string
----@param form earl.Form
-function M.define(kind, form)
-  forms[kind] = form
 end
 
 ---Returns "pattern", "metric" and so on for a declaration, and nil for any other value.

@@ -86,6 +86,20 @@ local function apply_settings(entries, settings)
   end
 end
 
+---Raises if a name is taken twice. All kinds of declaration share one set of names.
+---@param entries earl.Entry[]
+function M.check_names(entries)
+  local first = {}
+  for _, entry in ipairs(entries) do
+    local other = first[entry.declared.name]
+    if other then
+      local place = other.position and " at " .. other.position or ""
+      source.blame(entry, ("its name is taken by the %s%s"):format(other.kind, place))
+    end
+    first[entry.declared.name] = entry
+  end
+end
+
 ---Returns every declaration, in order: the standard library with its profile first, then those on
 ---EARL_PATTERN_PATH, then `patterns`.
 ---@param options earl.AnalyzeOptions
@@ -109,6 +123,7 @@ function M.load(options)
       source.collect(entries, added, {})
     end
   end
+  M.check_names(entries)
   apply_settings(entries, options.set or {})
   return entries
 end

@@ -3,8 +3,11 @@
 local core = require "earl.core"
 local declaration = require "earl.analysis.declaration"
 local library = require "earl.analysis.library"
+local source = require "earl.analysis.source"
 
 local M = {}
+
+local NOTHING = { any = {} }
 
 ---What a metric's `compute` may know about the run. The arrays are by location, from 1.
 ---@class earl.Run
@@ -39,6 +42,34 @@ local function constructor(parameters)
   return "{" .. table.concat(parts, ",") .. "}"
 end
 
+---Returns a setting that may be written as a function of the parameters and the trace.
+---@param value any
+---@param entry earl.Entry
+---@param trace earl.Trace?
+---@return any
+local function resolve(value, entry, trace)
+  if type(value) == "function" then return value(entry.parameters, trace) end
+  return value
+end
+
+---A pattern on a declared compound event is one on its root, which matches the parts itself. It
+---runs on one worker, as the compound may come from another file.
+---@param spec table
+---@param compound earl.Compound
+local function lower_compound(spec, compound)
+  local detect = spec.detect
+  if not detect or #spec.fields > 0 then
+    error("a pattern on a declared compound event takes `detect`, without `fields`", 0)
+  end
+  local match = require("earl.analysis.compound").match
+  spec.on, spec.one_worker = compound.root, true
+  spec.where = { any = { spec.where or {} }, except = { except = compound.where or {} } }
+  spec.detect = function(root, report)
+    local instance = match(compound, root)
+    if instance then detect(instance, report) end
+  end
+end
+
 ---@param spec table
 ---@param entry earl.Entry
 local function lower_pattern(spec, entry)
@@ -68,10 +99,16 @@ end
 ---its parent is a part of it, and does not add to it.
 ---@param spec table
 ---@param entry earl.Entry
-local function lower_metric(spec, entry)
+---@param trace earl.Trace?
+local function lower_metric(spec, entry, trace)
   local metric = entry.declared --[[@as earl.Metric]]
+  local of = resolve(metric.of, entry, trace)
+  if of == false then
+    spec.where = NOTHING
+    return
+  end
   spec.on, spec.class = metric.needs, metric.class
-  spec.of, spec.minus = declaration.list(metric.of), declaration.list(metric.minus)
+  spec.of, spec.minus = declaration.list(of), declaration.list(metric.minus)
   for i, child in ipairs(metric.of and {} or metric) do
     spec.of[i] = child.name
   end
@@ -85,12 +122,39 @@ end
 
 local lowerings = { pattern = lower_pattern, metric = lower_metric }
 
+---Returns the declared compound event that a pattern is on, if any.
 ---@param entry earl.Entry
----@param declare fun(spec: table)
-local function install_entry(entry, declare)
-  if not lowerings[entry.kind] then return end
+---@param entries earl.Entry[]
+---@return earl.Compound?
+local function compound_of(entry, entries)
+  local on = entry.declared.on
+  if type(on) ~= "string" then return on end
+  for _, other in ipairs(entries) do
+    if other.kind == "compound" and other.declared.name == on then return other.declared end
+  end
+end
+
+---@param entry earl.Entry
+---@param entries earl.Entry[]
+---@return boolean
+local function depends_on_trace(entry, entries)
   local declared = entry.declared
-  local where = declared.where
+  return type(declared.where) == "function"
+    or type(declared.of) == "function"
+    or entry.kind == "compound"
+    or compound_of(entry, entries) ~= nil
+end
+
+---@param entry earl.Entry
+---@param entries earl.Entry[]
+---@param trace earl.Trace? Only for an entry that depends on it.
+---@param declare fun(spec: table)
+local function declare_entry(entry, entries, trace, declare)
+  local declared = entry.declared
+  local compound = entry.kind == "compound" and declared or compound_of(entry, entries)
+  if compound then require("earl.analysis.compound").check(compound, assert(trace)) end
+  if not lowerings[entry.kind] then return end
+  local where = resolve(declared.where, entry, trace)
   local spec = {
     name = declared.name,
     title = declared.title,
@@ -100,41 +164,64 @@ local function install_entry(entry, declare)
     unit = entry.unit,
     parent = entry.parent,
     position = entry.position,
-    where = type(where) == "function" and where(entry.parameters) or where,
+    where = where == false and NOTHING or where,
   }
-  lowerings[entry.kind](spec, entry)
+  lowerings[entry.kind](spec, entry, trace)
+  if compound then lower_compound(spec, compound) end
   declare(spec)
 end
 
----Declares every pattern and metric, and returns all entries, those of other kinds too.
+---Appends what a template makes of the trace.
+---@param template earl.Entry
+---@param entries earl.Entry[]
+---@param trace earl.Trace
+local function expand(template, entries, trace)
+  local made, first = template.declared.expand(template.parameters, trace), #entries + 1
+  if made and (type(made) ~= "table" or next(made)) then source.collect(entries, made, {}) end
+  for i = first, #entries do
+    if entries[i].kind == "template" then error("it makes another template", 0) end
+    entries[i].position, entries[i].is_made = template.position, true
+  end
+end
+
+---Calls `body(entry, ...)`, and blames the entry for any error.
+---@param body function
+---@param entry earl.Entry
+---@param ... any
+local function attempt(body, entry, ...)
+  local ok, problem = pcall(body, entry, ...)
+  if not ok then source.blame(entry, problem) end
+end
+
+---Declares the patterns and metrics that are the same for every trace. Returns all entries.
 ---@param options earl.AnalyzeOptions
 ---@param declare fun(spec: table)
 ---@return earl.Entry[]
 function M.install(options, declare)
   local entries = library.load(options)
   for _, entry in ipairs(entries) do
-    local ok, problem = pcall(install_entry, entry, declare)
-    if not ok then
-      local message = tostring(problem):gsub("^stdlib/earl/analysis/%S+ ", "")
-      local position = entry.position and entry.position .. ": " or ""
-      error(("%s%s '%s': %s"):format(position, entry.kind, entry.declared.name, message), 0)
+    if not depends_on_trace(entry, entries) then
+      attempt(declare_entry, entry, entries, nil, declare)
     end
   end
   return entries
 end
 
----Declares, for one run, what the entries with a function `expand` make of the trace.
+---Declares the others, for one run. What templates make joins `entries` until the next.
 ---@param entries earl.Entry[]
 ---@param trace earl.Trace
 ---@param declare fun(spec: table)
 function M.prepare(entries, trace, declare)
+  while entries[#entries].is_made do
+    entries[#entries] = nil
+  end
+  for i = 1, #entries do
+    if entries[i].kind == "template" then attempt(expand, entries[i], entries, trace) end
+  end
+  library.check_names(entries)
   for _, entry in ipairs(entries) do
-    local expand, made = entry.declared["expand"], {}
-    for _, declared in ipairs(expand and expand(trace, entry.parameters) or {}) do
-      require("earl.analysis.source").collect(made, declared, {})
-    end
-    for _, each in ipairs(made) do
-      install_entry(each, declare)
+    if entry.is_made or depends_on_trace(entry, entries) then
+      attempt(declare_entry, entry, entries, trace, declare)
     end
   end
 end

@@ -6,12 +6,13 @@ local M = {}
 
 ---A declaration, with where it comes from.
 ---@class earl.Entry
----@field declared earl.Pattern|earl.Metric
+---@field declared any An earl.Pattern, an earl.Metric, or another kind of declaration.
 ---@field kind string
 ---@field parent string?
 ---@field unit string?
 ---@field file string? Nil if it has no source, as when it was typed at the prompt.
 ---@field source string? The text of that file.
+---@field is_made boolean? A template made it, for one run.
 ---@field position string? "FILE:LINE".
 ---@field parameters table<string, any> Its own copy.
 
@@ -53,13 +54,8 @@ function M.collect(entries, value, origin, outer)
     entries[#entries + 1], outer = entry, entry
   elseif type(value) ~= "table" or #value == 0 then
     local wanted = "expected earl.pattern {...}, earl.metric {...} or an array of them"
-    error(
-      ("%s: %s"):format(
-        origin.file and origin.file .. ": it returns no declaration" or "patterns",
-        wanted
-      ),
-      0
-    )
+    local place = origin.file and origin.file .. ": it returns no declaration" or "patterns"
+    error(place .. ": " .. wanted, 0)
   end
   for _, inner in ipairs(value) do
     M.collect(entries, inner, origin, outer)
@@ -86,6 +82,15 @@ function M.run(file, source)
   local entries = {}
   M.collect(entries, value, { file = file, source = source })
   return entries
+end
+
+---Raises an error that names a declaration and its place.
+---@param entry earl.Entry
+---@param problem any
+function M.blame(entry, problem)
+  local place = entry.position and entry.position .. ": " or ""
+  local message = tostring(problem):gsub("^stdlib/earl/analysis/%S+ ", "")
+  error(("%s%s '%s': %s"):format(place, entry.kind, entry.declared.name, message), 0)
 end
 
 ---Loads one pattern again, in another worker's state.

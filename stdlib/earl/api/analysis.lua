@@ -1,4 +1,4 @@
--- Declaring patterns and metrics, and running them.
+-- Declaring patterns, metrics and properties, and running them.
 
 local core = require "earl.core"
 
@@ -40,11 +40,11 @@ local Trace = core.Trace
 ---@field advice? string
 ---@field parent? string The metric that includes this one.
 ---@field parameters? table<string, number|string|boolean> Defaults, which `--set` overrides.
----@field where? table|fun(parameters: table): table A filter, which C applies.
+---@field where? table|fun(parameters: table, trace: earl.Trace): table|false A filter, which C applies; false passes nothing.
 ---@field hidden? boolean It only serves other patterns, and is not reported.
 
 ---@class earl.Pattern: earl.Declaration
----@field on string A compound event, a kind or family of events, or a pattern to refine.
+---@field on string|earl.Compound A compound event, a kind or family of events, or a pattern to refine.
 ---@field detect? function Takes an object and the report; with `fields`, the report and those.
 ---@field fields? string[] Members, or chains of them, to pass as plain values; "self" is the object.
 ---@field tally? { at: string?, value: string? } In place of `detect`: adds a field, or 1, at an event.
@@ -54,7 +54,7 @@ local Trace = core.Trace
 ---@field cause? earl.CauseRule|false
 
 ---@class earl.Metric: earl.Declaration
----@field of? string|string[] The metrics that it adds up; by default its children.
+---@field of? string|string[]|fun(parameters: table, trace: earl.Trace): string[]|false The metrics that it adds up; by default its children.
 ---@field minus? string|string[] The metrics that it subtracts.
 ---@field class? fun(path: earl.Callpath): any Limits it to the call paths for which this is true.
 ---@field compute? fun(path: earl.Callpath, run: earl.Run, ...: number[]): table<integer, number>? Turns the values of `of`, by location and in ticks, into its own.
@@ -87,8 +87,75 @@ function earl.metric(declaration)
   return require("earl.analysis.declaration").check("metric", declaration)
 end
 
+---@class earl.Template
+---@field name string
+---@field title? string
+---@field description? string
+---@field parameters? table<string, number|string|boolean> Defaults, which `--set` overrides.
+---@field expand fun(parameters: table, trace: earl.Trace): table? Returns a declaration, or an array of them.
+
+---Declares a template, which makes further declarations once the trace is known.
+---```lua
+---local per_rank = earl.template {
+---  name = "sends_by_receiver",
+---  expand = function(_, t)
+---    local made = {}
+---    for rank = 0, #t.processes - 1 do
+---      made[rank + 1] = earl.pattern {
+---        name = "sends_to_" .. rank, unit = "count",
+---        on = "message", where = { receiver = rank }, tally = { at = "send" },
+---      }
+---    end
+---    return made
+---  end,
+---}
+---print(trace:analyze({ patterns = per_rank, only = "sends_to_3" }):value("sends_to_3"))
+---```
+---@param declaration earl.Template
+---@return earl.Template
+function earl.template(declaration)
+  return require("earl.analysis.declaration").check("template", declaration)
+end
+
+---What a property knows of a result.
+---@class earl.Facts
+---@field result earl.Result
+---@field trace earl.Trace
+---@field parameters table<string, any> The property's parameters, after any `--set`.
+---@field rest number The share of all time in its metric, less that of the findings on parts of it.
+---@field value fun(self: earl.Facts, metric: string): number A metric's total.
+---@field share fun(self: earl.Facts, metric: string): number A time metric's share of all time.
+
+---@class earl.Property
+---@field name string
+---@field title? string
+---@field description? string The sentence that explains it, unless there is `explain`.
+---@field metric? string The metric that shows it, and gives its title, call path and advice.
+---@field needs? string|string[] Other metrics that it reads. It is skipped if a result lacks one.
+---@field parameters? table<string, number|string|boolean> Defaults, which `--set` overrides.
+---@field condition? fun(facts: earl.Facts): any By default, that its severity reaches the parameter `threshold`.
+---@field severity? fun(facts: earl.Facts): number A share of all time; by default `facts.rest`.
+---@field confidence? number|fun(facts: earl.Facts): number From 0 to 1, which is the default.
+---@field explain? fun(facts: earl.Facts): string Returns one short sentence.
+
+---Declares a performance property: a condition on a result, with a severity and a confidence.
+---Those that hold are the result's findings, ranked by severity times confidence.
+---```lua
+---local chatty = earl.property {
+---  name = "chatty", metric = "mpi_point2point", needs = "comms_send",
+---  description = "The run sends many messages.", parameters = { messages = 100 },
+---  condition = function(facts) return facts:value("comms_send") > facts.parameters.messages end,
+---}
+---print(trace:analyze({ patterns = { chatty } }):findings())
+---```
+---@param declaration earl.Property
+---@return earl.Property
+function earl.property(declaration)
+  return require("earl.analysis.declaration").check("property", declaration)
+end
+
 ---@class earl.AnalyzeOptions
----@field patterns? (string|earl.Declaration)[]|string|earl.Declaration Files, folders or declarations to add to the standard library.
+---@field patterns? (string|table)[]|string|table Files, folders or declarations to add to the standard library.
 ---@field only? string[]|string The metrics to report, with their children.
 ---@field set? table<string, any> Parameters, by "PATTERN.PARAMETER".
 ---@field from? number The start of the window, in seconds.

@@ -1,0 +1,193 @@
+-- Turns the properties that hold into findings. A pattern that reported waits and has no property
+-- gets one that always holds. No time is reported twice: a part of a wait is only mentioned in that
+-- wait's sentence, and a property of a whole, such as all of MPI, gets what its parts leave over.
+
+local declaration = require "earl.analysis.declaration"
+local format = require "earl.display.format"
+local source = require "earl.analysis.source"
+
+local NOTABLE_PART = 0.25
+
+---A row of `result:metrics()`, with what is found out about it here.
+---@class earl.Judged
+---@field name string
+---@field title string
+---@field description string
+---@field unit string
+---@field value number
+---@field has_waits boolean
+---@field above? earl.Judged Its parent, or else the pattern that it refines.
+---@field largest_part? earl.Judged
+---@field explained number The severity of the findings below it.
+---@field properties earl.Entry[]
+
+---@param result earl.Result
+---@param entries earl.Entry[]
+---@return table<string|integer, earl.Judged> metrics In the order of the tree, and by name.
+local function index_metrics(result, entries)
+  local metrics = {}
+  for i, metric in ipairs(result:metrics()) do
+    metric.explained, metric.properties, metric.above = 0, {}, metrics[metric.parent]
+    metrics[i], metrics[metric.name] = metric, metric
+  end
+  for _, entry in ipairs(entries) do
+    local metric = entry.kind == "pattern" and metrics[entry.declared.name]
+    local above = metric and (metric.above or metric.has_waits and metrics[entry.declared.on])
+    if metric and above and above.unit == metric.unit then
+      metric.above = above
+      if metric.value > (above.largest_part or { value = 0 }).value then
+        above.largest_part = metric
+      end
+    end
+  end
+  return metrics
+end
+
+---Iterates over the metrics above one. Parents and refinements together could form a ring.
+---@param metric earl.Judged
+---@return fun(): earl.Judged?
+local function ancestors(metric)
+  local seen = {}
+  return function()
+    seen[metric], metric = true, metric.above
+    return metric and not seen[metric] and metric or nil
+  end
+end
+
+---@param metric earl.Judged
+---@return boolean
+local function is_part_of_wait(metric)
+  for above in ancestors(metric) do
+    if above.has_waits then return true end
+  end
+  return false
+end
+
+---@param metric earl.Judged
+---@return string
+local function describe(metric)
+  local text = metric.description ~= "" and metric.description or "Time is lost to this."
+  local part = metric.has_waits and metric.largest_part
+  if not part or part.value < NOTABLE_PART * metric.value then return text end
+  local share = format.percent(part.value / metric.value)
+  return ("%s; %s of it is %s."):format(text:gsub("%.$", ""), share, part.title)
+end
+
+---@param result earl.Result
+---@param metrics table<string, earl.Judged>
+---@param total number All time.
+---@return earl.Facts
+local function facts_of(result, metrics, total)
+  local facts = { result = result, trace = result.trace, parameters = {}, rest = 0 }
+  function facts.value(_, name)
+    if not metrics[name] then
+      error(("the result has no metric '%s'; name it in `needs` to be skipped"):format(name), 2)
+    end
+    return metrics[name].value
+  end
+  function facts.share(_, name)
+    return total > 0 and facts:value(name) / total or 0
+  end
+  return facts
+end
+
+---@param key "severity"|"confidence"
+---@param property earl.Property
+---@param facts earl.Facts
+---@param default number
+---@return number
+local function fraction(key, property, facts, default)
+  local value = property[key] or default
+  if type(value) == "function" then value = value(facts) end
+  if type(value) ~= "number" or value ~= value then
+    error(("its %s is %s, not a number"):format(key, value), 0)
+  end
+  return math.max(0, math.min(value, 1))
+end
+
+---Returns a property's finding, or nil if it does not hold.
+---@param property earl.Property
+---@param metric earl.Judged?
+---@param facts earl.Facts
+---@return table?
+local function evaluate(property, metric, facts)
+  if metric and metric.unit ~= "seconds" and not property.severity then
+    error(("it needs a `severity`, as '%s' is no time"):format(metric.name), 0)
+  end
+  if property.condition and not property.condition(facts) then return nil end
+  local severity = fraction("severity", property, facts, facts.rest)
+  local threshold = facts.parameters.threshold or 0
+  if not property.condition and (severity == 0 or severity < threshold) then return nil end
+  local text = property.description or metric and describe(metric) or property.title or ""
+  if property.explain then text = property.explain(facts) end
+  if type(text) ~= "string" then error("`explain` must return a string", 0) end
+  return {
+    property = property.name,
+    metric = metric and metric.name,
+    severity = severity,
+    confidence = fraction("confidence", property, facts, 1),
+    text = text,
+  }
+end
+
+---Hands each property to its metric, and returns those that have none. One that lacks a metric, as
+---under `--only`, is left out.
+---@param entries earl.Entry[]
+---@param metrics table<string, earl.Judged>
+---@return earl.Entry[]
+local function assign(entries, metrics)
+  local declared, loose = {}, {}
+  for _, entry in ipairs(entries) do
+    declared[entry.declared.name] = entry.kind == "pattern" or entry.kind == "metric"
+  end
+  for _, entry in ipairs(entries) do
+    local property, can_run = entry.declared, entry.kind == "property"
+    for _, name in ipairs(can_run and declaration.list(property.needs) or {}) do
+      can_run = can_run and metrics[name] ~= nil
+    end
+    if can_run and not property.metric then
+      loose[#loose + 1] = entry
+    elseif can_run and metrics[property.metric] then
+      table.insert(metrics[property.metric].properties, entry)
+    elseif can_run and not declared[property.metric] then
+      source.blame(entry, ("unknown metric '%s'"):format(property.metric))
+    end
+  end
+  return loose
+end
+
+---@param result earl.Result
+---@param conclusions earl.Conclusions
+return function(result, conclusions)
+  local metrics = index_metrics(result, conclusions.declarations)
+  local loose = assign(conclusions.declarations, metrics)
+  local facts = facts_of(result, metrics, conclusions.total_time)
+
+  ---Returns the severity of the property's finding, or 0.
+  local function judge(entry, metric)
+    local is_time = metric and metric.unit == "seconds"
+    facts.parameters = entry.parameters
+    facts.rest = is_time and math.max(0, facts:share(metric.name) - metric.explained) or 0
+    local ok, finding = pcall(evaluate, entry.declared, metric, facts)
+    if not ok then source.blame(entry, finding) end
+    if finding then conclusions:finding(finding) end
+    return finding and finding.severity or 0
+  end
+
+  for i = #metrics, 1, -1 do
+    local metric, found = metrics[i], 0
+    if metric.has_waits and #metric.properties == 0 then
+      metric.properties[1] = { declared = { name = metric.name }, parameters = {} }
+    end
+    for _, entry in ipairs(is_part_of_wait(metric) and {} or metric.properties) do
+      local severity = judge(entry, metric)
+      found, metric.explained = found + severity, metric.explained + severity
+    end
+    for above in ancestors(metric) do
+      above.explained = above.explained + found
+    end
+  end
+  for _, entry in ipairs(loose) do
+    judge(entry, nil)
+  end
+end
