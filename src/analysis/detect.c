@@ -1,5 +1,6 @@
 /* Schedules the detectors and tallies: stage by stage, on tasks that depend on the trace alone. */
 #include "analysis/batch.h"
+#include "store/cluster.h"
 
 /* How much of the trace one worker must see for a pattern. */
 typedef enum { ANY_RANGE, WHOLE_LOCATIONS, WHOLE_TRACE, SPREADS } spread;
@@ -14,6 +15,9 @@ typedef struct {
   bool with_profile;
   earl_shares shares;
   size_t first_yield;
+
+  bool is_shared;           /* Whether a cluster's ranks share the stage. They do only the first. */
+  EARL_VEC(unsigned) ranks; /* By yield: who makes it. */
 } runner;
 
 static void release(runner *r) {
@@ -22,6 +26,7 @@ static void release(runner *r) {
   earl_vec_free(&r->batches);
   earl_vec_free(&r->steps);
   earl_vec_free(&r->shares);
+  earl_vec_free(&r->ranks);
 }
 
 static spread spread_of(const earl_plan_step *step) {
@@ -114,6 +119,7 @@ static earl_error *run_in_order(const runner *r, earl_batch *batch, earl_share a
 static earl_error *run_task(void *context, size_t task, earl_worker *worker) {
   const runner *r = context;
   const earl_trace *trace = r->plan->result->trace;
+  if (r->is_shared && r->ranks.at[r->first_yield + task] != earl_cluster_rank(trace)) return NULL;
   earl_batch *batch = &r->batches.at[worker->index];
   EARL_TRY(earl_batch_begin(batch, r->plan, worker->index, &r->yields.at[r->first_yield + task]));
   earl_share share = r->shares.at[task];
@@ -136,6 +142,8 @@ static earl_error *run_pass(runner *r, spread how) {
                               : earl_trace_split(trace, how == WHOLE_LOCATIONS, &r->shares));
   r->first_yield = r->yields.count;
   EARL_TRY(earl_yields_add(&r->yields, trace, r->shares.count));
+  for (size_t i = 0; r->is_shared && i < r->shares.count; i++)
+    EARL_TRY(earl_vec_push(&r->ranks, earl_cluster_runner(trace, i, r->shares.count)));
   EARL_TRY(earl_parallel_for(&trace->job, "analysing", r->shares.count, run_task, r));
   r->steps.count = 0;
   r->with_profile = false;
@@ -149,7 +157,6 @@ static int by_source(const void *left, const void *right) {
 }
 
 static earl_error *run_stage(runner *r, unsigned stage) {
-  size_t first_yield = r->yields.count;
   r->with_profile = stage == 0;
   for (spread how = ANY_RANGE; how < SPREADS; how++) {
     EARL_EACH (step, r->plan->steps) {
@@ -162,13 +169,33 @@ static earl_error *run_stage(runner *r, unsigned stage) {
     earl_vec_sort(&r->steps, by_source);
     EARL_TRY(run_pass(r, how));
   }
-  return earl_settle_instances(r->plan, &r->yields, first_yield);
+  return NULL;
+}
+
+static earl_error *pass_yields(earl_segment *segment, unsigned rank, void *context) {
+  runner *r = context;
+  for (size_t i = 0; i < r->ranks.count; i++) {
+    if (r->ranks.at[i] != rank) continue;
+    EARL_TRY(earl_segment_pass(segment, &r->yields.at[i].entries));
+    EARL_TRY(earl_segment_pass(segment, &r->yields.at[i].instances));
+    EARL_TRY(earl_segment_pass(segment, &r->yields.at[i].runs));
+  }
+  return NULL;
 }
 
 earl_error *earl_plan_detect(const earl_plan *plan) {
+  earl_trace *trace = plan->result->trace;
+  bool is_first_rank = earl_cluster_rank(trace) == 0;
   EARL_CLEANUP(release) runner r = {.plan = plan};
-  EARL_TRY(earl_vec_fill(&r.batches, plan->result->trace->job.threads, 0));
-  for (unsigned stage = 0; stage < plan->stages; stage++) EARL_TRY(run_stage(&r, stage));
+  EARL_TRY(earl_vec_fill(&r.batches, trace->job.threads, 0));
+  for (unsigned stage = 0; stage < plan->stages; stage++) {
+    size_t first_yield = r.yields.count;
+    r.is_shared = trace->cluster && stage == 0;
+    EARL_TRY(run_stage(&r, stage));
+    if (r.is_shared) EARL_TRY(earl_cluster_exchange(trace, is_first_rank, pass_yields, &r));
+    if (!is_first_rank) return NULL;
+    EARL_TRY(earl_settle_instances(plan, &r.yields, first_yield));
+  }
   EARL_TRY(earl_settle_finally(plan));
   return earl_yields_reduce(&r.yields, plan->result);
 }

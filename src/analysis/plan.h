@@ -68,7 +68,8 @@ EARL_NODISCARD earl_error *earl_plan_compile(const earl_plan *plan, earl_plan_st
 /** Sets the window and the excluded call paths of a fresh result. */
 EARL_NODISCARD earl_error *earl_analysis_narrow(const earl_analysis *analysis, earl_result *result);
 
-/** Runs the detectors and tallies, which fills their metrics and the waits. */
+/** Runs the detectors and tallies, which fills their metrics and the waits. In a cluster, only
+ *  the first rank gets them. */
 EARL_NODISCARD earl_error *earl_plan_detect(const earl_plan *plan);
 
 /** Fills the derived metrics. */

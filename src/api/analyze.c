@@ -1,6 +1,7 @@
 /* Runs an analysis: puts detection, derived metrics, root causes and conclusions in order. */
 #include "analysis/plan.h"
 #include "cause/cause.h"
+#include "store/cluster.h"
 
 static earl_error *measure(earl_analysis *analysis, earl_result *result) {
   EARL_CLEANUP(earl_plan_free) earl_plan plan = {0};
@@ -10,6 +11,7 @@ static earl_error *measure(earl_analysis *analysis, earl_result *result) {
   EARL_TRY(earl_analysis_narrow(analysis, result));
   EARL_TRY(earl_plan_make(&plan, analysis, result));
   EARL_TRY(earl_plan_detect(&plan));
+  if (earl_cluster_rank(result->trace) != 0) return NULL;
   EARL_TRY(earl_plan_derive(&plan));
   if (plan.seeks_causes) EARL_TRY(earl_cause_run(result, analysis->causes));
   return earl_plan_select(&plan);
@@ -22,7 +24,9 @@ earl_error *earl_analysis_run(earl_analysis *analysis, const earl_trace *trace, 
   earl_error *error = measure(analysis, result);
   earl_analysis_truncate(analysis, lasting);
   EARL_EACH (hook, analysis->hooks) {
-    earl_error *late = hook->conclude ? hook->conclude(hook->data, error ? NULL : result) : NULL;
+    bool is_complete = !error && earl_cluster_rank(trace) == 0;
+    earl_error *late =
+        hook->conclude ? hook->conclude(hook->data, is_complete ? result : NULL) : NULL;
     if (error) earl_error_destroy(late);
     else error = late;
   }

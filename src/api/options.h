@@ -10,5 +10,5 @@ struct earl_options {
   char *scratch;
   earl_progress_fn progress;
   void *progress_data;
-  const struct earl_cluster *cluster;
+  struct earl_cluster *cluster;
 };

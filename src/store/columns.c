@@ -35,7 +35,7 @@ const earl_column earl_location_columns[] = {
     WITHIN(receive_roster.series),
     WITHIN(receive_roster.rows),
     BETWEEN(defects),
-    BETWEEN(callpaths),
+    COLUMN(earl_location, callpaths, 1, EARL_STAGE_COMMON),
     BETWEEN(send_peers),
     BETWEEN(receive_peers),
     BETWEEN(overtaken),

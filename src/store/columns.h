@@ -7,6 +7,7 @@
 typedef enum {
   EARL_STAGE_WITHIN = 1,  /* After reading, and the links within a process. */
   EARL_STAGE_BETWEEN = 2, /* After the links between processes. */
+  EARL_STAGE_COMMON = 4   /* Likewise, but every process of a cluster works it out for all. */
 } earl_stage;
 
 typedef struct {

@@ -33,10 +33,19 @@ earl_error *earl_trace_create(const earl_job *job, earl_trace **ret) {
 
 earl_error *earl_trace_add_locations(earl_trace *trace) {
   EARL_TRY(earl_definitions_resolve(&trace->defs, &trace->definition_defects));
+  return earl_trace_reset_locations(trace);
+}
+
+earl_error *earl_trace_reset_locations(earl_trace *trace) {
+  earl_vec_free(&trace->locations);
+  trace->locations.space = trace->job.space;
   earl_location empty = {0};
   EARL_EACH_COLUMN (vec, column, earl_location_columns, &empty) vec->space = trace->job.space;
   EARL_TRY(earl_vec_resize(&trace->locations, trace->defs.places.count));
-  EARL_EACH (location, trace->locations) *location = empty;
+  for (size_t i = 0; i < trace->locations.count; i++) {
+    if (i % 4096 == 4095) earl_space_trim(trace->job.space);
+    trace->locations.at[i] = empty;
+  }
   trace->own_end = (uint32_t)trace->locations.count;
   return NULL;
 }

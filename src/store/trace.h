@@ -63,9 +63,10 @@ struct earl_trace {
 
   /* The locations that this process reads and links: whole processes, and all but under MPI. */
   uint32_t own_first, own_end;
-  const struct earl_cluster *cluster; /* NULL but under MPI. */
-  EARL_VEC(earl_mapping) mappings;    /* The files that borrowed columns lie in. */
+  struct earl_cluster *cluster;    /* NULL but under MPI. */
+  EARL_VEC(earl_mapping) mappings; /* The files that borrowed columns lie in. */
 
+  struct timespec opened;
   earl_trace *base; /* The trace that a view borrows its columns from, or NULL. */
   atomic_uint references;
   pthread_mutex_t lazy_lock;
@@ -77,6 +78,9 @@ EARL_NODISCARD earl_error *earl_trace_create(const earl_job *job, earl_trace **r
 
 /** Resolves the definitions that were added, and makes an empty location for each, all owned. */
 EARL_NODISCARD earl_error *earl_trace_add_locations(earl_trace *trace);
+
+/** Makes the locations anew, empty and in the job's space. */
+EARL_NODISCARD earl_error *earl_trace_reset_locations(earl_trace *trace);
 
 /** Makes a view: the same store with empty clocks. The caller fills them, takes back the defects of
  *  time that no longer hold, and then calls earl_trace_summarize(). */
