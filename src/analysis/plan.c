@@ -45,6 +45,7 @@ static earl_error *add_step(earl_plan *plan, const earl_pattern *pattern) {
                        .unit = measure->texts[EARL_PATTERN_UNIT],
                        .description = texts[EARL_PATTERN_DESCRIPTION],
                        .advice = texts[EARL_PATTERN_ADVICE],
+                       .source = texts[EARL_PATTERN_SOURCE],
                        .hidden = pattern->flags & EARL_PATTERN_HIDDEN,
                        .cause = {.kind = *kind ? kind : NULL,
                                  .family = texts[EARL_PATTERN_CAUSE_FAMILY],

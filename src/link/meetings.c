@@ -44,12 +44,12 @@ static uint32_t comm_of(const earl_definitions *defs, const earl_meeting_part *p
 
 static earl_error *add_part(lister *s, uint32_t begin, unsigned family, uint32_t *row) {
   *row = (uint32_t)s->l->meetings.count;
-  return earl_vec_push(&s->l->meetings,
-                       ((earl_meeting_part){begin, EARL_NONE, family, EARL_NONE, 0}));
+  return earl_vec_push(&s->l->meetings, ((earl_meeting_part){begin, EARL_NONE, (uint16_t)family,
+                                                             .scope = EARL_NONE}));
 }
 
 static earl_error *add_visit(lister *s, uint32_t enter, unsigned family) {
-  earl_meeting_part part = {enter, s->l->link.at[enter], family, EARL_NONE, 0};
+  earl_meeting_part part = {enter, s->l->link.at[enter], (uint16_t)family, .scope = EARL_NONE};
   if (family == EARL_MEETING_BARRIER) {
     earl_id team = earl_team_around(s->trace, earl_id_make(s->location, enter));
     if (team == EARL_NIL) return NULL;
@@ -66,6 +66,10 @@ static earl_error *end_part(lister *s, uint32_t row, uint32_t end, unsigned fami
   if (row == EARL_NONE) EARL_TRY(add_part(s, end, family, &row));
   earl_meeting_part *part = &l->meetings.at[row];
   part->end = end;
+  /* Such operations are counted apart: some involve only a part of their communicator, and must not
+   * put the others out of step. */
+  part->is_on_handle =
+      earl_plain_field(l, end, EARL_AT(MpiCollectiveEnd, operation)) >= FIRST_HANDLE_OPERATION;
   part->scope =
       family == EARL_MEETING_RMA
           ? earl_def_find(defs, EARL_DEF_RMA_WIN,
@@ -160,12 +164,6 @@ static uint64_t operation_of(const earl_location *l, const earl_meeting_part *pa
   return is_visit ? EARL_OP_BARRIER : earl_plain_field(l, part->end, 0);
 }
 
-/* Operations on handles are counted apart: some involve only a part of their communicator, and must
- * not put the others out of step. */
-static bool is_on_handle(const earl_location *l, const earl_meeting_part *part) {
-  return operation_of(l, part) >= FIRST_HANDLE_OPERATION;
-}
-
 earl_error *earl_enrol_meetings(earl_trace *trace, uint32_t location, earl_worker *worker) {
   const earl_place *place = &trace->defs.places.at[location];
   uint32_t end = location + (place->thread ? 1 : trace->defs.processes.at[place->process].count);
@@ -177,7 +175,7 @@ earl_error *earl_enrol_meetings(earl_trace *trace, uint32_t location, earl_worke
       EARL_POLL_ROW(worker, row, l->meetings.count);
       const earl_meeting_part *part = &l->meetings.at[row];
       if (part->family == EARL_MEETING_BARRIER ? source == location : !place->thread)
-        EARL_TRY(earl_roster_add(&builder, series_of(part), is_on_handle(l, part),
+        EARL_TRY(earl_roster_add(&builder, series_of(part), part->is_on_handle,
                                  earl_id_make(source, row), part->begin));
     }
   }
@@ -231,7 +229,7 @@ earl_id earl_meeting_member(const earl_trace *trace, earl_id part, uint32_t posi
   }
   if (holder == EARL_NONE) return EARL_NIL;
   return earl_roster_row(&trace->locations.at[holder].meeting_roster, series_of(own),
-                         is_on_handle(earl_location_of(trace, part), own), own->number);
+                         own->is_on_handle, own->number);
 }
 
 earl_id earl_meeting_leader(const earl_trace *trace, earl_id part) {
@@ -265,7 +263,7 @@ earl_error *earl_check_meetings(earl_trace *trace, uint32_t location, earl_worke
     EARL_POLL_ROW(worker, row, l->meetings.count);
     const earl_meeting_part *own = &l->meetings.at[row];
     earl_id part = earl_id_make(location, row);
-    if (is_on_handle(l, own) || earl_meeting_leader(trace, part) != part) continue;
+    if (own->is_on_handle || earl_meeting_leader(trace, part) != part) continue;
     bool agree = true;
     for (uint32_t i = 0, size = earl_meeting_size(trace, part); agree && i < size; i++) {
       earl_id other = earl_meeting_member(trace, part, i);

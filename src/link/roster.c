@@ -58,7 +58,12 @@ earl_error *earl_roster_finish(earl_roster_builder *builder) {
 }
 
 const earl_series *earl_roster_find(const earl_roster *roster, uint64_t a, uint64_t b) {
-  const earl_series key = {.a = a, .b = b};
-  if (!roster->series.count) return NULL;
-  return bsearch(&key, roster->series.at, roster->series.count, sizeof key, by_key);
+  for (size_t low = 0, high = roster->series.count; low < high;) {
+    size_t middle = (low + high) / 2;
+    const earl_series *series = &roster->series.at[middle];
+    if (series->a == a && series->b == b) return series;
+    if (series->a != a ? series->a < a : series->b < b) low = middle + 1;
+    else high = middle;
+  }
+  return NULL;
 }

@@ -53,9 +53,10 @@ earl_error *earl_result_add_metric(earl_result *result, const earl_metric *model
   if (!added.description) added.description = "";
   if (!added.advice) added.advice = "";
   added.is_time = !strcmp(added.unit, "seconds");
-  const char **texts[] = {&added.name,         &added.title,       &added.unit,
-                          &added.description,  &added.advice,      &added.cause.kind,
-                          &added.cause.family, &added.cause.group, &added.cause.suffix};
+  const char **texts[] = {&added.name,        &added.title,        &added.unit,
+                          &added.description, &added.advice,       &added.source,
+                          &added.cause.kind,  &added.cause.family, &added.cause.group,
+                          &added.cause.suffix};
   for (size_t i = 0; i < EARL_COUNT(texts); i++)
     EARL_TRY(earl_result_keep_text(result, *texts[i], texts[i]));
   EARL_TRY(earl_vec_reserve(&result->patterns, 1));

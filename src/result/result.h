@@ -32,6 +32,7 @@ typedef struct {
 struct earl_metric {
   const earl_result *result;
   const char *name, *title, *unit, *description, *advice;
+  const char *source; /* Where its pattern is declared, or NULL. */
   earl_metric *parent;
   uint32_t depth;   /* 0 for a root. */
   uint32_t pattern; /* Its index in the result's `patterns`. */

@@ -52,6 +52,7 @@ const earl_column earl_trace_columns[] = {
     GLOBAL(defs.places),
     GLOBAL(defs.location_numbers),
     GLOBAL(defs.parties),
+    GLOBAL(defs.comm_groups),
     GLOBAL(defs.members),
     GLOBAL(defs.ranks_by_location),
     GLOBAL(definition_defects),

@@ -52,6 +52,7 @@ typedef struct {
   EARL_VEC(earl_place) places;          /* By location number. */
   EARL_VEC(uint32_t) location_numbers;  /* By LOCATION index. */
   EARL_VEC(earl_party) parties;         /* By GROUP index. */
+  EARL_VEC(uint32_t[2]) comm_groups;    /* By COMM index: its GROUP indices, or EARL_NONE. */
   EARL_VEC(uint32_t) members;           /* Location numbers by rank; EARL_NONE if undefined. */
   EARL_VEC(uint32_t) ranks_by_location; /* Each party's ranks, in order of their locations. */
 } earl_definitions;

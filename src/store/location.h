@@ -75,7 +75,8 @@ typedef enum {
 /** A location's part in a collective operation. See link/groups.h for the other members. */
 typedef struct {
   uint32_t begin, end; /* An End without a Begin is both. The record with the fields is `end`. */
-  uint32_t family;
+  uint16_t family;
+  uint16_t is_on_handle; /* It creates or destroys one. */
   uint32_t
       scope; /* A COMM index; for RMA an RMA_WIN index. EARL_NONE if undefined, or all ranks. */
   uint32_t number; /* It is the number-th of its family and scope, from 0. */

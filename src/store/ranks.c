@@ -1,18 +1,18 @@
 /* Translates between ranks in a communicator and locations. */
 #include "store/definitions.h"
 
-static const earl_party *party_of(const earl_definitions *defs, uint32_t comm, unsigned field) {
+static const earl_party *party_of(const earl_definitions *defs, uint32_t comm, unsigned side) {
   static const earl_party nobody = {.addressing = EARL_NONE};
-  uint32_t group = earl_def_follow(defs, EARL_DEF_COMM, comm, field);
+  uint32_t group = comm == EARL_NONE ? comm : defs->comm_groups.at[comm][side];
   return group == EARL_NONE ? &nobody : &defs->parties.at[group];
 }
 
 static const earl_party *first_party(const earl_definitions *defs, uint32_t comm) {
-  return party_of(defs, comm, EARL_AT(COMM, group));
+  return party_of(defs, comm, 0);
 }
 
 static const earl_party *second_party(const earl_definitions *defs, uint32_t comm) {
-  return party_of(defs, comm, EARL_AT(COMM, other_group));
+  return party_of(defs, comm, 1);
 }
 
 static uint32_t member(const earl_definitions *defs, const earl_party *party, uint32_t own,

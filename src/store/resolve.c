@@ -210,5 +210,12 @@ earl_error *earl_definitions_resolve(earl_definitions *defs, earl_defects *defec
   EARL_TRY(resolve_processes(defs, lists[EARL_PARADIGM_MPI]));
   for (uint32_t group = 0; group < defs->tables[EARL_DEF_GROUP].count; group++)
     EARL_TRY(resolve_party(defs, group, lists));
+  EARL_TRY(earl_vec_resize(&defs->comm_groups, defs->tables[EARL_DEF_COMM].count));
+  for (uint32_t comm = 0; comm < defs->comm_groups.count; comm++) {
+    defs->comm_groups.at[comm][0] =
+        earl_def_follow(defs, EARL_DEF_COMM, comm, EARL_AT(COMM, group));
+    defs->comm_groups.at[comm][1] =
+        earl_def_follow(defs, EARL_DEF_COMM, comm, EARL_AT(COMM, other_group));
+  }
   return NULL;
 }

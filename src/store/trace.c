@@ -55,6 +55,7 @@ earl_error *earl_trace_create_view(const earl_trace *base, earl_trace **ret) {
   EARL_TRY(allocate(&base->job, &view));
   view->base = earl_trace_retain(base);
   view->facts = base->facts;
+  view->cluster = base->cluster;
   EARL_EACH_COLUMN (vec, column, earl_trace_columns, view) {
     const earl_vec *lent = (const earl_vec *)((const char *)base + ((char *)vec - (char *)view));
     *vec = (earl_vec){.at = lent->at, .count = lent->count};
