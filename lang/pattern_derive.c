@@ -106,7 +106,8 @@ static int conclude(lua_State *L) {
     lua_pushcclosure(L, adders[i], 1);
   }
   worker->context->result = result;
-  lua_call(L, 4, 0);
+  lua_pushnumber(L, earl_result_total_time(result));
+  lua_call(L, 5, 0);
   return 0;
 }
 

@@ -14,6 +14,9 @@ EARL_API void earl_result_destroy(earl_result *result);
 /** The trace that was analysed, which stays readable as long as the result. */
 EARL_API const earl_trace *earl_result_trace(const earl_result *result);
 
+/** The seconds of which shares are taken: all that the locations spent, idle threads too. */
+EARL_API double earl_result_total_time(const earl_result *result);
+
 /** The window that was analysed, in seconds since the first event. */
 EARL_API void earl_result_window(const earl_result *result, double *from, double *to);
 

@@ -95,6 +95,12 @@ earl_error *earl_result_arrange(earl_result *result) {
 
 const earl_trace *earl_result_trace(const earl_result *result) { return result->trace; }
 
+double earl_result_total_time(const earl_result *result) {
+  const earl_metric *time = earl_result_find_pattern(result, "time");
+  if (!time || !time->rows.count) time = earl_result_find_pattern(result, "execution");
+  return time ? earl_metric_value(time, EARL_EVERY, EARL_EVERY) : 0;
+}
+
 void earl_result_window(const earl_result *result, double *from, double *to) {
   const earl_trace *trace = result->trace;
   *from = earl_seconds(trace, (double)(result->from - trace->facts.first_ticks));
