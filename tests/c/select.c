@@ -214,11 +214,60 @@ static void the_output_does_not_depend_on_threads_or_memory(void **state) {
   assert_string_equal(one, several);
 }
 
+/* Adds up a column of a table, which it destroys. */
+static int64_t total_of(earl_table *table, size_t column) {
+  int64_t total = 0;
+  for (size_t row = 0; row < earl_table_row_count(table); row++)
+    total += earl_table_cell(table, row, column);
+  earl_table_destroy(table);
+  return total;
+}
+
+/* The exclusive time in a window, on which bins of time and both profiles must agree. */
+static int64_t exclusive_time(const earl_trace *trace, double from, double to) {
+  earl_selection *all = select_all(trace, "visit"), *window = NULL;
+  earl_grouping *groups = NULL;
+  earl_table *table = NULL;
+  assert_ok(earl_selection_window(all, from, to, &window));
+  assert_ok(earl_grouping_create(window, &groups));
+  assert_ok(earl_grouping_add_bins(groups, "time", EARL_BINS_COUNT, 7));
+  assert_ok(earl_grouping_sum(groups, "exclusive", &table));
+  int64_t total = total_of(table, 1);
+  for (unsigned tree = 0; tree <= EARL_PROFILE_TREE; tree++) {
+    assert_ok(earl_selection_profile(window, tree | EARL_PROFILE_COUNTERS, &table));
+    assert_int_equal(total_of(table, 3), total);
+  }
+  earl_grouping_destroy(groups);
+  earl_selection_destroy(window);
+  earl_selection_destroy(all);
+  return total;
+}
+
+static void windows_add_up_even_if_the_events_make_no_sense(void **state) {
+  (void)state;
+  for (uint64_t seed = 1; seed <= 10; seed++) {
+    EARL_AUTOFREE char *folder = temporary_path();
+    random_trace random = {seed, .locations = 3, .events = 2000};
+    assert_ok(random_trace_write(&random, folder));
+    random_trace_free(&random);
+    earl_trace *trace = NULL;
+    assert_ok(earl_trace_open(folder, NULL, &trace));
+    double third = (double)(earl_trace_last_ticks(trace) - earl_trace_first_ticks(trace)) /
+                   earl_trace_resolution(trace) / 3;
+    int64_t whole = exclusive_time(trace, -INFINITY, INFINITY);
+    assert_true(whole > 0);
+    assert_int_equal(exclusive_time(trace, 0, third) + exclusive_time(trace, third, INFINITY),
+                     whole);
+    earl_trace_close(trace);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_window_finds_the_visits_that_began_in_earlier_tasks),
       cmocka_unit_test(a_listing_follows_the_positions_through_every_slab),
       cmocka_unit_test(the_longest_visits_and_the_median_are_found_across_tasks),
+      cmocka_unit_test(windows_add_up_even_if_the_events_make_no_sense),
       cmocka_unit_test(the_output_does_not_depend_on_threads_or_memory)};
   return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -202,6 +202,21 @@
 ---@field process integer The number of its process, which under MPI is the world rank.
 ---@field thread integer The number of its location within the process.
 
+---A stretch of the critical path in which one call path is innermost.
+---@class earl.Segment
+---@field callpath earl.Callpath The call path that is innermost.
+---@field region earl.Region Its region.
+---@field time number The time at which it begins.
+---@field duration number Its length, without any waiting.
+---@field from_ticks integer The timestamp at which it begins.
+---@field to_ticks integer The timestamp at which it ends.
+---@field start earl.Event The event after which it begins.
+---@field stop earl.Event The event that ends it.
+---@field wait earl.Wait The wait through which the path comes here from another location.
+---@field location earl.Location The location that it is on.
+---@field process integer The number of its process, which under MPI is the world rank.
+---@field thread integer The number of its location within the process.
+
 ---A node of the call tree of all locations.
 ---@class earl.Callpath
 ---@field name string The name of its region, or of the program for the root.

@@ -152,7 +152,7 @@ end
 function Selection:stats(field)
   local rows, columns = native.stats(native.groups(self), field)
   local stats = rows[1]
-  stats.source = rows.source
+  stats.source = self.trace.path
   stats.quartiles = { stats.q1, stats.median, stats.q3 }
   stats.field, stats.unit, stats.columns = field, columns[2].unit, columns
   return setmetatable(stats, stats_metatable)
@@ -176,7 +176,8 @@ end
 ---@return earl.Table rows With `from`, `to` and `count`. A range leaves out its end, but the last.
 function Selection:histogram(field, bins)
   local groups, rows = native.groups(self), {}
-  add_bins(groups, field, type(bins) == "number" and { bins = bins } or bins, HISTOGRAM_BINS)
+  if type(bins) == "number" then bins = { bins = bins } end
+  add_bins(groups, field, bins, HISTOGRAM_BINS)
   local counted, columns = native.count(groups)
   rows.source = self.trace.path
   local key, unit, next_row = columns[1].key, columns[1].unit, 1

@@ -136,7 +136,7 @@ end
 ---local late = trace:messages():where(function(m) return m.send.time > m.posting.time end)
 ---print(late:where({ receiver = 0 }):count())
 ---```
----@param condition earl.Filter|fun(object: any): any
+---@param condition? earl.Filter|fun(object: any): any
 ---@return earl.Selection
 function Selection:where(condition)
   if type(condition) == "function" then
