@@ -1,12 +1,12 @@
 /* Writes the benchmark trace: a ring halo exchange with a reduction every fourth step, 29 events
  * per rank and step, with seeded imbalance so that wait states arise and propagate.
  *
- *   cc -O2 make_trace.c $(pkg-config --cflags --libs otf2) -o make_trace
- *   ./make_trace DIRECTORY RANKS STEPS [SCALE [RANK]]
+ *   make_trace DIRECTORY RANKS STEPS [SCALE [RANK]]
  *
  * SCALE multiplies the time of `flux`, on RANK or on all: the real change behind a prediction.
  */
-#include <otf2/otf2.h>
+#include "archive.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -34,9 +34,7 @@ static uint64_t later(uint64_t a, uint64_t b) { return a > b ? a : b; }
 static int reduces(uint32_t step) { return step % 4 == 0; }
 
 static uint64_t flux_time(uint32_t step, uint32_t rank) {
-  uint64_t x = (((uint64_t)step << 32) + rank + 1) * 0x9E3779B97F4A7C15u;
-  x = (x ^ x >> 29) * 0xBF58476D1CE4E5B9u;
-  uint64_t time = 100 + (x >> 32) % 1500;
+  uint64_t time = 100 + scramble(step, rank) % 1500;
   return scaled_rank < 0 || scaled_rank == rank ? (uint64_t)(scale * (double)time + 0.5) : time;
 }
 
@@ -98,7 +96,6 @@ static void write_step(OTF2_EvtWriter *w, uint32_t step, uint32_t rank) {
 }
 
 static uint64_t write_rank(OTF2_Archive *archive, uint32_t rank, uint64_t end) {
-  uint64_t events = 0;
   OTF2_EvtWriter *w = OTF2_Archive_GetEvtWriter(archive, rank);
   OTF2_EvtWriter_Enter(w, NULL, 1, MAIN);
   OTF2_EvtWriter_Enter(w, NULL, GAP, INIT);
@@ -107,14 +104,7 @@ static uint64_t write_rank(OTF2_Archive *archive, uint32_t rank, uint64_t end) {
   OTF2_EvtWriter_Enter(w, NULL, *start(steps, rank), FINALIZE);
   OTF2_EvtWriter_Leave(w, NULL, end - GAP, FINALIZE);
   OTF2_EvtWriter_Leave(w, NULL, end, MAIN);
-  OTF2_EvtWriter_GetNumberOfEvents(w, &events);
-  OTF2_Archive_CloseEvtWriter(archive, w);
-
-  OTF2_DefWriter *local = OTF2_Archive_GetDefWriter(archive, rank);
-  OTF2_DefWriter_WriteClockOffset(local, 0, 0, 0);
-  OTF2_DefWriter_WriteClockOffset(local, end, 0, 0);
-  OTF2_Archive_CloseDefWriter(archive, local);
-  return events;
+  return close_location(archive, w, end);
 }
 
 static void write_definitions(OTF2_GlobalDefWriter *w, uint64_t events_per_rank, uint64_t end) {
@@ -149,12 +139,6 @@ static void write_definitions(OTF2_GlobalDefWriter *w, uint64_t events_per_rank,
   free(members);
 }
 
-static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_LocationRef location,
-                                   void *caller, bool final) {
-  (void)data, (void)type, (void)location, (void)caller, (void) final;
-  return OTF2_FLUSH;
-}
-
 int main(int argc, char **argv) {
   if (argc > 4) scale = atof(argv[4]);
   if (argc > 5) scaled_rank = atoi(argv[5]);
@@ -163,23 +147,14 @@ int main(int argc, char **argv) {
     fprintf(stderr, "usage: make_trace DIRECTORY RANKS STEPS [SCALE [RANK]]\n");
     return 2;
   }
-  uint64_t chunk = ranks > 1000 ? OTF2_CHUNK_SIZE_MIN : OTF2_CHUNK_SIZE_EVENTS_DEFAULT;
-  OTF2_Archive *archive = OTF2_Archive_Open(argv[1], "traces", OTF2_FILEMODE_WRITE, chunk, chunk,
-                                            OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+  OTF2_Archive *archive = open_archive(argv[1], ranks);
   starts = calloc(((size_t)steps + 1) * ranks, sizeof *starts);
-  static const OTF2_FlushCallbacks flush = {always_flush, NULL};
-  if (!archive || !starts || OTF2_Archive_SetFlushCallbacks(archive, &flush, NULL) ||
-      OTF2_Archive_SetSerialCollectiveCallbacks(archive))
-    return 1;
+  if (!starts) return 1;
 
   simulate();
   uint64_t end = 0, events = 0;
   for (uint32_t rank = 0; rank < ranks; rank++) end = later(end, *start(steps, rank) + STARTUP);
-  OTF2_Archive_OpenEvtFiles(archive);
-  OTF2_Archive_OpenDefFiles(archive);
   for (uint32_t rank = 0; rank < ranks; rank++) events = write_rank(archive, rank, end);
-  OTF2_Archive_CloseEvtFiles(archive);
-  OTF2_Archive_CloseDefFiles(archive);
   write_definitions(OTF2_Archive_GetGlobalDefWriter(archive), events, end);
   free(starts);
   return OTF2_Archive_Close(archive) != OTF2_SUCCESS;

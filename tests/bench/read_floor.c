@@ -1,8 +1,7 @@
 /* The cost of merely reading a trace through libotf2 on one thread: every event of every
  * location is decoded, counted and dropped. Speed targets are stated as multiples of this.
  *
- *   cc -O2 read_floor.c $(pkg-config --cflags --libs otf2) -o read_floor
- *   ./read_floor traces.otf2
+ *   read_floor traces.otf2
  */
 #include <inttypes.h>
 #include <otf2/otf2.h>

@@ -1,0 +1,230 @@
+-- `make bench`. Every time is a ratio to a baseline that is measured in the same run, turn by turn
+-- with it, and is the median of several turns.
+local now, measure, build = ...
+local earl = require "earl"
+
+local TURNS = 5
+local folder = build .. "/bench"
+local program = ("exec %s/earl "):format(build)
+
+local function exists(path)
+  local file <close> = io.open(path)
+  return file ~= nil
+end
+
+local function trace(name, generator, arguments)
+  local path = ("%s/%s"):format(folder, name)
+  if not exists(path .. "/traces.otf2") then
+    measure(("rm -rf %s && %s/%s %s %s"):format(path, folder, generator, path, arguments))
+  end
+  return path
+end
+
+local function ring()
+  return trace("ring", "make_trace", "16 43000")
+end
+
+local function events_of(path)
+  local info <close> = assert(io.popen(("%s info %s --format json"):format(program, path)))
+  return tonumber(info:read("a"):match('"events": *(%d+)'))
+end
+
+local function floor_of(path)
+  return { "read_floor", ("exec %s/read_floor %s/traces.otf2"):format(folder, path) }
+end
+
+local function analyze(path, options)
+  return {
+    ("analyze %s"):format(options or ""),
+    ("%s analyze %s %s"):format(program, path, options or ""),
+  }
+end
+
+local function median(values)
+  table.sort(values)
+  return values[(#values + 1) // 2]
+end
+
+-- Each case is a title and a command or a function that returns seconds. The first is the baseline.
+local function compare(heading, events, cases, turns)
+  print(
+    ("\n%s: %d events\n  %-44s %8s %8s %9s %8s"):format(
+      heading,
+      events,
+      "",
+      "seconds",
+      "ratio",
+      "peak MiB",
+      "B/event"
+    )
+  )
+  for _ = 1, turns or TURNS do
+    for _, case in ipairs(cases) do
+      local seconds, bytes
+      if type(case[2]) == "function" then
+        seconds = case[2]()
+      else
+        seconds, bytes = measure(case[2] .. (case.prompt and "" or " >/dev/null"), case.prompt)
+      end
+      case.times = case.times or {}
+      table.insert(case.times, seconds)
+      case.peak = bytes and not case.untold and math.max(case.peak or 0, bytes)
+    end
+  end
+  for _, case in ipairs(cases) do
+    local seconds = median(case.times)
+    local memory = case.peak
+      and ("%9.0f %8.1f"):format(case.peak / 2 ^ 20, case.peak / (case.events or events))
+    print(
+      ("  %-44s %8.3f %8.2f %s"):format(
+        case[1],
+        seconds,
+        seconds / median(cases[1].times),
+        memory or ""
+      )
+    )
+  end
+end
+
+local function named(title, case, events)
+  case[1], case.events = title, events
+  return case
+end
+
+local parts = {}
+
+function parts.main()
+  local path, index = ring(), folder .. "/index"
+  measure(("%s index %s -o %s --quiet"):format(program, path, index))
+  compare("Ring of 16 ranks", events_of(path), {
+    floor_of(path),
+    analyze(path),
+    analyze(path, "--no-root-cause"),
+    analyze(path, "-j 1"),
+    analyze(path, "-j 1 --no-root-cause"),
+    analyze(path, "--memory 128M"),
+    {
+      "the prompt appears",
+      ("TERM=xterm XDG_STATE_HOME=%s %s%s"):format(folder, program, path),
+      prompt = "earl>",
+    },
+    { "info, on the saved index", ("%s info %s"):format(program, index) },
+    named("analyze, on the saved index", analyze(index)),
+  })
+end
+
+function parts.shapes()
+  for _, shape in ipairs({
+    { "4 ranks of 4 threads, 4,000 regions", "hybrid", "4 4 19000" },
+    { "One location", "single", "1 1 200000" },
+  }) do
+    local path = trace(shape[2], "make_hybrid", shape[3])
+    compare(
+      shape[1],
+      events_of(path),
+      { floor_of(path), analyze(path), analyze(path, "--no-root-cause") }
+    )
+  end
+end
+
+function parts.scale()
+  local long, wide =
+    trace("long", "make_trace", "16 430000"), trace("wide", "make_trace", "65536 10")
+  local few_files = analyze(wide)
+  few_files[2] = "ulimit -n 64; " .. few_files[2]
+  compare("Scaling from the ring", events_of(ring()), {
+    analyze(ring()),
+    named("ten times the steps", analyze(long), events_of(long)),
+    named("65,536 ranks of 10 steps, 64 open files", few_files, events_of(wide)),
+  }, 3)
+end
+
+local function mpirun(ranks)
+  return ("mpirun --allow-run-as-root --oversubscribe -n %d "):format(ranks)
+end
+
+function parts.mpi()
+  if not exists(build .. "/earl-mpi") then return end
+  local cases = { floor_of(ring()) }
+  for ranks = 1, 2 do
+    local command = ("%s/earl-mpi analyze %s -j 1 --scratch %s"):format(build, ring(), folder)
+    cases[#cases + 1] =
+      { ("earl-mpi on %d, one thread each"):format(ranks), mpirun(ranks) .. command, untold = true }
+  end
+  compare("Ring of 16 ranks", events_of(ring()), cases, 3)
+end
+
+function parts.scout()
+  local scout = os.getenv("SCOUT") or ""
+  if scout == "" then return end
+  local path = trace("pair", "make_trace", "2 344000")
+  local function case(options)
+    local command = ("%s%s %s %s/traces.otf2"):format(mpirun(2), scout, options, path)
+    return {
+      "scout.mpi " .. options,
+      ("rm -f %s/scout.*; %s"):format(path, command),
+      events = events_of(path) / 2,
+    }
+  end
+  compare("Two ranks (Scalasca's peak is that of one)", events_of(path), {
+    floor_of(path),
+    analyze(path),
+    case(""),
+    analyze(path, "--no-root-cause"),
+    case("--no-critical-path --no-delay-costs"),
+  }, 3)
+end
+
+-- It comes last, since this process then holds a trace, which would count in its children's peaks.
+function parts.queries()
+  local path, t = ring(), nil
+  local function timed(query)
+    return function()
+      local start = now()
+      query()
+      return now() - start
+    end
+  end
+  local floor = floor_of(path)
+  floor.untold = true
+  compare("Queries on the ring", events_of(path), {
+    floor,
+    {
+      "earl.open",
+      function()
+        if t then t:close() end
+        return timed(function()
+          t = earl.open(path)
+        end)()
+      end,
+    },
+    {
+      "a filtered, grouped sum over all visits",
+      timed(function()
+        assert(#t:visits({ region = "^MPI_" }):by("region"):sum("duration") > 0)
+      end),
+    },
+    { "the first t[i]", timed(function()
+      assert(t[#t // 2])
+    end) },
+    {
+      "a million random t[i] with e:stack()",
+      timed(function()
+        math.randomseed(1)
+        local count, depth = #t, 0
+        for _ = 1, 1000000 do
+          depth = depth + #t[math.random(count)]:stack()
+        end
+        assert(depth > 0)
+      end),
+    },
+  }, 3)
+end
+
+local wanted = { select(4, ...) }
+for _, name in
+  ipairs(#wanted > 0 and wanted or { "main", "shapes", "scale", "mpi", "scout", "queries" })
+do
+  assert(parts[name], "there is no part " .. name)()
+  io.stdout:flush()
+end
