@@ -103,6 +103,8 @@ static void put_document(const markup *style) {
     put(style, style->term, command->name);
     put(style, style->meaning, command->summary);
   }
+  put(style, style->paragraph,
+      "Where MPI is present, earl-mpi takes the commands analyze and index under mpirun.");
   put(style, style->section, "Common options");
   put(style, style->paragraph, "All but the last three are for the commands that read a trace.");
   put_options(style, NULL, COMMON);

@@ -5,7 +5,10 @@
 #include <earl/lua_patterns.h>
 #include <earl/replay.h>
 #include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
 #include <math.h>
+#include <unistd.h>
 
 void earl_cli_work_deinit(earl_cli_work *work) {
   if (work->output) {
@@ -56,12 +59,16 @@ earl_error *earl_cli_open(earl_cli_work *work, const char *path) {
 /* Analysing */
 
 static earl_error *select_metrics(earl_analysis *analysis, const char *list) {
-  EARL_AUTOFREE char *copy = strdup(list);
-  if (!copy) return &earl_error_nomem;
-  char *rest, *name = strtok_r(copy, ", ", &rest);
-  if (!name) return earl_cli_misuse("--only takes NAME,..., not '%s'", list);
-  for (; name; name = strtok_r(NULL, ", ", &rest)) EARL_TRY(earl_analysis_select(analysis, name));
-  return NULL;
+  static const char GAPS[] = ", ";
+  const char *at = list + strspn(list, GAPS);
+  earl_error *error = *at ? NULL : earl_cli_misuse("--only takes NAME,..., not '%s'", list);
+  for (size_t length; !error && (length = strcspn(at, GAPS)); at += strspn(at, GAPS)) {
+    char *name = strndup(at, length);
+    error = name ? earl_analysis_select(analysis, name) : &earl_error_nomem;
+    free(name);
+    at += length;
+  }
+  return error;
 }
 
 static earl_error *narrow(const earl_cli *cli, earl_analysis *analysis) {
@@ -99,8 +106,8 @@ earl_error *earl_cli_choose_format(earl_cli_work *work) {
   const char *name = earl_cli_value(work->cli, OPTION_FORMAT);
   if (name) return earl_format_find(name, &work->format);
 
-  EARL_AUTOFREE char *names = strdup(command->formats);
-  if (!names) return &earl_error_nomem;
+  char names[64];
+  snprintf(names, sizeof names, "%s", command->formats);
   const char *path = earl_cli_value(work->cli, OPTION_OUTPUT);
   char *rest = names;
   earl_format offered;
@@ -120,6 +127,14 @@ earl_error *earl_cli_choose_format(earl_cli_work *work) {
 static const char *output_path(const earl_cli_work *work) {
   return earl_cli_is(work->cli, OPTION_OUTPUT, "-") ? NULL
                                                     : earl_cli_value(work->cli, OPTION_OUTPUT);
+}
+
+earl_error *earl_cli_check_output(const earl_cli *cli) {
+  const char *path = earl_cli_value(cli, OPTION_OUTPUT);
+  if (!path || !strcmp(path, "-") || !access(path, F_OK)) return NULL;
+  char folder[PATH_MAX];
+  snprintf(folder, sizeof folder, "%s", path);
+  return access(dirname(folder), W_OK) ? earl_error_errno("cannot write '%s'", path) : NULL;
 }
 
 earl_error *earl_cli_start_output(earl_cli_work *work) {

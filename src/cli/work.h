@@ -38,6 +38,9 @@ EARL_NODISCARD earl_error *earl_cli_analyze_trace(earl_cli_work *work, const cha
  *  Errors: EARL_ERR_ARGUMENT if the command does not write it. */
 EARL_NODISCARD earl_error *earl_cli_choose_format(earl_cli_work *work);
 
+/** Fails now, and not after a long analysis, if -o names a new file in a folder that takes none. */
+EARL_NODISCARD earl_error *earl_cli_check_output(const earl_cli *cli);
+
 /** Sets `work->stream` to the file of -o, or to stdout. */
 EARL_NODISCARD earl_error *earl_cli_start_output(earl_cli_work *work);
 

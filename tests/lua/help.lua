@@ -45,6 +45,20 @@ H.test("every public function has a comment with an example", function()
   H.equal(missing, {})
 end)
 
+H.test("the example of each member runs", function()
+  local count = 0
+  for _, class in ipairs(index.sorted) do
+    for _, field in ipairs(class.fields) do
+      local code = require("earl.help").example_of(class, field.name)
+      if code then
+        assert(load(code, code, "t", { trace = trace, ipairs = ipairs, print = tostring }))()
+        count = count + 1
+      end
+    end
+  end
+  assert(count > 200, count)
+end)
+
 H.test("all that the tour suggests can be typed", function()
   local typed = {}
   for code in help():gmatch("\n  (%S.-)  ") do

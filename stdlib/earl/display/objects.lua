@@ -157,11 +157,11 @@ end
 function objects.list(list, screen)
   local class = type(list[1]) == "userdata" and core.class(list[1])
   if not class or shown[class] or #cell.keys(list) > 0 then return nil end
-  local owner, first = core.owner(list[1]), {}
-  for i = 1, math.min(#list, grid.capacity(screen)) do
+  local owner = core.owner(list[1])
+  for i = 2, #list do
     if core.class(list[i]) ~= class or core.owner(list[i]) ~= owner then return nil end
-    first[i] = list[i]
   end
+  local first = table.move(list, 1, math.floor(math.min(#list, grid.capacity(screen))), 1, {})
   if class == "event" and is_stack(first) then return show_stack(list, screen) end
   local laid = core.list(owner, class, first):table()
   local more = #list > #first and grid.overflow(#list - #first, (class:gsub("_", " "))) or nil

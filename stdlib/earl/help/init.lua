@@ -305,9 +305,10 @@ local SAMPLES = {
   message = "trace:messages()[1]",
   collective = "trace:collectives()[1]",
   participant = "trace:collectives()[1].last",
+  team = 'trace:select("team")[1]',
+  team_member = 'trace:select("team_member")[1]',
+  segment = "trace:critical_path()[1]",
   wait = "trace:waits():top(1)[1]",
-  location = "trace[1].location",
-  process = "trace.processes[1]",
   region = "trace:visits()[2].region",
   callpath = "trace:visits()[2].callpath",
   communicator = "trace:messages()[1].communicator",
@@ -318,8 +319,15 @@ local SAMPLES = {
 ---@param member? string
 ---@return string?
 function help.example_of(class, member)
-  local sample = SAMPLES[index.short_name(class.name)]
-  return sample and ("print(%s.%s)"):format(sample, member or class.fields[1].name)
+  if not class.is_model then return nil end
+  local name = index.short_name(class.name)
+  member = member or class.fields[1].name
+  if SAMPLES[name] then return ("print(%s.%s)"):format(SAMPLES[name], member) end
+  for _, field in ipairs(core.fields("trace")) do
+    if field.target == name then
+      return ("for _, each in ipairs(trace.%s) do print(each.%s) end"):format(field.name, member)
+    end
+  end
 end
 
 return help
