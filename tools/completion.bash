@@ -16,6 +16,7 @@ _earl() {
       export) formats='csv chrome' words=' --format --output --pattern --set --from --to --process --no-waits --no-root-cause --causes --fix-clocks --salvage --strict --jobs --memory --scratch --reader --quiet --help --version' ;;
       diff) formats='text csv json' words=' --format --output --pattern --set --only --from --to --within --no-root-cause --causes --fix-clocks --salvage --strict --jobs --memory --scratch --reader --quiet --help --version' ;;
       check) formats='text json' words=' --format --output --max --min --baseline --pattern --set --only --from --to --within --no-root-cause --causes --fix-clocks --salvage --strict --jobs --memory --scratch --reader --quiet --help --version' ;;
+      index) formats='' words=' --output --salvage --strict --jobs --memory --scratch --reader --quiet --help --version' ;;
       *) continue ;;
     esac
     break
@@ -41,7 +42,7 @@ _earl() {
     *)
       [[ $typed == -* ]] || paths=default
       [[ $words && $typed != -* ]] && words=' '
-      [[ $words ]] || words='analyze info repl run eval patterns export diff check --help --version'
+      [[ $words ]] || words='analyze info repl run eval patterns export diff check index --help --version'
       ;;
   esac
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$typed")

@@ -52,7 +52,8 @@ const earl_cli_option earl_cli_options[OPTION_COUNT] = {
                         "Keep there what does not fit in memory."},
     [OPTION_READER] = {"reader", 0, VALUE_CHOICE, "earl|libotf2",
                        "Choose the decoder of events. Both give the same result."},
-    [OPTION_QUIET] = {"quiet", 'q', VALUE_NONE, NULL, "Show no progress, banner or warnings, except that a result is partial."},
+    [OPTION_QUIET] = {"quiet", 'q', VALUE_NONE, NULL,
+                      "Show no progress, banner or warnings, except that a result is partial."},
     [OPTION_HELP] = {"help", 'h', VALUE_NONE, NULL, "Show help with examples."},
     [OPTION_VERSION] = {"version", 0, VALUE_NONE, NULL, "Show the version."},
 };
@@ -180,6 +181,18 @@ const earl_cli_command earl_cli_commands[] = {
       {"check examples/stencil --baseline baseline.json --max mpi=+10%",
        "and allow MPI a tenth more than it took there."}},
      earl_cli_check},
+    {"index",
+     "TRACE -o DIR",
+     1,
+     1,
+     "Save an index that opens at once",
+     "Reads a trace and saves its index in DIR, which then serves as TRACE in every command. The "
+     "index is refused once the trace's files change.",
+     NULL,
+     (ON_TRACE & ~OPTION(FIX_CLOCKS)) | OPTION(OUTPUT),
+     {{"index examples/stencil -o stencil.index", "Read the trace once,"},
+      {"info stencil.index", "and map it from then on."}},
+     earl_cli_index},
     {0},
 };
 
