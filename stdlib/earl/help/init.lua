@@ -288,7 +288,8 @@ end
 function help.topics()
   local names = require("earl.shell.names").metrics()
   for _, class in ipairs(index.sorted) do
-    names[#names + 1] = index.short_name(class.name)
+    names[#names + 1] = (class.is_model or class.functions[1]) and index.short_name(class.name)
+      or nil
   end
   matches(function(name)
     names[#names + 1] = name
