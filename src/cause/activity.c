@@ -23,6 +23,7 @@ static earl_activity activity_of(const earl_definitions *defs, const earl_region
   const char *name = earl_text(defs, region->name);
   if (!region->is_mpi)
     return is_thread_sync(region, name) ? EARL_ACTIVITY_THREAD_SYNC : EARL_ACTIVITY_WORK;
+  if (starts_with(name, "MPI_Probe") || starts_with(name, "MPI_Mprobe")) return EARL_ACTIVITY_PROBE;
   bool is_other = starts_with(name, "MPI_Init") || starts_with(name, "MPI_Finalize") ||
                   starts_with(name, "MPI_File_");
   return is_other ? EARL_ACTIVITY_OTHER_MPI : EARL_ACTIVITY_COMMUNICATION;
@@ -32,7 +33,7 @@ earl_error *earl_find_activities(const earl_trace *trace, earl_activities *ret) 
   EARL_TRY(earl_vec_fill(ret, trace->callpaths.count, EARL_ACTIVITY_WORK));
   for (size_t i = 0; i < ret->count; i++) {
     const earl_callpath *path = &trace->callpaths.at[i];
-    if (path->parent != EARL_NONE && earl_activity_is_mpi(ret->at[path->parent]))
+    if (path->parent != EARL_NONE && EARL_ACTIVITIES_MPI >> ret->at[path->parent] & 1)
       ret->at[i] = ret->at[path->parent];
     else if (path->region != EARL_NONE)
       ret->at[i] = activity_of(&trace->defs, &trace->defs.regions.at[path->region]);

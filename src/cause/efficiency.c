@@ -152,9 +152,7 @@ static earl_error *replay_slice(void *context, size_t task, earl_worker *worker)
   window *w = context;
   EARL_AUTOVEC(int64_t) ends = {0};
   EARL_TRY(earl_vec_resize(&ends, w->trace->locations.count));
-  const earl_replay replay = {w->trace, &w->activities,
-                              .instant =
-                                  1U << EARL_ACTIVITY_COMMUNICATION | 1U << EARL_ACTIVITY_OTHER_MPI,
+  const earl_replay replay = {w->trace, &w->activities, .instant = EARL_ACTIVITIES_MPI,
                               .from = w->cuts.at[task], .to = w->cuts.at[task + 1]};
   EARL_TRY(earl_replay_run_paced(&replay, ends.at, &(earl_pace){.worker = worker}));
   int64_t end = replay.from;

@@ -192,6 +192,19 @@ static earl_need need_of_collective(const earl_need_finder *f, earl_id part, uin
   }
 }
 
+/* A probe needs what the receive after it needs. */
+static earl_need need_of_probe(earl_need_finder *f, uint32_t leave) {
+  earl_id posting =
+      earl_related(f->trace, earl_id_or_nil(f->location, f->l->link.at[leave]), EARL_LINK_PROBED);
+  uint32_t receive = posting == EARL_NIL ? EARL_NONE : earl_id_index(posting);
+  if (receive != EARL_NONE && !earl_kind_is_receive(f->l->kind.at[receive]))
+    receive = earl_pair_find(&f->l->requests, receive);
+  if (receive == EARL_NONE || !earl_kind_is_receive(f->l->kind.at[receive])) return no_need;
+  earl_need need = need_of_receive(f, receive);
+  if (need.strength) need.strength = EARL_NEED_LIKELY;
+  return need;
+}
+
 static earl_need need_of_meeting(const earl_need_finder *f, uint32_t end) {
   earl_id part = earl_meeting_find(f->trace, earl_id_make(f->location, end));
   if (part == EARL_NIL || earl_meeting_size(f->trace, part) == 1) return no_need;
@@ -269,6 +282,9 @@ bool earl_need_at(earl_need_finder *finder, uint32_t event, uint32_t index, earl
     if (!index) *ret = need_of_completion(finder, event);
     return !index;
   case EARL_KIND_LEAVE:
+    if (!index) *ret = need_of_probe(finder, event);
+    if (!index && !ret->strength) *ret = need_of_meeting(finder, event);
+    return !index;
   case EARL_KIND_MPI_COLLECTIVE_END:
   case EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE:
   case EARL_KIND_RMA_COLLECTIVE_END:

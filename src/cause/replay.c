@@ -67,7 +67,7 @@ static const uint8_t traits[EARL_KIND_COUNT] = {
 static inline earl_tempo tempo_of(const earl_replay *replay, const earl_runner *runner,
                                   uint32_t node) {
   earl_activity activity = earl_activity_of(replay->activities, runner->finder.l, node);
-  earl_tempo found = {1, activity >= EARL_ACTIVITY_OTHER_MPI};
+  earl_tempo found = {1, activity >= EARL_ACTIVITY_PROBE};
   if (replay->instant >> activity & 1) found.factor = 0;
   else if (replay->factors && node != EARL_NONE)
     found.factor = earl_factors_of(replay->factors, runner->finder.location)[node];
@@ -156,7 +156,7 @@ static earl_error *step(track *t, earl_runner *runner) {
   if (earl_walk_stops_at(kind))
     runner->tempo = tempo_of(replay, runner, earl_walk_node_after(l, event));
   if (earl_kind_may_block_after(kind)) runner->blocker = event;
-  bool is_needed = !(traits[kind] & UNNEEDED) || (runner->tempo.meets && kind == EARL_KIND_ENTER);
+  bool is_needed = !(traits[kind] & UNNEEDED) || runner->tempo.meets;
   return is_needed ? mark_last(runner) : NULL;
 }
 

@@ -27,7 +27,7 @@ typedef struct {
   const earl_activities *activities;
   const earl_factors *factors;   /* NULL for no change. */
   const earl_transits *transits; /* NULL if messages take no time. */
-  unsigned instant;              /* A bit for each earl_activity that takes no time. */
+  unsigned instant;              /* The set of activities that take no time. */
   bool repairs;     /* Whether needs overrule the recording, and no event may move back. */
   int64_t from, to; /* Only this time is replayed. All locations start together at `from`. */
   earl_trace *view; /* If not NULL, gets the new times, for which the window must hold all. */

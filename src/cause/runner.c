@@ -58,6 +58,17 @@ static earl_moment drop_gathering(earl_race *race, earl_id leader, uint64_t key)
   return race->gatherings.at[index].latest;
 }
 
+/* A thread that runs tasks in a barrier has arrived only when the last of them is done. */
+static earl_id arrival_of(const earl_replay *replay, earl_id member) {
+  const earl_meeting_part *part = earl_meeting_at(replay->trace, member);
+  const earl_location *l = earl_location_of(replay->trace, member);
+  uint32_t event =
+      part->family == EARL_MEETING_BARRIER && !replay->repairs ? part->end : part->begin;
+  while (event > part->begin && (event == part->end || l->kind.at[event] != EARL_KIND_LEAVE))
+    event--;
+  return earl_id_make(earl_id_location(member), event);
+}
+
 /* Takes in the begins of the members before `end`, until one sets `race->awaited`. The members
  * share this pass, which keeps a large meeting linear. For a scan it notes each member's share on
  * the way.
@@ -68,9 +79,8 @@ static earl_error *gather(earl_race *race, const earl_need *need, earl_id leader
   for (; all->position < end; all->position++) {
     earl_id member = earl_meeting_member(trace, need->source, all->position);
     if (member == EARL_NIL) continue;
-    earl_id begin = earl_id_make(earl_id_location(member), earl_meeting_at(trace, member)->begin);
     earl_moment begun;
-    if (!look_up(race, begin, &begun)) break;
+    if (!look_up(race, arrival_of(race->replay, member), &begun)) break;
     postpone(&all->latest, begun);
     all->users++;
     if (need->form != EARL_NEED_LOWER) continue;

@@ -20,7 +20,7 @@ typedef struct {
 /** How time passes in a node. */
 typedef struct {
   double factor;
-  bool meets; /* Whether its visits may be parts of meetings. */
+  bool meets; /* Whether its Leaves may need others' events, and others may need its own. */
 } earl_tempo;
 
 typedef struct {

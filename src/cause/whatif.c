@@ -173,7 +173,7 @@ static earl_error *replay_threads(const earl_whatif *whatif, ending *end) {
                               &whatif->activities,
                               &whatif->factors,
                               whatif->instant_network ? NULL : &transits,
-                              (unsigned)whatif->instant_network << EARL_ACTIVITY_COMMUNICATION,
+                              whatif->instant_network ? EARL_ACTIVITIES_NETWORK : 0,
                               .from = trace->facts.first_ticks,
                               .to = trace->facts.last_ticks,
                               .view = end->view};

@@ -42,15 +42,12 @@ H.test("the critical path goes back through the waits, and is a selection of seg
   for segment in result:critical_path():each() do
     found[#found + 1] = { segment.process, segment.region.name, segment.time, segment.duration }
   end
-  H.equal(
-    found,
-    {
-      { 0, "slow", 0, 50 },
-      { 1, "MPI_Recv", 50, 2 },
-      { 2, "MPI_Recv", 52, 2 },
-      { 2, "output", 54, 6 },
-    }
-  )
+  H.equal(found, {
+    { 0, "slow", 0, 50 },
+    { 1, "MPI_Recv", 50, 2 },
+    { 2, "MPI_Recv", 52, 2 },
+    { 2, "output", 54, 6 },
+  })
   H.equal(result:critical_path()[2].wait, wait_on(result, 1))
   H.equal(result:critical_path({ from = 40, to = 51 }):sum("duration"), 11)
 end)

@@ -42,24 +42,30 @@ H.test("a view lasts as long as predicted, and gains no violations", function()
   end
 end)
 
-local function benchmark(...)
+local function benchmark(steps, ...)
   local folder = H.temp()
   local words =
-    { H.emulator, H.quote(H.build .. "/bench/make_trace"), H.quote(folder), 8, 200, ... }
+    { H.emulator, H.quote(H.build .. "/bench/make_trace"), H.quote(folder), 8, steps, ... }
   H.equal(select(3, H.shell(table.concat(words, " "))), 0)
   return earl.open(folder)
 end
 
 H.test("a prediction is within 2% of the real change to the benchmark", function()
-  local trace <close> = benchmark()
+  local trace <close> = benchmark(200)
   for _, change in ipairs({ { 0.1 }, { 0.5 }, { 2 }, { 0.5, 2 }, { 1.5, 2 }, { 4, 2 } }) do
-    local real <close> = benchmark(table.unpack(change))
+    local real <close> = benchmark(200, table.unpack(change))
     local predicted = trace:whatif({ region = "^flux$", scale = change[1], process = change[2] })
     assert(math.abs(predicted.runtime / real.duration - 1) < 0.02, table.concat(change, " "))
   end
-  local skewed <close> = benchmark(4, 2)
+  local skewed <close> = benchmark(200, 4, 2)
   local restored = skewed:whatif({ region = "^flux$", scale = 0.25, process = 2 })
   assert(math.abs(restored.runtime / trace.duration - 1) < 0.02)
+end)
+
+H.test("the instant network gives the same time in slices as in one replay", function()
+  local trace <close> = benchmark(5000)
+  local whole = trace:whatif({ network = "instant", region = "^MPI_(Init|Finalize)$", scale = 0 })
+  H.near(trace:efficiency({ from = 0, to = math.huge }).transfer_efficiency, 1 / whole.speedup)
 end)
 
 H.test("predictions for random programs are what running them again gives", function()
@@ -131,6 +137,19 @@ H.test("a send that waited for its receiver goes on when that is early", functio
   run:rank(0):send(0, 42, { to = 1 }):call("output", 42, 100)
   run:rank(1):call("solve", 0, 40):recv(40, 42, { from = 0 })
   H.equal(run:open():whatif({ region = "solve", scale = 0.25 }).runtime, 70)
+end)
+
+H.test("a probe waits for its message, and a barrier for the tasks in it", function()
+  local run = test.trace({ ranks = 2 })
+  run:rank(0):call("solve", 0, 40):send(40, 41, { to = 1 })
+  run:rank(1):call("MPI_Probe", 0, 42):recv(42, 43, { from = 0 })
+  H.equal(run:open():whatif({ region = "solve", scale = 0.25 }).runtime, 13)
+
+  run = test.trace()
+  run:parallel({ run:rank(0), run:rank(0, 1) }, 0, 44)
+  run:rank(0):call("!$omp implicit barrier", 1, 43)
+  run:rank(0, 1):call("!$omp implicit barrier", 1, 43):call("solve", 2, 42)
+  H.equal(run:open():whatif({ region = "solve", scale = 0.25 }).runtime, 14)
 end)
 
 H.test("collective operations wait only for those whose data they need", function()

@@ -1,17 +1,11 @@
 -- Says in words where waiting came from.
 
+local cell = require "earl.display.cell"
 local core = require "earl.core"
 local format = require "earl.display.format"
 
 local wording = {}
 local seconds = format.seconds
-
----@param location earl.Location
----@return string
-function wording.location(location)
-  local thread = location.thread > 0 and " thread " .. location.thread or ""
-  return "rank " .. location.process .. thread
-end
 
 ---Returns the end of a call path, which tells it apart well enough.
 ---@param callpath? earl.Callpath
@@ -35,7 +29,7 @@ end
 local function waiting_sentence(hop)
   local event, cause = hop.event, hop.cause
   local text = ("%s waited %s in %s at %s (%s)"):format(
-    wording.location(event.location),
+    cell.text(event.location),
     seconds(hop.waited),
     wording.callpath(event.callpath),
     format.time(hop.wait.time),
@@ -45,7 +39,7 @@ local function waiting_sentence(hop)
   return ("%s for the %s of %s in %s."):format(
     text,
     cause.kind,
-    wording.location(cause.location),
+    cell.text(cause.location),
     wording.callpath(cause.callpath)
   )
 end
@@ -57,9 +51,9 @@ local function reason_sentence(hop)
   if not hop.cause_since then return "This analysis does not follow such waits." end
   return ("Since %s, %s did %s more work than %s, and itself waited %s."):format(
     format.time(hop.cause_since.time),
-    wording.location(hop.cause.location),
+    cell.text(hop.cause.location),
     seconds(hop.delay),
-    wording.location(hop.event.location),
+    cell.text(hop.event.location),
     seconds(hop.cause_waited)
   )
 end
@@ -106,7 +100,7 @@ local function origin_sentence(explanation)
   return ("Origin: %s%s on %s, for %s of the %s."):format(
     wording.callpath(origin.callpath),
     source_of(origin.callpath),
-    wording.location(origin.location),
+    cell.text(origin.location),
     seconds(origin.cost),
     seconds(explanation[1].waited)
   )
