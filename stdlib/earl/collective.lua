@@ -12,6 +12,7 @@ M.fields = {
   "members.stop.visit.stop_ticks",
   "members.bytes_sent",
   "members.bytes_received",
+  "communicator.is_inter",
 }
 
 ---Returns the index of the member that arrives last, the lowest among equals. With `sent`, it is the
@@ -82,13 +83,62 @@ function M.exchange(began, ended, sent, received)
   return cause, takes_part
 end
 
+---On an intercommunicator, each group waits only for the other. Returns, for each member, the index
+---of the last to arrive in the other group; false if the trace has nobody from there.
+---@param instance earl.Collective
+---@param began integer[]
+---@return (integer|false)[]
+function M.across(instance, began)
+  local first_size, sides, last = #instance.communicator.group.items, {}, {}
+  for i, member in ipairs(instance.members) do
+    local side = member.rank < first_size
+    if not last[side] or began[i] > began[last[side]] then last[side] = i end
+    sides[i] = side
+  end
+  local causes = {}
+  for i, side in ipairs(sides) do
+    causes[i] = last[not side] or false
+  end
+  return causes
+end
+
+---@param report earl.Report
+---@param events earl.Reference[]
+---@param began integer[]
+---@param ended integer[]
+local function wait_across(report, events, began, ended)
+  for i, cause in ipairs(M.across(assert(report:event(events[1])).collective, began)) do
+    if cause then
+      report:wait(events[i], began[i], math.min(began[cause], ended[i]), events[cause])
+    end
+  end
+end
+
+---A member completes from when the first of those that wait for the same cause is through.
+---@param report earl.Report
+---@param events earl.Reference[]
+---@param began integer[]
+---@param ended integer[]
+local function complete_across(report, events, began, ended)
+  local causes, first_end = M.across(assert(report:event(events[1])).collective, began), {}
+  for i, cause in ipairs(causes) do
+    first_end[cause] = math.min(first_end[cause] or ended[i], ended[i])
+  end
+  for i, cause in ipairs(causes) do
+    if cause then
+      report:span(events[i], math.max(began[i], began[cause], first_end[cause]), ended[i])
+    end
+  end
+end
+
 ---Makes the `detect` that reports each participant's wait.
 ---@param meeting earl.Meeting
 ---@param waits? false Reports only that they met.
 ---@return function
 function M.waiting(meeting, waits)
   local phases, resume = M.phases, M.resume
-  return function(report, events, began, ended, left, sent, received)
+  return function(report, events, began, ended, left, sent, received, is_inter)
+    if is_inter then return wait_across(report, events, began, ended) end
     local cause, takes_part = meeting(began, ended, sent, received)
     if not cause then return end
     local arrival, first_end = began[cause], M.first_end(ended, takes_part)
@@ -107,7 +157,8 @@ end
 ---@return function
 function M.completing(meeting)
   local phases = M.phases
-  return function(report, events, began, ended, _, sent, received)
+  return function(report, events, began, ended, _, sent, received, is_inter)
+    if is_inter then return complete_across(report, events, began, ended) end
     local cause, takes_part = meeting(began, ended, sent, received)
     if not cause then return end
     local arrival, first_end = began[cause], M.first_end(ended, takes_part)

@@ -48,6 +48,7 @@ local forms = {
   property = {
     metric = "string",
     needs = "string or strings",
+    where = "table",
     parameters = "table",
     condition = "function",
     confidence = "number or function",

@@ -16,16 +16,18 @@ local NOTHING = { any = {} }
 ---@field processes integer[]
 ---@field threads integer[]
 ---@field is_cpu boolean[] False for the stream of a device, and for a location of counters.
+---@field is_stream boolean[] True for the stream of a device.
 
 ---@param trace earl.Trace
 ---@return earl.Run
 local function run_of(trace)
   local cache = core.cache(trace)
   if not cache.run then
-    local run = { trace = trace, processes = {}, threads = {}, is_cpu = {} }
+    local run = { trace = trace, processes = {}, threads = {}, is_cpu = {}, is_stream = {} }
     for i, location in ipairs(trace.locations) do
       run.processes[i], run.threads[i] = location.process, location.thread
-      run.is_cpu[i] = location.type ~= "accelerator_stream" and location.type ~= "metric"
+      run.is_stream[i] = location.type == "accelerator_stream"
+      run.is_cpu[i] = not run.is_stream[i] and location.type ~= "metric"
     end
     cache.run = run
   end

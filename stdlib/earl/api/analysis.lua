@@ -131,6 +131,7 @@ end
 ---@field title? string
 ---@field description? string The sentence that explains it, unless there is `explain`.
 ---@field metric? string The metric that shows it, and gives its title, call path and advice.
+---@field where? earl.Filter The call paths that count in `facts.rest`.
 ---@field needs? string|string[] Other metrics that it reads. It is skipped if a result lacks one.
 ---@field parameters? table<string, number|string|boolean> Defaults, which `--set` overrides.
 ---@field condition? fun(facts: earl.Facts): any By default, that its severity reaches the parameter `threshold`.

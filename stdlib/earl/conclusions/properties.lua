@@ -105,6 +105,24 @@ local function fraction(key, property, facts, default)
   return math.max(0, math.min(value, 1))
 end
 
+---Limits `facts.rest` to the call paths that pass a filter, and returns the worst of them.
+---@param facts earl.Facts
+---@param metric earl.Judged
+---@param filter earl.Filter
+---@return earl.Callpath?
+local function narrow(facts, metric, filter)
+  local worst, most, sum = nil, 0, 0
+  for path in facts.trace:select(facts.trace.callpaths, filter):each() do
+    local value = facts.result:value(metric.name, path)
+    if value > most then
+      worst, most = path, value
+    end
+    sum = sum + value
+  end
+  facts.rest = math.max(0, facts.rest - facts:share(metric.name) * (1 - sum / metric.value))
+  return worst
+end
+
 ---Returns a property's finding, or nil if it does not hold.
 ---@param property earl.Property
 ---@param metric earl.Judged?
@@ -113,6 +131,10 @@ end
 local function evaluate(property, metric, facts)
   if metric and metric.unit ~= "seconds" and not property.severity then
     error(("it needs a `severity`, as '%s' is no time"):format(metric.name), 0)
+  end
+  local callpath
+  if metric and property.where and facts.rest > 0 then
+    callpath = narrow(facts, metric, property.where)
   end
   if property.condition and not property.condition(facts) then return nil end
   local severity = fraction("severity", property, facts, facts.rest)
@@ -124,6 +146,7 @@ local function evaluate(property, metric, facts)
   return {
     property = property.name,
     metric = metric and metric.name,
+    callpath = callpath,
     severity = severity,
     confidence = fraction("confidence", property, facts, 1),
     text = text,

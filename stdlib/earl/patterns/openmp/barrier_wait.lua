@@ -1,18 +1,28 @@
+local calls = require "earl.calls"
 local collective = require "earl.collective"
 local earl = require "earl"
 
+---A thread that runs tasks inside the barrier waits only between them.
 ---@param report earl.Report
 ---@param leaves earl.Reference[]
 ---@param entered integer[]
 ---@param left integer[]
-local function detect(report, leaves, entered, left)
+---@param inside number[] The seconds in which each barrier is the innermost region.
+local function detect(report, leaves, entered, left, inside)
   local last = collective.last(entered)
   for i, leave in ipairs(leaves) do
-    report:group(leave, entered[i], math.min(entered[last], left[i]), leaves[last])
+    local from, to = entered[i], math.min(entered[last], left[i])
+    if from < to and inside[i] and inside[i] * report.resolution < left[i] - from - 0.5 then
+      local gaps = calls.gaps(assert(report:event(leave)).visit, to)
+      from, to = table.unpack(table.remove(gaps) or { from, from })
+      calls.report_gaps(report, leave, gaps, leaves[last])
+    end
+    report:group(leave, from, to, leaves[last])
   end
 end
 
-local fields = { "members.stop", "members.start.ticks", "members.stop.ticks" }
+local fields =
+  { "members.stop", "members.start.ticks", "members.stop.ticks", "members.stop.visit.exclusive" }
 local cause = { kind = "ompbarrier", family = "omp", group = "delay_omp", classic = true }
 
 return {

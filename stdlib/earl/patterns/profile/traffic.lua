@@ -16,6 +16,23 @@ local on_handles = {
   },
 }
 
+---Copies to and from a GPU are recorded as transfers too, on windows of their own paradigm.
+---@param pattern table
+---@param kind string
+---@param atomic_field string
+---@return earl.Pattern
+local function one_sided(pattern, kind, atomic_field)
+  pattern.on, pattern.fields = "transfer", { "self", "bytes", atomic_field }
+  pattern.where = {
+    kind = { kind, "rma_atomic" },
+    ["window.communicator.group.paradigm"] = { "mpi", "shmem" },
+  }
+  pattern.detect = function(report, transfer, bytes, atomic_bytes)
+    report:add(transfer, bytes or atomic_bytes or 0)
+  end
+  return earl.pattern(pattern)
+end
+
 return {
   earl.metric {
     name = "comms",
@@ -198,6 +215,21 @@ return {
         where = { except = on_handles },
         tally = { value = "bytes_received" },
       },
+    },
+    earl.metric {
+      name = "bytes_rma",
+      title = "One-sided Bytes",
+      description = "Bytes in the one-sided operations of MPI and SHMEM, counted at their origin.",
+      one_sided({
+        name = "bytes_put",
+        title = "Bytes Put",
+        description = "Bytes that puts and atomic operations send.",
+      }, "rma_put", "bytes_sent"),
+      one_sided({
+        name = "bytes_get",
+        title = "Bytes Got",
+        description = "Bytes that gets and atomic operations fetch.",
+      }, "rma_get", "bytes_received"),
     },
   },
 }

@@ -1,5 +1,6 @@
 -- Time that is lost without anybody waiting. Each holds from a share of all time, its threshold.
 
+local classes = require "earl.classes"
 local earl = require "earl"
 local format = require "earl.display.format"
 
@@ -9,6 +10,7 @@ return {
     title = "Serial Code",
     metric = "omp_idle_threads",
     description = "Threads sit idle while their process runs outside parallel regions.",
+    where = { except = classes.mpi_calls("Init(_thread)?|Finalize") },
     parameters = { threshold = 0.05 },
   },
   earl.property {

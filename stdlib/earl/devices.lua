@@ -1,0 +1,137 @@
+-- When the GPUs of each process are at work. A transfer lies in no region of its stream, so the
+-- patterns charge what happens on a device to the call path that the host is in meanwhile.
+
+local core = require "earl.core"
+
+local M = {}
+
+---The paradigms of the regions of GPU interfaces.
+M.paradigms = { "cuda", "hip", "opencl", "openacc" }
+
+---Spans of time, as arrays by rising `stops`, with the event that ends each.
+---@class earl.Spans
+---@field starts integer[]
+---@field stops integer[]
+---@field ends earl.Reference[]
+
+---@class earl.Activity
+---@field kernels earl.Spans
+---@field all earl.Spans Kernels and transfers.
+---@field busy earl.Spans The same, joined where they overlap.
+---@field copying earl.Spans Transfers, joined where they overlap.
+
+---@param trace earl.Trace
+---@return boolean
+function M.exist(trace)
+  return #trace:select(trace.locations, { type = "accelerator_stream" }) > 0
+end
+
+---@param items integer[][] Each a start, a stop and an event.
+---@param joined? boolean
+---@return earl.Spans
+local function spans_of(items, joined)
+  table.sort(items, function(a, b)
+    return a[2] < b[2] or a[2] == b[2] and a[3] < b[3]
+  end)
+  local starts, stops, ends, count = {}, {}, {}, 0
+  for _, item in ipairs(items) do
+    local start = item[1]
+    while joined and count > 0 and stops[count] >= start do
+      start = math.min(start, starts[count])
+      starts[count], stops[count], ends[count], count = nil, nil, nil, count - 1
+    end
+    count = count + 1
+    starts[count], stops[count], ends[count] = start, item[2], item[3]
+  end
+  return { starts = starts, stops = stops, ends = ends }
+end
+
+---@param trace earl.Trace
+---@param filter table The streams to look at.
+---@return earl.Activity
+local function survey(trace, filter)
+  local kernels, transfers = {}, {}
+  local streams = { ["location.type"] = "accelerator_stream" }
+  for visit in trace:visits(filter):where(streams):each() do
+    local role = visit.region and visit.region.role
+    local items = role == "data_transfer" and transfers or role ~= "artificial" and kernels or {}
+    items[#items + 1] = { visit.start_ticks, visit.stop_ticks, core.id(visit.leave or visit) }
+  end
+  for start in trace:select("transfer", filter):where(streams):where({ completion = true }):each() do
+    transfers[#transfers + 1] = { start.ticks, start.completion.ticks, core.id(start.completion) }
+  end
+  local all =
+    table.move(transfers, 1, #transfers, #kernels + 1, table.move(kernels, 1, #kernels, 1, {}))
+  return {
+    kernels = spans_of(kernels),
+    all = spans_of(all),
+    busy = spans_of(all, true),
+    copying = spans_of(transfers, true),
+  }
+end
+
+---Returns what the streams of a location's process do; or, for a stream, what it does alone. Only one
+---process is remembered, as a worker goes through the locations in order.
+---@param location earl.Location
+---@return earl.Activity
+function M.activity(location)
+  local trace, process = core.owner(location), location.process
+  local cache, is_stream = core.cache(trace), location.type == "accelerator_stream"
+  if not cache.devices or cache.devices.process ~= process then
+    cache.devices = { process = process }
+  end
+  local key = is_stream and location.number or "all"
+  cache.devices[key] = cache.devices[key]
+    or survey(trace, is_stream and { location = location } or { process = process })
+  return cache.devices[key]
+end
+
+---Returns how many spans are over by `ticks`.
+---@param spans earl.Spans
+---@param ticks integer
+---@return integer
+function M.over_by(spans, ticks)
+  local stops, low, high = spans.stops, 0, #spans.stops
+  while low < high do
+    local middle = (low + high + 1) // 2
+    if stops[middle] <= ticks then
+      low = middle
+    else
+      high = middle - 1
+    end
+  end
+  return low
+end
+
+---Completes a pattern so that `judge` sees each stretch between two events on the first thread of a
+---process with a GPU, together with an event on the call path of that stretch.
+---@param pattern table
+---@param judge fun(report: earl.Report, activity: earl.Activity, event: earl.Event, from: integer, to: integer)
+---@return earl.Pattern
+function M.on_host(pattern, judge)
+  pattern.on = "event"
+  pattern.where = function(_, trace)
+    local processes = {}
+    for stream in trace:select(trace.locations, { type = "accelerator_stream" }):each() do
+      if processes[#processes] ~= stream.process then processes[#processes + 1] = stream.process end
+    end
+    return #processes > 0
+      and {
+        thread = 0,
+        process = processes,
+        ["location.type"] = "cpu_thread",
+        ["next.ticks"] = { above = "ticks" },
+      }
+  end
+  pattern.fields = { "self", "kind", "next", "next.kind", "ticks", "next.ticks", "location" }
+  pattern.detect = function(report, reference, kind, following, next_kind, from, to, location)
+    local event = report:event(reference)
+    if kind:find("leave$") then
+      event = event.caller or not next_kind:find("enter$") and report:event(following) or nil
+    end
+    if event then judge(report, M.activity(location), event, from, to) end
+  end
+  return core.earl.pattern(pattern)
+end
+
+return M
