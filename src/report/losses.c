@@ -9,7 +9,7 @@ static bool is_fringe(const earl_trace *trace, uint32_t callpath) {
          !strcasecmp(name, "MPI_Finalize");
 }
 
-static uint32_t worst_callpath(const earl_metric *metric) {
+uint32_t earl_worst_callpath(const earl_metric *metric) {
   const earl_row *worst = NULL;
   EARL_EACH (row, metric->rows) {
     if (!worst || row->sum > worst->sum) worst = row;
@@ -20,7 +20,7 @@ static uint32_t worst_callpath(const earl_metric *metric) {
 static earl_loss loss_of(const earl_result *result, const earl_finding *finding) {
   const earl_metric *metric = finding->metric;
   uint32_t callpath = finding->callpath;
-  if (metric && callpath == EARL_EVERY) callpath = worst_callpath(metric);
+  if (metric && callpath == EARL_EVERY) callpath = earl_worst_callpath(metric);
   return (earl_loss){.title = metric ? metric->title : finding->property,
                      .text = finding->text,
                      .metric = metric,
@@ -50,7 +50,7 @@ earl_error *earl_list_losses(const earl_result *result, earl_losses *losses) {
   size_t first = losses->count;
   EARL_EACH (metric, result->metrics) {
     if (!is_unlisted_wait(result, *metric)) continue;
-    uint32_t callpath = worst_callpath(*metric);
+    uint32_t callpath = earl_worst_callpath(*metric);
     losses->at[losses->count++] = (earl_loss){(*metric)->title,
                                               "",
                                               *metric,

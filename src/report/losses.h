@@ -18,6 +18,9 @@ typedef EARL_VEC(earl_loss) earl_losses;
  *  finding shows. */
 EARL_NODISCARD earl_error *earl_list_losses(const earl_result *result, earl_losses *losses);
 
+/** The call path that holds most of a metric, or EARL_EVERY if none holds any. */
+uint32_t earl_worst_callpath(const earl_metric *metric);
+
 /** Who bears a row's time: "ranks 1, 3-5, most on rank 3 (12 ms)". */
 earl_label earl_bearers_label(const earl_metric *metric, const earl_row *row);
 

@@ -72,28 +72,33 @@ static void say_warnings(const earl_report *r) {
   }
 }
 
-static void say_loss(const earl_report *r, const earl_loss *loss) {
+/* `metric` may be NULL. */
+static void say_place(const earl_report *r, const earl_metric *metric, uint32_t callpath) {
   earl_screen *screen = r->screen;
+  const earl_row *row = metric ? earl_metric_row(metric, callpath) : NULL;
+  earl_line(screen, screen->indent);
+  if (row)
+    earl_say(screen, EARL_PLAIN, "%s ",
+             earl_label_value(earl_metric_scale(metric, row->sum), metric->unit).text);
+  earl_say(screen, EARL_PLAIN, "in ");
+  earl_say_callpath(r, callpath);
+  earl_line(screen, screen->indent);
+  if (row) earl_say(screen, EARL_PLAIN, "on %s", earl_bearers_label(metric, row).text);
+}
+
+static void say_advice(const earl_report *r, const earl_metric *metric) {
+  if (!metric || !*metric->advice) return;
+  earl_line(r->screen, r->screen->indent);
+  earl_say(r->screen, EARL_GOOD, "Try: ");
+  earl_say(r->screen, EARL_PLAIN, "%s", metric->advice);
+}
+
+static void say_loss(const earl_report *r, const earl_loss *loss) {
   earl_say_cost(r, loss->seconds);
-  size_t indent = screen->indent;
-  earl_say(screen, EARL_STRONG, "%s", loss->title);
-  if (*loss->text) earl_say(screen, EARL_PLAIN, ": %s", loss->text);
-  if (loss->callpath != EARL_EVERY) {
-    const earl_row *row = loss->metric ? earl_metric_row(loss->metric, loss->callpath) : NULL;
-    earl_line(screen, indent);
-    if (row)
-      earl_say(
-          screen, EARL_PLAIN, "%s ",
-          earl_label_value(earl_metric_scale(loss->metric, row->sum), loss->metric->unit).text);
-    earl_say(screen, EARL_PLAIN, "in ");
-    earl_say_callpath(r, loss->callpath);
-    earl_line(screen, indent);
-    if (row) earl_say(screen, EARL_PLAIN, "on %s", earl_bearers_label(loss->metric, row).text);
-  }
-  if (!loss->metric || !*loss->metric->advice) return;
-  earl_line(screen, indent);
-  earl_say(screen, EARL_GOOD, "Try: ");
-  earl_say(screen, EARL_PLAIN, "%s", loss->metric->advice);
+  earl_say(r->screen, EARL_STRONG, "%s", loss->title);
+  if (*loss->text) earl_say(r->screen, EARL_PLAIN, ": %s", loss->text);
+  if (loss->callpath != EARL_EVERY) say_place(r, loss->metric, loss->callpath);
+  say_advice(r, loss->metric);
 }
 
 static void say_losses(const earl_report *r, const earl_losses *losses) {
@@ -143,21 +148,29 @@ static bool is_loss(const earl_losses *losses, const earl_metric *metric) {
   return false;
 }
 
-/* What the user asked for by name, and users' own metrics that are no waits. */
+static bool is_users_own(const earl_metric *metric) {
+  static const char library[] = "stdlib/earl/";
+  return metric->source && strncmp(metric->source, library, strlen(library)) != 0;
+}
+
+/* What the user asked for by name, and the user's own metrics that are not shown yet. */
 static void say_metrics(const earl_report *r, const earl_losses *losses) {
   bool is_selection = !earl_result_find(r->result, "execution"), any = false;
   EARL_EACH (entry, r->result->metrics) {
     const earl_metric *metric = *entry;
-    bool stands_out = *metric->advice && metric->rows.count && !metric->parent;
-    if (!is_selection && (!stands_out || is_loss(losses, metric))) continue;
-    if (!any) earl_heading(r->screen, is_selection ? "Metrics" : "Other metrics");
+    if (!is_selection && (!is_users_own(metric) || is_loss(losses, metric))) continue;
+    if (!any) earl_heading(r->screen, is_selection ? "Metrics" : "Your patterns");
     any = true;
     earl_line(r->screen, 0);
     earl_column(
         r->screen, EARL_STRONG, 17,
         earl_label_value(earl_metric_value(metric, EARL_EVERY, EARL_EVERY), metric->unit).text);
-    earl_say(r->screen, EARL_PLAIN, "%*s%s", 2 * (int)metric->depth, "", metric->title);
+    earl_hang(r->screen);
+ earl_say(r->screen, EARL_PLAIN, "%*s%s", is_selection ? 2 * (int)metric->depth : 0, "", metric->title);
     earl_say(r->screen, EARL_FAINT, " (%s)", metric->name);
+ if (is_selection || !metric->rows.count) continue;
+ say_place(r, metric, earl_worst_callpath(metric));
+ say_advice(r, metric);
   }
 }
 

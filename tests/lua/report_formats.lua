@@ -109,6 +109,21 @@ H.test("a selection is listed, even if it has no waits", function()
   H.contains(squeezed(H.output("analyze", late, "--only", "visits")), "Metrics 6 Visits (visits)")
 end)
 
+H.test("a user's own metric is listed with its place and advice, and no other is", function()
+  local pattern = H.write(
+    H.temp(".lua"),
+    [[
+    return require("earl").pattern({ name = "sent", title = "Sent", unit = "count", parent = "comms",
+      description = "Messages.", advice = "Send less.",
+      on = "message", detect = function(m, report) report:add(m.send, 1) end })]]
+  )
+  local text = squeezed(H.output("analyze", late, "--pattern", pattern))
+  H.contains(
+    text,
+    "Your patterns 1 Sent (sent) 1 in main/MPI_Send (main.c:7) on rank 0 Try: Send less. Root"
+  )
+end)
+
 local hostile = '=</script>"a",b\n\'&\27[31m\255\u{202e}é'
 
 H.test("names stay text in every format", function()
