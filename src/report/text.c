@@ -166,11 +166,12 @@ static void say_metrics(const earl_report *r, const earl_losses *losses) {
         r->screen, EARL_STRONG, 17,
         earl_label_value(earl_metric_value(metric, EARL_EVERY, EARL_EVERY), metric->unit).text);
     earl_hang(r->screen);
- earl_say(r->screen, EARL_PLAIN, "%*s%s", is_selection ? 2 * (int)metric->depth : 0, "", metric->title);
+    earl_say(r->screen, EARL_PLAIN, "%*s%s", is_selection ? 2 * (int)metric->depth : 0, "",
+             metric->title);
     earl_say(r->screen, EARL_FAINT, " (%s)", metric->name);
- if (is_selection || !metric->rows.count) continue;
- say_place(r, metric, earl_worst_callpath(metric));
- say_advice(r, metric);
+    if (is_selection || !metric->rows.count) continue;
+    say_place(r, metric, earl_worst_callpath(metric));
+    say_advice(r, metric);
   }
 }
 
