@@ -28,7 +28,8 @@ static earl_error *find_longest(void *context, size_t task, earl_worker *worker)
       const earl_wait *wait = &waits->at[row];
       if (row % EARL_POLL_STRIDE == 0)
         EARL_TRY(earl_worker_poll(worker, location / (double)result->waits.count));
-      if (earl_wait_metric(result, wait)->hidden || !earl_wait_is_within(result, location, wait)) continue;
+      if (earl_wait_metric(result, wait)->hidden || !earl_wait_is_within(result, location, wait))
+        continue;
       for (const earl_metric *metric = earl_wait_metric(result, wait);
            metric && wait->to - wait->from > length_of(result, s->longest.at[metric->pattern]);
            metric = metric->parent)

@@ -164,27 +164,29 @@ static earl_error *read_document(earl_summary *s) {
   return read_each(s, s->document, "metrics", read_metric);
 }
 
-static void destroyp(earl_summary **summary) { earl_summary_destroy(*summary); }
-
-earl_error *earl_summary_parse(const char *json, size_t size, earl_summary **ret) {
+static earl_error *load_document(earl_summary *s, const char *json, size_t size) {
   EARL_USE_C_LOCALE;
   size_t mark = strlen(byte_order_mark);
   if (size < mark || memcmp(json, byte_order_mark, mark) != 0) mark = 0;
   if (size == mark) return earl_error_create(EARL_ERR_FORMAT, "the saved result is empty");
-  EARL_CLEANUP(destroyp) earl_summary *summary = calloc(1, sizeof *summary);
-  if (!summary) return &earl_error_nomem;
   json_error_t problem;
   errno = 0;
-  summary->document = json_loadb(json + mark, size - mark,
-                                 JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &problem);
-  if (!summary->document && errno == ENOMEM) return &earl_error_nomem;
-  if (!summary->document)
-    return earl_error_create(EARL_ERR_FORMAT,
-                             "the saved result is damaged, or is no JSON: line %d: %s",
-                             problem.line, problem.text);
-  EARL_TRY(read_document(summary));
-  *ret = EARL_TAKE(summary);
-  return NULL;
+  s->document = json_loadb(json + mark, size - mark,
+                           JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &problem);
+  if (s->document) return read_document(s);
+  if (errno == ENOMEM) return &earl_error_nomem;
+  return earl_error_create(EARL_ERR_FORMAT,
+                           "the saved result is damaged, or is no JSON: line %d: %s", problem.line,
+                           problem.text);
+}
+
+earl_error *earl_summary_parse(const char *json, size_t size, earl_summary **ret) {
+  earl_summary *summary = calloc(1, sizeof *summary);
+  if (!summary) return &earl_error_nomem;
+  earl_error *error = load_document(summary, json, size);
+  if (error) earl_summary_destroy(summary);
+  else *ret = summary;
+  return error;
 }
 
 earl_error *earl_summary_create(const earl_result *result, earl_summary **ret) {
