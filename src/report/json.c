@@ -6,10 +6,12 @@ void earl_json_scope(earl_json *json, const earl_result *result) {
   earl_json_object(json, "trace");
   earl_json_trace(json, trace);
   earl_json_end(json);
-  earl_json_number(json, "from", earl_time_within(trace, result->from));
-  earl_json_number(json, "to", earl_time_within(trace, result->to));
+  double from, to;
+  earl_result_window(result, &from, &to);
+  earl_json_number(json, "from", from);
+  earl_json_number(json, "to", to);
   earl_json_text(json, "within", result->within);
-  earl_json_number(json, "total_time", earl_total_time(result));
+  earl_json_number(json, "total_time", earl_result_total_time(result));
 }
 
 void earl_json_figures(earl_json *json, const earl_result *result) {

@@ -9,26 +9,46 @@ static bool is_fringe(const earl_trace *trace, uint32_t callpath) {
          !strcasecmp(name, "MPI_Finalize");
 }
 
-uint32_t earl_worst_callpath(const earl_metric *metric) {
+/* The worst of a metric's call paths, among all or among those outside start-up and shutdown. */
+static uint32_t worst_among(const earl_metric *metric, bool with_fringe) {
   const earl_row *worst = NULL;
   EARL_EACH (row, metric->rows) {
-    if (!worst || row->sum > worst->sum) worst = row;
+    if (worst && row->sum <= worst->sum) continue;
+    if (with_fringe || !is_fringe(metric->result->trace, row->callpath)) worst = row;
   }
   return worst ? worst->callpath : EARL_EVERY;
 }
 
-static earl_loss loss_of(const earl_result *result, const earl_finding *finding) {
-  const earl_metric *metric = finding->metric;
-  uint32_t callpath = finding->callpath;
-  if (metric && callpath == EARL_EVERY) callpath = earl_worst_callpath(metric);
-  return (earl_loss){.title = metric ? metric->title : finding->property,
-                     .text = finding->text,
-                     .metric = metric,
-                     .callpath = callpath,
-                     .seconds = finding->severity * earl_total_time(result),
-                     .is_fringe = is_fringe(result->trace, callpath)};
+uint32_t earl_worst_callpath(const earl_metric *metric) { return worst_among(metric, true); }
+
+static double fringe_share(const earl_metric *metric) {
+  double fringe = 0, all = 0;
+  EARL_EACH (row, metric->rows) {
+    if (is_fringe(metric->result->trace, row->callpath)) fringe += row->sum;
+    all += row->sum;
+  }
+  return all > 0 ? fringe / all : 1;
 }
 
+/* A loss that is worst in start-up or shutdown is split, so that the rest is not hidden there. */
+static earl_error *add_loss(const earl_trace *trace, earl_losses *losses, earl_loss loss) {
+  if (loss.metric && loss.callpath == EARL_EVERY) loss.callpath = earl_worst_callpath(loss.metric);
+  loss.is_fringe = is_fringe(trace, loss.callpath);
+  loss.serial = losses->count;
+  double share = loss.is_fringe && loss.metric ? fringe_share(loss.metric) : 1;
+  if (share < 1) {
+    earl_loss rest = loss;
+    rest.is_fringe = false;
+    rest.callpath = worst_among(loss.metric, false);
+    rest.seconds *= 1 - share;
+    loss.seconds *= share;
+    loss.serial++;
+    EARL_TRY(earl_vec_push(losses, rest));
+  }
+  return earl_vec_push(losses, loss);
+}
+
+/* Whether a metric is a kind of wait that neither a finding nor its parent stands for. */
 static bool is_unlisted_wait(const earl_result *result, const earl_metric *metric) {
   if (!metric->has_waits || !metric->is_time || !metric->rows.count) return false;
   if (metric->parent && metric->parent->has_waits) return false;
@@ -38,27 +58,34 @@ static bool is_unlisted_wait(const earl_result *result, const earl_metric *metri
   return true;
 }
 
-static int by_seconds(const void *a, const void *b) {
+static int by_rank(const void *a, const void *b) {
   const earl_loss *first = a, *second = b;
-  int order = EARL_ORDER(second->seconds, first->seconds);
-  return order ? order : strcmp(first->metric->name, second->metric->name);
+  int order = EARL_ORDER(second->seconds * second->confidence, first->seconds * first->confidence);
+  return order ? order : EARL_ORDER(first->serial, second->serial);
 }
 
 earl_error *earl_list_losses(const earl_result *result, earl_losses *losses) {
-  EARL_TRY(earl_vec_reserve(losses, result->findings.count + result->metrics.count + 1));
-  EARL_EACH (finding, result->findings) losses->at[losses->count++] = loss_of(result, finding);
-  size_t first = losses->count;
+  double total = earl_result_total_time(result);
+  EARL_EACH (finding, result->findings) {
+    earl_loss loss = {finding->metric ? finding->metric->title : finding->property,
+                      finding->text,
+                      finding->metric,
+                      finding->callpath,
+                      .seconds = finding->severity * total,
+                      .confidence = finding->confidence};
+    EARL_TRY(add_loss(result->trace, losses, loss));
+  }
   EARL_EACH (metric, result->metrics) {
     if (!is_unlisted_wait(result, *metric)) continue;
-    uint32_t callpath = earl_worst_callpath(*metric);
-    losses->at[losses->count++] = (earl_loss){(*metric)->title,
-                                              "",
-                                              *metric,
-                                              callpath,
-                                              earl_metric_value(*metric, EARL_EVERY, EARL_EVERY),
-                                              is_fringe(result->trace, callpath)};
+    earl_loss loss = {(*metric)->title,
+                      "",
+                      *metric,
+                      EARL_EVERY,
+                      .seconds = earl_metric_value(*metric, EARL_EVERY, EARL_EVERY),
+                      .confidence = 1};
+    EARL_TRY(add_loss(result->trace, losses, loss));
   }
-  qsort(losses->at + first, losses->count - first, sizeof *losses->at, by_seconds);
+  earl_vec_sort(losses, by_rank);
   return NULL;
 }
 

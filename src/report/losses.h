@@ -8,14 +8,15 @@ typedef struct {
   const char *text;          /* A finding's sentence, or "". */
   const earl_metric *metric; /* Or NULL. */
   uint32_t callpath;         /* Where it is worst, or EARL_EVERY. */
-  double seconds;
+  double seconds, confidence;
+  size_t serial;  /* It settles ties. */
   bool is_fringe; /* It belongs to start-up or shutdown. */
 } earl_loss;
 
 typedef EARL_VEC(earl_loss) earl_losses;
 
-/** Lists the result's findings in their order, and then by falling time each kind of wait that no
- *  finding shows. */
+/** Lists the result's findings, and each kind of wait that no finding shows, by falling seconds
+ * times confidence. */
 EARL_NODISCARD earl_error *earl_list_losses(const earl_result *result, earl_losses *losses);
 
 /** The call path that holds most of a metric, or EARL_EVERY if none holds any. */

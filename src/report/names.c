@@ -125,12 +125,6 @@ earl_label earl_trace_label(const earl_trace *trace) {
   return earl_label_cut(earl_label_format("%.*s", (int)(end - start), start).text, WIDTH);
 }
 
-double earl_total_time(const earl_result *result) {
-  const earl_metric *time = earl_result_find_pattern(result, "time");
-  if (!time || !time->rows.count) time = earl_result_find_pattern(result, "execution");
-  return time ? earl_metric_value(time, EARL_EVERY, EARL_EVERY) : 0;
-}
-
 static const char *const format_names[] = {"text", "csv", "json", "html", "cubex", "chrome"};
 
 earl_error *earl_format_find(const char *name, earl_format *ret) {

@@ -56,15 +56,6 @@ static inline double earl_time_at(const earl_trace *trace, int64_t ticks) {
   return earl_seconds(trace, (double)(ticks - trace->facts.first_ticks));
 }
 
-/** The same, but no earlier than the first event and no later than the last. */
-static inline double earl_time_within(const earl_trace *trace, int64_t ticks) {
-  return earl_time_at(trace,
-                      earl_min(earl_max(ticks, trace->facts.first_ticks), trace->facts.last_ticks));
-}
-
-/** The seconds of which shares are taken: all that the locations spent, idle threads too. */
-double earl_total_time(const earl_result *result);
-
 /** The refusal of a format by the report on `what`, which has the formats `offered`. */
 EARL_NODISCARD earl_error *earl_format_refuse(earl_format format, const char *what,
                                               const char *offered);

@@ -36,10 +36,11 @@ static void say_run(const earl_report *r) {
              earl_label_plural((double)locations, "location", "locations").text);
   earl_say(r->screen, EARL_PLAIN, ", %s",
            earl_label_plural((double)trace->facts.event_count, "event", "events").text);
+  double from, to;
+  earl_result_window(r->result, &from, &to);
   if (r->result->from > trace->facts.first_ticks || r->result->to < trace->facts.last_ticks)
-    earl_say(r->screen, EARL_PLAIN, "; only from %s to %s",
-             earl_label_seconds(earl_time_within(trace, r->result->from)).text,
-             earl_label_seconds(earl_time_within(trace, r->result->to)).text);
+    earl_say(r->screen, EARL_PLAIN, "; only from %s to %s", earl_label_seconds(from).text,
+             earl_label_seconds(to).text);
   if (r->result->within) earl_say(r->screen, EARL_PLAIN, "; only within %s", r->result->within);
 }
 
@@ -96,7 +97,8 @@ static void say_advice(const earl_report *r, const earl_metric *metric) {
 static void say_loss(const earl_report *r, const earl_loss *loss) {
   earl_say_cost(r, loss->seconds);
   earl_say(r->screen, EARL_STRONG, "%s", loss->title);
-  if (*loss->text) earl_say(r->screen, EARL_PLAIN, ": %s", loss->text);
+  earl_line(r->screen, r->screen->indent);
+  earl_say(r->screen, EARL_FAINT, "%s", loss->text);
   if (loss->callpath != EARL_EVERY) say_place(r, loss->metric, loss->callpath);
   say_advice(r, loss->metric);
 }
@@ -245,7 +247,7 @@ static void say_fringe(const earl_report *r, const earl_losses *losses) {
 }
 
 earl_error *earl_write_text(const earl_result *result, earl_screen *screen) {
-  const earl_report r = {result, result->trace, screen, earl_total_time(result)};
+  const earl_report r = {result, result->trace, screen, earl_result_total_time(result)};
   EARL_CLEANUP(earl_vec_free) earl_losses losses = {0};
   EARL_TRY(earl_list_losses(result, &losses));
   say_run(&r);

@@ -7,7 +7,7 @@ typedef struct {
   const earl_result *result;
   const earl_trace *trace;
   earl_screen *screen;
-  double total; /* See earl_total_time(). */
+  double total; /* See earl_result_total_time(). */
 } earl_report;
 
 /** Causes, start-up and shutdown are left out below this share of all time. */

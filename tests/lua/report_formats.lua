@@ -105,6 +105,26 @@ H.test("on stencil, start-up is set apart from the main cause", function()
   assert(not main:find("MPI_Init") and fringe:find("Init"), text)
 end)
 
+H.test("a loss that is worst in start-up is split", function()
+  local run = test.trace({ ranks = 2 })
+  run:rank(0):call("MPI_Init", 0, 31):call("solve", 40, 50)
+  run:rank(1):call("main", 0, 50)
+  local idle = earl.pattern({
+    name = "dawdling",
+    title = "Dawdling",
+    description = "Slow.",
+    on = "visit",
+    detect = function(visit, report)
+      if visit.process == 0 then
+        report:wait(visit.enter, visit.start_ticks + 1, visit.stop_ticks)
+      end
+    end,
+  })
+  local text = squeezed(run:analyze({ patterns = { idle } }):write())
+  assert(text:find("Where time is lost 9.00 s 9.9%% Dawdling .- 9.00 s in solve"), text)
+  assert(text:find("Start%-up and shutdown 30.0 s 33.0%% Dawdling"), text)
+end)
+
 H.test("a selection is listed, even if it has no waits", function()
   H.contains(squeezed(H.output("analyze", late, "--only", "visits")), "Metrics 6 Visits (visits)")
 end)

@@ -173,7 +173,8 @@ function lossEntry(
   return entry(
     seconds,
     show,
-    make("span", make("b", title), isDetailed && text && ` ${text}`),
+    make("b", title),
+    isDetailed && text && make("span", text),
     node !== null && place(node),
     who && make("span.faint", `on ${who}`),
     advice && make("span", make("b", "Try: "), advice),
