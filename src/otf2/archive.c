@@ -69,16 +69,11 @@ earl_error *earl_archive_file(const char *anchor, const uint64_t *location_id,
   size_t size = stem + sizeof "/18446744073709551615." + strlen(extension);
   char *path = malloc(size);
   if (!path) return &earl_error_nomem;
-  memcpy(path, anchor, stem);
-  if (location_id) snprintf(path + stem, size - stem, "/%" PRIu64 ".%s", *location_id, extension);
-  else snprintf(path + stem, size - stem, ".%s", extension);
+  char *end = mempcpy(path, anchor, stem);
+  if (location_id) snprintf(end, size - stem, "/%" PRIu64 ".%s", *location_id, extension);
+  else snprintf(end, size - stem, ".%s", extension);
   *ret = path;
   return NULL;
-}
-
-static earl_error *refuse(const char *path, const earl_file *file, const char *advice) {
-  return earl_error_create(file->size ? EARL_ERR_FORMAT : EARL_ERR_IO, "'%s' %s%s", path,
-                           file->damage, advice);
 }
 
 static earl_error *screen_anchor(earl_archive *archive, const char **form) {
@@ -88,7 +83,7 @@ static earl_error *screen_anchor(earl_archive *archive, const char **form) {
   archive->is_plain = !*form;
   if (!has_suffix(archive->anchor, EARL_ANCHOR_SUFFIX))
     earl_file_blame(&file, "is an anchor file, so its name must end in " EARL_ANCHOR_SUFFIX);
-  return *file.damage ? refuse(archive->anchor, &file, "") : NULL;
+  return *file.damage ? earl_file_refuse(&file, archive->anchor, "") : NULL;
 }
 
 static bool is_chunk_size(uint64_t size) {
@@ -127,9 +122,10 @@ static earl_error *read_origin(const earl_archive *archive, OTF2_Reader *reader)
 static earl_error *screen_definitions(const earl_archive *archive, const char *path) {
   EARL_CLEANUP(earl_file_free) earl_file file = {0};
   EARL_TRY(earl_file_open(&file, path, archive->definition_chunk_size));
-  if (*file.damage) return refuse(path, &file, ". It holds the global definitions. " UNFINISHED);
+  if (*file.damage)
+    return earl_file_refuse(&file, path, ". It holds the global definitions. " UNFINISHED);
   EARL_TRY(earl_screen_definitions(&file));
-  return *file.damage ? refuse(path, &file, "") : NULL;
+  return *file.damage ? earl_file_refuse(&file, path, "") : NULL;
 }
 
 static earl_error *read_definitions(const earl_archive *archive, OTF2_Reader *reader) {
@@ -153,24 +149,25 @@ static earl_error *read_globals(earl_archive *archive) {
   return read_definitions(archive, reader);
 }
 
-static void close_archivep(earl_archive **archive) { earl_archive_close(*archive); }
+static earl_error *load(earl_archive *archive, earl_reader reader) {
+  const char *form = NULL;
+  EARL_TRY(screen_anchor(archive, &form));
+  archive->uses_libotf2 = form || (reader == EARL_READER_LIBOTF2 && !archive->salvage);
+  earl_error *error = read_globals(archive);
+  if (!error) return earl_trace_add_locations(archive->trace);
+  return form ? earl_error_wrap(error, "a %s archive needs a libotf2 that supports it", form)
+              : error;
+}
 
 earl_error *earl_archive_open(const char *anchor, earl_reader reader, bool salvage,
                               earl_trace *trace, earl_archive **ret) {
-  EARL_CLEANUP(close_archivep) earl_archive *archive = malloc(sizeof *archive);
+  earl_archive *archive = malloc(sizeof *archive);
   if (!archive) return &earl_error_nomem;
   *archive = (earl_archive){trace, strdup(anchor), .salvage = salvage};
-  if (!archive->anchor) return &earl_error_nomem;
-  const char *form = NULL;
-  EARL_TRY(screen_anchor(archive, &form));
-  archive->uses_libotf2 = form || (reader == EARL_READER_LIBOTF2 && !salvage);
-  earl_error *error = read_globals(archive);
-  if (error && form)
-    return earl_error_wrap(error, "a %s archive needs a libotf2 that supports it", form);
-  EARL_TRY(error);
-  EARL_TRY(earl_trace_add_locations(trace));
-  *ret = EARL_TAKE(archive);
-  return NULL;
+  earl_error *error = archive->anchor ? load(archive, reader) : &earl_error_nomem;
+  if (error) earl_archive_close(archive);
+  else *ret = archive;
+  return error;
 }
 
 void earl_archive_close(earl_archive *archive) {

@@ -22,6 +22,11 @@ bool earl_file_blame_at(earl_file *file, const uint8_t *at, const char *what) {
   return earl_file_blame(file, "is damaged: it has %s at byte %" PRIu64, what, offset);
 }
 
+earl_error *earl_file_refuse(const earl_file *file, const char *path, const char *advice) {
+  earl_error_code code = file->is_open || file->size ? EARL_ERR_FORMAT : EARL_ERR_IO;
+  return earl_error_create(code, "'%s' %s%s", path, file->damage, advice);
+}
+
 static bool blame_errno(earl_file *file) {
   char text[128];
   file->is_absent = errno == ENOENT;
@@ -98,8 +103,10 @@ void earl_file_free(earl_file *file) {
 bool earl_file_load(earl_file *file, uint64_t number, earl_chunk *ret) {
   if (!fill_buffer(file, number)) return false;
   const uint8_t *bytes = file->buffer.at;
-  if (file->buffer.count < EARL_CHUNK_HEADER_BYTES || !starts_chunk(bytes))
-    return earl_file_blame_at(file, bytes, "no chunk header");
+  if (file->buffer.count < EARL_CHUNK_HEADER_BYTES || !starts_chunk(bytes)) {
+    earl_file_blame_at(file, bytes, "no chunk header");
+    return false;
+  }
   *ret = (earl_chunk){{bytes + 2, bytes + file->buffer.count, false}, .number = number};
   ret->first = earl_read_raw(&ret->items, 8);
   ret->last = earl_read_raw(&ret->items, 8);

@@ -39,6 +39,10 @@ bool earl_file_blame(earl_file *file, const char *format, ...)
 /** Blames the bytes at `at`, in the loaded chunk, for being `what`. Returns false. */
 bool earl_file_blame_at(earl_file *file, const uint8_t *at, const char *what);
 
+/** The damage as an error, which names the file by `path` and ends in `advice`. */
+EARL_NODISCARD earl_error *earl_file_refuse(const earl_file *file, const char *path,
+                                            const char *advice);
+
 /** Loads a chunk, whose bytes last until the next is loaded. False if it has no proper header. */
 bool earl_file_load(earl_file *file, uint64_t number, earl_chunk *ret);
 

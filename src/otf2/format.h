@@ -29,8 +29,10 @@ enum { EARL_LITTLE_ENDIAN = 0x42, EARL_BIG_ENDIAN = 0x23, EARL_CHUNK_HEADER_BYTE
   X(ATTRIBUTE)                                                                                     \
   X(LOCATION)                                                                                      \
   X(REGION)                                                                                        \
-  X(GROUP) X(METRIC) X(COMM) X(PARAMETER) X(RMA_WIN) X(SOURCE_POSITION) X(CALLING_CONTEXT)         \
-      X(INTERRUPT_GENERATOR) X(IO_FILE) X(IO_HANDLE) X(LOCATION_GROUP)
+  X(GROUP)                                                                                         \
+  X(METRIC)                                                                                        \
+  X(COMM) X(PARAMETER) X(RMA_WIN) X(SOURCE_POSITION) X(CALLING_CONTEXT) X(INTERRUPT_GENERATOR)     \
+      X(IO_FILE) X(IO_HANDLE) X(LOCATION_GROUP)
 
 enum { EARL_VALUE_FLOAT = 9, EARL_VALUE_DOUBLE = 10, EARL_VALUE_FIRST_REFERENCE = 11 };
 

@@ -4,12 +4,11 @@ enum { DENSE, SPARSE };
 
 static earl_error *read_map(earl_local *local, earl_cursor c, bool *valid) {
   earl_field_type_schema type = earl_field_types[earl_mapped_type((unsigned)earl_read_raw(&c, 1))];
-  if (type.target == EARL_DEF_COUNT) return NULL;
   uint64_t count = earl_read_compact(&c, 8), mode = earl_read_raw(&c, 1);
+  *valid = earl_cursor_ok(&c) && count <= (uint64_t)(c.end - c.at) && mode <= SPARSE;
+  if (!*valid || type.target == EARL_DEF_COUNT) return NULL;
   __auto_type map = &local->maps[type.target];
-  *valid =
-      earl_cursor_ok(&c) && count <= (uint64_t)(c.end - c.at) && mode <= SPARSE && !map->exists;
-  if (!*valid) return NULL;
+  if (map->exists) return *valid = false, NULL;
   EARL_TRY(earl_vec_reserve(&local->ids, count));
   *map = (__typeof__(*map)){local->ids.count, 0, mode == SPARSE, true};
   for (uint64_t i = 0; i < count; i++) {
@@ -26,11 +25,12 @@ static earl_error *read_offset(earl_local *local, earl_cursor c, bool *valid) {
   earl_clock_offset added = {.time = earl_read_raw(&c, 8)};
   added.offset = (int64_t)earl_read_compact(&c, 8);
   earl_read_raw(&c, 8); /* Its standard deviation. */
-  earl_clock_offset *last =
-      local->offsets.count ? &local->offsets.at[local->offsets.count - 1] : NULL;
-  *valid = earl_cursor_ok(&c) && (!last || last->time < added.time);
-  if (!*valid) return NULL;
-  if (last) last->slope = (double)(added.offset - last->offset) / (double)(added.time - last->time);
+  if (!(*valid = earl_cursor_ok(&c))) return NULL;
+  if (local->offsets.count) {
+    earl_clock_offset *last = &local->offsets.at[local->offsets.count - 1];
+    if (last->time >= added.time) return *valid = false, NULL;
+    last->slope = (double)(added.offset - last->offset) / (double)(added.time - last->time);
+  }
   return earl_vec_push(&local->offsets, added);
 }
 

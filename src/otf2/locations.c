@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#define TRY_SALVAGE " (--salvage reads what is left of the trace)"
+
 /* libotf2 searches a reader's locations one by one, so each of its readers gets only so many. */
 enum { LIBOTF2_BATCH = 64 };
 
@@ -47,12 +49,6 @@ static void free_reading(reading *r) {
   earl_vec_free(&r->workspaces);
 }
 
-static earl_error *refuse(const char *path, const earl_file *file) {
-  return earl_error_create(file->size ? EARL_ERR_FORMAT : EARL_ERR_IO,
-                           "'%s' %s (--salvage reads what is left of the trace)", path,
-                           file->damage);
-}
-
 static earl_error *read_definitions(const earl_archive *archive, item *location, workspace *w) {
   EARL_AUTOFREE char *path = NULL;
   EARL_TRY(earl_archive_file(archive->anchor, &location->id, "def", &path));
@@ -60,7 +56,7 @@ static earl_error *read_definitions(const earl_archive *archive, item *location,
   EARL_TRY(earl_local_read(&w->local, &w->file));
   location->has_definitions = !w->file.is_absent;
   if (w->file.is_absent || !*w->file.damage) return NULL;
-  if (!archive->salvage) return refuse(path, &w->file);
+  if (!archive->salvage) return earl_file_refuse(&w->file, path, TRY_SALVAGE);
   location->losses[0] = earl_error_create(
       EARL_ERR_FORMAT, "'%s' %s; the location's ids and times may be wrong", path, w->file.damage);
   return NULL;
@@ -93,7 +89,7 @@ static earl_error *read_events(const earl_archive *archive, OTF2_Reader *reader,
   if (error && earl_error_get_code(error) == EARL_ERR_LIMIT)
     return earl_error_wrap(error, "'%s'", path);
   if (error || !*w->file.damage) return error;
-  if (!archive->salvage) return refuse(path, &w->file);
+  if (!archive->salvage) return earl_file_refuse(&w->file, path, TRY_SALVAGE);
   location->losses[1] = earl_error_create(
       EARL_ERR_FORMAT, "'%s' %s; %" PRIu32 " events were read, of %" PRIu64 " declared", path,
       w->file.damage, earl_sink_count(&w->sink), location->declared_events);

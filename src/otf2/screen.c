@@ -73,15 +73,29 @@ earl_error *earl_screen_definitions(earl_file *file) {
   return earl_file_each_record(file, screen_definition, NULL);
 }
 
-/* Moves past the item at `items`, and returns whether it is sound. */
-static bool skip_item(earl_cursor *items) {
-  unsigned mark = (unsigned)earl_read_raw(items, 1), kind = mark - EARL_MARK_BEFORE_EVENTS;
-  if (mark == EARL_MARK_TIMESTAMP) return earl_read_raw(items, 8), earl_cursor_ok(items);
+/* Moves past a record, from after its mark, and returns whether it is sound. */
+static bool skip_record(earl_cursor *items, unsigned mark) {
+  unsigned kind = mark - EARL_MARK_BEFORE_EVENTS;
   if (mark == EARL_MARK_ATTRIBUTES) return has_layout(earl_read_record(items), "4*4v");
   if (mark <= EARL_MARK_BEFORE_EVENTS) return false;
   if (earl_kind_is_bare(kind)) return earl_read_compact(items, 8), earl_cursor_ok(items);
   if (kind == EARL_KIND_METRIC) return has_layout(earl_read_record(items), "4b*b8");
   return has_layout(earl_read_record(items), kind == EARL_KIND_PROGRAM_BEGIN ? "44*4" : "");
+}
+
+/* Returns where the first item starts that is an end mark, malformed or out of place. */
+static const uint8_t *skip_items(earl_cursor items) {
+  for (unsigned previous = 0, mark = 0;; previous = mark) {
+    const uint8_t *start = items.at;
+    mark = (unsigned)earl_read_raw(&items, 1);
+    if (mark != EARL_MARK_TIMESTAMP) {
+      if (!skip_record(&items, mark)) return start;
+      continue;
+    }
+    earl_read_raw(&items, 8);
+    if (previous == mark || previous == EARL_MARK_ATTRIBUTES || !earl_cursor_ok(&items))
+      return start;
+  }
 }
 
 uint64_t earl_screen_events(earl_file *file) {
@@ -90,9 +104,7 @@ uint64_t earl_screen_events(earl_file *file) {
   for (uint64_t i = 0; !*file->damage && i < file->chunk_count; i++) {
     if (!earl_file_load(file, i, &chunk)) break;
     if (chunk.first != count + 1) earl_file_blame_at(file, file->buffer.at, "a gap in its events");
-    const uint8_t *stop = chunk.items.at;
-    for (earl_cursor items = chunk.items; skip_item(&items);) stop = items.at;
-    earl_file_check_stop(file, &chunk, stop);
+    earl_file_check_stop(file, &chunk, skip_items(chunk.items));
     count = chunk.last;
   }
   return count;

@@ -119,6 +119,7 @@ H.test("so do false local definitions", function()
     A.record(5, "\3", A.compact(1 << 61), "\0", A.compact(0)),
     A.record(5, "\3", A.compact(1), "\7", A.compact(0)),
     A.record(5, "\3", A.compact(2), "\1", A.compact(1), A.compact(1)),
+    A.record(5, "\99", A.compact(1 << 61), "\0", A.compact(0)),
     map .. map,
     offset .. offset,
   }) do
@@ -140,6 +141,7 @@ H.test("a malformed event is refused with its place", function()
     local folder, path = A.of_events(A.enter(1), event)
     refused(folder, path .. "' is damaged: it has a malformed record at byte 29")
   end
+  refused(A.of_events(A.time(1) .. A.enter(2)), "a malformed record at byte 27")
   H.raises("a malformed record", earl.open, (A.of_events(A.record(14, A.compact(1)))))
   local attributes = A.record(6, A.compact(1), A.compact(0), "\1\1")
   H.raises("attributes without an event", earl.open, (A.of_events(A.enter(1) .. attributes)))
