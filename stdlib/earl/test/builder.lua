@@ -1,4 +1,5 @@
 -- A trace under construction: its definitions and locations, and how it becomes an archive.
+---@diagnostic disable: invisible -- The files of earl.test share its private fields.
 
 local Location = require "earl.test.location"
 local classify = require "earl.test.regions"
@@ -9,11 +10,11 @@ local writer = require "earl.native.writer"
 ---@class earl.test.Builder
 ---@field world? integer The communicator of all ranks, in a trace with MPI.
 ---@field self? integer The communicator of each rank alone.
----@field options earl.test.Options
----@field definitions { kind: string, id: integer, fields: table }[]
----@field counts table<string, integer> By kind, the number of ids given out.
----@field known table<string, any> What `once` has made.
----@field locations earl.test.Location[]
+---@field private options earl.test.Options
+---@field private definitions { kind: string, id: integer, fields: table }[]
+---@field private counts table<string, integer> By kind, the number of ids given out.
+---@field private known table<string, any> What `once` has made.
+---@field private locations earl.test.Location[]
 local Builder = {}
 Builder.__index = Builder
 

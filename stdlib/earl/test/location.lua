@@ -6,12 +6,12 @@
 ---@class earl.test.Location
 ---@field id integer Its id in the archive.
 ---@field rank integer The number of its process.
----@field builder earl.test.Builder
----@field type string
----@field events { kind: string, ticks: integer, fields: table, attributes: table[] }[]
----@field spans { stop: integer, close: fun(), team: integer?, task: table? }[] What is open, outermost first.
----@field entered integer[] The regions that `enter` opened.
----@field pending table<integer, { kind: string, fields: table }> By request, the record that completes it.
+---@field private builder earl.test.Builder
+---@field private type string
+---@field private events { kind: string, ticks: integer, fields: table, attributes: table[] }[]
+---@field private spans { stop: integer, close: fun(), team: table?, task: table? }[] What is open, outermost first.
+---@field private entered integer[] The regions that `enter` opened.
+---@field private pending table<integer, { kind: string, fields: table }> By request, the record that completes it.
 local Location = {}
 Location.__index = Location
 

@@ -1,4 +1,5 @@
 -- MPI's messages and collective operations, for earl.test.
+---@diagnostic disable: invisible -- The files of earl.test share its private fields.
 
 local core = require "earl.core"
 

@@ -1,4 +1,5 @@
 -- One-sided communication and transfers to devices, for earl.test.
+---@diagnostic disable: invisible -- The files of earl.test share its private fields.
 
 local core = require "earl.core"
 

@@ -1,4 +1,5 @@
 -- OpenMP's teams and tasks, created threads and locks, for earl.test.
+---@diagnostic disable: invisible -- The files of earl.test share its private fields.
 
 local core = require "earl.core"
 
