@@ -3,7 +3,7 @@
 .PHONY: fuzz fuzz-quick fuzz-programs test-damage test-allocations test-scale
 
 FUZZ := $(abspath $(BUILD))/fuzz
-FUZZ_TARGETS ?= events definitions results
+FUZZ_TARGETS ?= events definitions index results
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 DAMAGED_COPIES ?= 2000
@@ -38,5 +38,5 @@ test-scale: $(BUILD)/tests/lua $(BUILD)/earl ## Try the limits, and awkward trac
 test-allocations: $(BUILD)/tests/out_of_memory ## Fail every one of earl's allocations in turn
 	@$(IN_TEMP) EARL_STRIDE=1 $<
 
-ALLOCATORS := malloc calloc realloc strdup strndup asprintf open_memstream free
-$(BUILD)/tests/out_of_memory: TEST_LDFLAGS = $(ALLOCATORS:%=-Wl,--wrap=%)
+WRAPPED := malloc calloc realloc strdup strndup asprintf open_memstream free unlink
+$(BUILD)/tests/out_of_memory: TEST_LDFLAGS = $(WRAPPED:%=-Wl,--wrap=%)

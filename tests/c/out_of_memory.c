@@ -3,6 +3,7 @@
  * To be quick it tries one in every EARL_STRIDE; `make test-allocations` tries them all. */
 #include "support/check.h"
 
+#include <earl/index.h>
 #include <earl/lua.h>
 #include <earl/report.h>
 #include <errno.h>
@@ -92,9 +93,13 @@ FILE *__real_open_memstream(char **text, size_t *size);
 FILE *__wrap_open_memstream(char **text, size_t *size) {
   return FAILS ? NULL : __real_open_memstream(text, size);
 }
+
+/* A child that gives up must not remove the file that its parent is still writing. */
+int __real_unlink(const char *path);
+int __wrap_unlink(const char *path) { return role == CHILD ? 0 : __real_unlink(path); }
 // NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
 
-static char *sound, *damaged;
+static char *sound, *damaged, *saved_index;
 static FILE *nowhere;
 
 static void fail_each_allocation(earl_error *(*work)(void), unsigned at_least) {
@@ -142,6 +147,10 @@ static earl_error *open_in_each_way(void) {
   return open_and_close(sound, EARL_READER_LIBOTF2, false);
 }
 
+static earl_error *reopen_index(void) {
+  return open_and_close(saved_index, EARL_READER_EARL, false);
+}
+
 static earl_error *report(const earl_analysis *analysis, const earl_result *result) {
   const earl_trace *trace = earl_result_trace(result);
   EARL_TRY(earl_trace_write_info(trace, analysis, EARL_FORMAT_TEXT, 0, nowhere));
@@ -165,9 +174,50 @@ static earl_error *analyze_and_report(void) {
   return error;
 }
 
+static earl_error *query(void) {
+  static const char script[] =
+      "local t <close> = require('earl').open(..., { threads = 1 })\n"
+      "local visits = t:visits{ region = { 'a', 'e' }, from = 1, to = 500, within = '.' }\n"
+      "local e, groups = t[#t // 2], visits:by('region', { 'time', bins = 3 })\n"
+      "return e:inherited_stack(), t:queue(e), t:under_way(e), e['region.name'], visits[1],\n"
+      "  groups:sum('exclusive'):csv(), groups:stats('duration'), visits:histogram('duration'),\n"
+      "  visits:top(3):where{ process = 0 }:profile{ tree = true }, t:profile(),\n"
+      "  t:events():profile(), t:messages():where(tostring):json{ 'send', 'send.callpath' }";
+  lua_State *L = luaL_newstate();
+  luaL_openlibs(L);
+  luaL_requiref(L, "earl", luaopen_earl, false);
+  luaL_loadstring(L, script);
+  lua_pushstring(L, sound);
+  earl_error *error = NULL;
+  if (lua_pcall(L, 1, 0, 0)) error = earl_error_create(EARL_ERR_SCRIPT, "%s", lua_tostring(L, -1));
+  lua_close(L);
+  return error;
+}
+
+static void queries_survive(void **state) {
+  (void)state;
+  fail_each_allocation(query, 500);
+}
+
 static void opening_survives(void **state) {
   (void)state;
   fail_each_allocation(open_in_each_way, 500);
+}
+
+static earl_error *save_index(void) {
+  earl_trace *trace = NULL;
+  EARL_TRY(open_trace(sound, EARL_READER_EARL, false, &trace));
+  earl_error *error = earl_trace_save_index(trace, saved_index);
+  earl_trace_close(trace);
+  return error;
+}
+
+static void the_index_survives(void **state) {
+  (void)state;
+  saved_index = temporary_path();
+  fail_each_allocation(save_index, 100);
+  assert_ok(save_index()); /* The children have flushed their buffers into that one. */
+  fail_each_allocation(reopen_index, 9);
 }
 
 static void analysis_and_reports_survive(void **state) {
@@ -196,8 +246,9 @@ static bool write_archives(void) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(opening_survives),
-                                     cmocka_unit_test(analysis_and_reports_survive)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(queries_survive), cmocka_unit_test(opening_survives),
+      cmocka_unit_test(the_index_survives), cmocka_unit_test(analysis_and_reports_survive)};
   const char *wanted = getenv("EARL_STRIDE");
   if (wanted) stride = (unsigned)strtoul(wanted, NULL, 10);
   nowhere = fopen("/dev/null", "w");

@@ -56,3 +56,8 @@ end
 folder = prepare("results")
 local only = { "--only", "mpi_latesender,time", "--no-root-cause" }
 H.output("analyze", folder .. "/archive", "-o", folder .. "/seeds/saved.json", table.unpack(only))
+
+folder = prepare("index")
+H.output("index", folder .. "/archive", "-o", folder .. "/index")
+H.write(folder .. "/seeds/whole", H.read(folder .. "/index/earl-index.store"))
+assert(os.remove(folder .. "/index/earl-index.seal"))
