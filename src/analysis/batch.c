@@ -8,12 +8,16 @@ earl_error *earl_batch_begin(earl_batch *batch, const earl_plan *plan, unsigned 
   batch->adder.yield = yield;
   if (batch->drafts.count) return NULL;
   EARL_TRY(earl_vec_fill(&batch->drafts, plan->steps.count, 0));
-  EARL_EACH (draft, batch->drafts) draft->instances.space = batch->trace->job.space;
+  EARL_EACH (draft, batch->drafts)
+    draft->instances.space = draft->order.space = batch->trace->job.space;
   return NULL;
 }
 
 void earl_batch_free(earl_batch *batch) {
-  EARL_EACH (draft, batch->drafts) earl_vec_free(&draft->instances);
+  EARL_EACH (draft, batch->drafts) {
+    earl_vec_free(&draft->instances);
+    earl_vec_free(&draft->order);
+  }
   earl_vec_free(&batch->drafts);
   earl_vec_free(&batch->cells);
   earl_vec_free(&batch->sums);
@@ -44,19 +48,15 @@ earl_error *earl_batch_deliver(earl_batch *batch, const earl_plan_step *step, co
 }
 
 /* Groups a pattern's instances by location, keeping the order in which they were reported. */
-static earl_error *flush(earl_yield *yield, uint32_t pattern, const earl_draft *draft) {
-  EARL_CLEANUP(earl_vec_free) earl_keys order = {.space = draft->instances.space};
-  EARL_TRY(earl_vec_resize(&order, draft->instances.count));
-  for (size_t i = 0; i < order.count; i++)
-    order.at[i] = (uint64_t)draft->instances.at[i].location << 32 | i;
-  EARL_TRY(earl_keys_sort(&order));
-  for (size_t i = 0; i < order.count; i++) {
-    const earl_instance *instance = &draft->instances.at[(uint32_t)order.at[i]];
-    earl_instance_run run = {instance->location, pattern, (uint32_t)yield->instances.count, 0};
-    if (!i || order.at[i] >> 32 != order.at[i - 1] >> 32)
-      EARL_TRY(earl_vec_push(&yield->runs, run));
+static earl_error *flush(earl_yield *yield, uint32_t pattern, earl_draft *draft) {
+  EARL_TRY(earl_keys_sort(&draft->order));
+  uint64_t last_location = UINT64_MAX;
+  EARL_EACH (key, draft->order) {
+    earl_instance_run run = {*key >> 32, pattern, (uint32_t)yield->instances.count, 0};
+    if (run.location != last_location) EARL_TRY(earl_vec_push(&yield->runs, run));
+    last_location = run.location;
     yield->runs.at[yield->runs.count - 1].count++;
-    yield->instances.at[yield->instances.count++] = instance->wait;
+    yield->instances.at[yield->instances.count++] = draft->instances.at[(uint32_t)*key];
   }
   return NULL;
 }
@@ -72,7 +72,7 @@ earl_error *earl_batch_end(earl_batch *batch) {
   for (uint32_t pattern = 0; pattern < batch->drafts.count; pattern++) {
     earl_draft *draft = &batch->drafts.at[pattern];
     if (draft->instances.count) EARL_TRY(flush(yield, pattern, draft));
-    draft->instances.count = 0;
+    draft->instances.count = draft->order.count = 0;
   }
   return NULL;
 }

@@ -3,14 +3,10 @@
 
 #include "analysis/yield.h"
 
-typedef struct {
-  earl_wait wait;
-  uint32_t location;
-} earl_instance;
-
 /** What a worker holds for one pattern during a task. */
 typedef struct {
   EARL_VEC(earl_instance) instances;
+  earl_keys order; /* The location and the index of each. */
   bool has_started;
 } earl_draft;
 

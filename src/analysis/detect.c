@@ -14,6 +14,7 @@ typedef struct {
   EARL_VEC(const earl_plan_step *) steps;
   bool with_profile;
   earl_shares shares;
+  earl_keys schedule;
   size_t first_yield;
 
   bool is_shared;           /* Whether a cluster's ranks share the stage. They do only the first. */
@@ -26,6 +27,7 @@ static void release(runner *r) {
   earl_vec_free(&r->batches);
   earl_vec_free(&r->steps);
   earl_vec_free(&r->shares);
+  earl_vec_free(&r->schedule);
   earl_vec_free(&r->ranks);
 }
 
@@ -57,6 +59,9 @@ static earl_error *run_range(const runner *r, earl_batch *batch, earl_range rang
                              earl_worker *worker) {
   const earl_plan_step **steps = r->steps.at;
   batch->location = range.location;
+  /* It comes first, since it reads the range in order and so brings it into the cache. */
+  if (r->with_profile)
+    EARL_TRY(earl_charge_profile(r->plan, range, &batch->sums, batch->adder.yield));
   for (size_t first = 0, end = 0; first < r->steps.count; first = end) {
     for (; end < r->steps.count && steps[end]->source == steps[first]->source; end++)
       batch->drafts.at[steps[end]->metric->pattern].has_started = false;
@@ -68,8 +73,7 @@ static earl_error *run_range(const runner *r, earl_batch *batch, earl_range rang
       if (count == EARL_BATCH) EARL_TRY(earl_worker_poll(worker, 0));
     }
   }
-  if (!r->with_profile) return NULL;
-  return earl_charge_profile(r->plan, range, &batch->sums, batch->adder.yield);
+  return NULL;
 }
 
 typedef struct {
@@ -116,8 +120,9 @@ static earl_error *run_in_order(const runner *r, earl_batch *batch, earl_share a
   return NULL;
 }
 
-static earl_error *run_task(void *context, size_t task, earl_worker *worker) {
+static earl_error *run_task(void *context, size_t turn, earl_worker *worker) {
   const runner *r = context;
+  uint32_t task = (uint32_t)r->schedule.at[turn];
   const earl_trace *trace = r->plan->result->trace;
   if (r->is_shared && r->ranks.at[r->first_yield + task] != earl_cluster_rank(trace)) return NULL;
   earl_batch *batch = &r->batches.at[worker->index];
@@ -140,6 +145,7 @@ static earl_error *run_pass(runner *r, spread how) {
   r->shares.count = 0;
   EARL_TRY(how == WHOLE_TRACE ? earl_vec_push(&r->shares, everything)
                               : earl_trace_split(trace, how == WHOLE_LOCATIONS, &r->shares));
+  EARL_TRY(earl_shares_schedule(&r->shares, &r->schedule));
   r->first_yield = r->yields.count;
   EARL_TRY(earl_yields_add(&r->yields, trace, r->shares.count));
   for (size_t i = 0; r->is_shared && i < r->shares.count; i++)

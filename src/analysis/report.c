@@ -27,23 +27,29 @@ static inline uint32_t callpath_of(const earl_trace *trace, earl_id event) {
   return earl_callpath_of(earl_location_of(trace, event), earl_id_index(event));
 }
 
+/* Does nothing for an event outside every call path. */
 static inline earl_error *record(earl_batch *batch, earl_id event, earl_wait wait) {
+  uint32_t callpath = callpath_of(batch->trace, event);
+  if (callpath == EARL_NONE) return NULL;
   wait.event = earl_id_index(event);
   wait.pattern = (uint16_t)batch->step->metric->pattern;
   if (batch->step->refines) wait.flags |= EARL_WAIT_REFINED;
-  return earl_vec_push(&batch->draft->instances, ((earl_instance){wait, earl_id_location(event)}));
+  earl_draft *draft = batch->draft;
+  uint32_t call = earl_call_of(earl_location_of(batch->trace, event), wait.event);
+  EARL_TRY(earl_vec_push(&draft->order,
+                         (uint64_t)earl_id_location(event) << 32 | draft->instances.count));
+  return earl_vec_push(&draft->instances, ((earl_instance){wait, call, callpath}));
 }
 
 /* Charges an amount that is in the window, and in ticks if it is a time. */
 static inline earl_error *charge(earl_batch *batch, earl_id event, double amount, int64_t from,
                                  int64_t to) {
-  uint32_t callpath = callpath_of(batch->trace, event);
-  if (callpath == EARL_NONE) return NULL;
   if (batch->step->keeps_instances)
     return record(batch, event,
                   (earl_wait){0, 0, EARL_WAIT_AMOUNT, EARL_NIL, from, to, .amount = amount});
-  return earl_adder_add(&batch->adder, batch->step->metric->pattern,
-                        (earl_charge){amount, earl_id_location(event), callpath});
+  earl_charge made = {amount, earl_id_location(event), callpath_of(batch->trace, event)};
+  if (made.callpath == EARL_NONE) return NULL;
+  return earl_adder_add(&batch->adder, batch->step->metric->pattern, made);
 }
 
 static inline earl_error *charge_at_event(earl_batch *batch, earl_id event, double amount) {
@@ -80,7 +86,7 @@ earl_error *earl_report_wait(earl_batch *batch, earl_id event, int64_t from, int
   const earl_trace *trace = batch->trace;
   EARL_TRY(check_interval(batch, event, from, to));
   EARL_TRY(check_event(trace, cause));
-  if (from >= to || callpath_of(trace, event) == EARL_NONE) return NULL;
+  if (from >= to) return NULL;
   earl_wait wait = {.cause = cause, .from = from, .to = to};
   wait.resume = resume_at(trace, event, resume);
   wait.cause_resume = resume_at(trace, cause, cause_resume);
@@ -94,10 +100,27 @@ earl_error *earl_report_group(earl_batch *batch, earl_id event, int64_t from, in
       .flags = EARL_WAIT_GROUP, .cause = cause, .from = from, .to = earl_max(from, to)};
   EARL_TRY(check_interval(batch, event, part.from, part.to));
   EARL_TRY(check_event(trace, cause));
-  if (callpath_of(trace, event) == EARL_NONE) return NULL;
   if (batch->step->pattern->flags & EARL_PATTERN_ALWAYS_HOP) part.flags |= EARL_WAIT_FORK;
   part.resume = part.cause_resume = resume_at(trace, event, resume);
   return record(batch, event, part);
+}
+
+/* The common tally: whole numbers over the whole trace. Looking up all call paths first lets their
+ * cache misses overlap, and neighbours that share one are added up on the spot. */
+static earl_error *tally_quickly(earl_batch *batch, const int64_t *values) {
+  uint32_t callpaths[EARL_BATCH], pattern = batch->step->metric->pattern;
+  for (size_t i = 0; i < batch->count; i++) callpaths[i] = callpath_of(batch->trace, batch->ids[i]);
+  earl_charge sum = {.callpath = EARL_NONE};
+  for (size_t i = 0; i < batch->count; i++) {
+    if (callpaths[i] == EARL_NONE || (values && values[i] == EARL_NIL)) continue;
+    uint32_t location = earl_id_location(batch->ids[i]);
+    if (callpaths[i] != sum.callpath || location != sum.location) {
+      if (sum.value != 0) EARL_TRY(earl_adder_add(&batch->adder, pattern, sum));
+      sum = (earl_charge){0, location, callpaths[i]};
+    }
+    sum.value += values ? (double)values[i] : 1;
+  }
+  return sum.value != 0 ? earl_adder_add(&batch->adder, pattern, sum) : NULL;
 }
 
 earl_error *earl_batch_tally(earl_batch *batch) {
@@ -110,6 +133,9 @@ earl_error *earl_batch_tally(earl_batch *batch) {
     type = earl_field_cell_type(step->tally_value);
   }
   if (step->tally_at) earl_field_read(step->tally_at, scope, batch->ids, batch->count, batch->ids);
+  bool sees_all = scope.result->to_the_end && scope.result->from == scope.trace->facts.first_ticks;
+  if (sees_all && type != EARL_CELL_NUMBER && !step->keeps_instances)
+    return tally_quickly(batch, step->tally_value ? values : NULL);
   for (size_t i = 0; i < batch->count; i++) {
     earl_id event = batch->ids[i];
     int64_t cell = step->tally_value ? values[i] : 1;

@@ -2,7 +2,7 @@
 #include "analysis/yield.h"
 
 typedef struct {
-  const earl_wait *instances;
+  const earl_instance *instances;
   uint32_t count, pattern;
 } parcel;
 
@@ -23,9 +23,9 @@ static void release(settler *s) {
 /* One task's buffers, for the instances of one pattern on one location. */
 typedef struct {
   earl_adder adder;
-  EARL_VEC(const earl_wait *) found; /* In the order of reporting. */
-  earl_keys order;                   /* Indices in `found`, below a key to sort by. */
-  earl_keys barred;                  /* Calls. */
+  EARL_VEC(const earl_instance *) found; /* In the order of reporting. */
+  earl_keys order;                       /* Indices in `found`, below a key to sort by. */
+  earl_keys barred;                      /* Calls. */
 } bench;
 
 static void clear_bench(bench *b) {
@@ -36,13 +36,7 @@ static void clear_bench(bench *b) {
 }
 
 static const earl_wait *found_at(const bench *b, uint64_t key) {
-  return b->found.at[(uint32_t)key];
-}
-
-/* An event outside every region is a call of its own. */
-static uint32_t call_of(const earl_location *l, uint32_t event) {
-  uint32_t enter = earl_enter_of(l, event);
-  return enter == EARL_NONE ? event : enter;
+  return &b->found.at[(uint32_t)key]->wait;
 }
 
 static earl_error *bar_calls(bench *b, const earl_plan_step *unless, const earl_location *l,
@@ -51,18 +45,17 @@ static earl_error *bar_calls(bench *b, const earl_plan_step *unless, const earl_
   if (!unless) return NULL;
   EARL_EACH (wait, *settled) {
     if (wait->pattern == unless->metric->pattern && earl_wait_is_instance(wait))
-      EARL_TRY(earl_vec_push(&b->barred, call_of(l, wait->event)));
+      EARL_TRY(earl_vec_push(&b->barred, earl_call_of(l, wait->event)));
   }
   return earl_keys_sort(&b->barred);
 }
 
 /* Applies `unless` and `keep`, and leaves the instances that remain in `order`, by event. */
-static earl_error *choose(bench *b, unsigned flags, const earl_location *l) {
+static earl_error *choose(bench *b, unsigned flags) {
   earl_keys *order = &b->order;
   bool keeps_one = flags & (EARL_PATTERN_KEEP_FIRST | EARL_PATTERN_KEEP_LAST);
   EARL_TRY(earl_vec_resize(order, b->found.count));
-  for (size_t i = 0; i < order->count; i++)
-    order->at[i] = (uint64_t)call_of(l, b->found.at[i]->event) << 32 | i;
+  for (size_t i = 0; i < order->count; i++) order->at[i] = (uint64_t)b->found.at[i]->call << 32 | i;
   EARL_TRY(earl_keys_sort(order));
 
   size_t kept = 0, next_barred = 0;
@@ -122,10 +115,10 @@ static earl_error *settle_location(const settler *s, bench *b, uint32_t location
         b->found.at[b->found.count++] = next->instances + i;
     }
     EARL_TRY(bar_calls(b, step->unless, l, settled));
-    EARL_TRY(choose(b, step->pattern->flags, l));
+    EARL_TRY(choose(b, step->pattern->flags));
     EARL_EACH (key, b->order) {
       earl_wait cut = cut_to_window(result, *found_at(b, *key));
-      earl_charge charge = {earl_wait_value(&cut), location, earl_callpath_of(l, cut.event)};
+      earl_charge charge = {earl_wait_value(&cut), location, b->found.at[(uint32_t)*key]->callpath};
       EARL_TRY(earl_adder_add(&b->adder, pattern, charge));
     }
     EARL_TRY(merge(b, settled));

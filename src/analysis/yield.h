@@ -11,6 +11,12 @@ typedef struct {
   uint64_t pattern;
 } earl_yield_entry;
 
+/** A report, with what is quick to look up while its event is in the cache. */
+typedef struct {
+  earl_wait wait;
+  uint32_t call, callpath;
+} earl_instance;
+
 /** Neighbouring instances of one pattern on one location. */
 typedef struct {
   uint32_t location, pattern;
@@ -19,7 +25,7 @@ typedef struct {
 
 typedef struct {
   EARL_VEC(earl_yield_entry) entries;
-  earl_waits instances;
+  EARL_VEC(earl_instance) instances;
   EARL_VEC(earl_instance_run) runs;
 } earl_yield;
 
@@ -59,6 +65,12 @@ EARL_NODISCARD static inline earl_error *earl_adder_add(earl_adder *adder, uint3
   }
   EARL_TRY(earl_map_put(&adder->entries, place, pattern, (uint32_t)yield->entries.count));
   return earl_yield_charge(yield, pattern, charge);
+}
+
+/** The call that holds an event. One outside every region is a call of its own. */
+static inline uint32_t earl_call_of(const earl_location *l, uint32_t event) {
+  uint32_t enter = earl_enter_of(l, event);
+  return enter == EARL_NONE ? event : enter;
 }
 
 /** Moves the instances of the yields from `first` on into the result's waits, applying `keep` and

@@ -1,5 +1,5 @@
 /* Finds the members of collective operations and teams. The n-th part that each member takes on a
- * communicator belongs to one instance, so no table of instances exists: an instance is named by
+ * communicator belongs to one instance, so an instance needs no number of its own: it is named by
  * its leader, the part of its lowest member. Parts are ids of rows in `meetings` or `teams`. */
 #pragma once
 
@@ -15,7 +15,8 @@ uint32_t earl_meeting_comm(const earl_trace *trace, earl_id part);
 /** The number of members that the part's instance should have; at least 1. */
 uint32_t earl_meeting_size(const earl_trace *trace, earl_id part);
 
-/** The part of the member at `position` (see earl_comm_member()), or EARL_NIL if it is missing. */
+/** The part of the member at `position` (see earl_comm_member()), which must be below the size; or
+ *  EARL_NIL if it is missing. It is quickest from the leader. */
 earl_id earl_meeting_member(const earl_trace *trace, earl_id part, uint32_t position);
 
 /** The position of the part's own location. */

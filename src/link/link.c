@@ -52,7 +52,7 @@ earl_error *earl_link_between(earl_trace *trace) {
   EARL_TRY(earl_merge_call_trees(trace));
   EARL_TRY(EACH_LOCATION(trace, earl_match_messages));
   EARL_TRY(EACH_LOCATION(trace, earl_find_overtaken, earl_check_message_clocks, earl_check_teams,
-                         earl_check_meetings, earl_check_barrier_clocks));
+                         earl_gather_meetings, earl_check_barrier_clocks));
   return earl_link_relations(trace);
 }
 

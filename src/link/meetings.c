@@ -1,157 +1,11 @@
-/* Collective operations of every family: each location's parts, and the instances that they form.
- */
+/* The instances of collective operations: the n-th parts of all members. */
 #include "link/groups.h"
 #include "link/roster.h"
 #include "link/steps.h"
 
-#include <strings.h>
-
-enum { FIRST_HANDLE_OPERATION = 17, NO_FAMILY = UINT8_MAX };
-
-typedef struct {
-  const earl_trace *trace;
-  earl_location *l;
-  uint32_t location;
-  uint32_t begun[2];        /* The rows that await an MPI or an RMA End. */
-  uint32_t checked_comm;    /* The last that the location was found to be a member of. */
-  EARL_VEC(uint8_t) visits; /* By node: the family that its visits are parts of, or NO_FAMILY. */
-} lister;
-
-static void release(lister *s) { earl_vec_free(&s->visits); }
-
-/* Whether an MPI region is MPI_`call`, in the spelling of C or Fortran. */
-static bool is_call(const char *name, const char *call) {
-  size_t length = strlen(call);
-  if (strncasecmp(name, "MPI_", 4) != 0 || strncasecmp(name + 4, call, length) != 0) return false;
-  name += 4 + length;
-  return !name[strspn(name, "_")];
-}
-
-static unsigned family_of_region(const earl_definitions *defs, const earl_region *region) {
-  const char *name = earl_text(defs, region->name);
-  if (region->is_mpi) {
-    if (is_call(name, "init") || is_call(name, "init_thread")) return EARL_MEETING_INIT;
-    return is_call(name, "finalize") ? EARL_MEETING_FINALIZE : NO_FAMILY;
-  }
-  bool is_barrier = region->role == EARL_ROLE_BARRIER || region->role == EARL_ROLE_IMPLICIT_BARRIER;
-  return is_barrier && region->paradigm == EARL_PARADIGM_OPENMP ? EARL_MEETING_BARRIER : NO_FAMILY;
-}
-
 static uint32_t comm_of(const earl_definitions *defs, const earl_meeting_part *part) {
   if (part->family != EARL_MEETING_RMA) return part->scope;
   return earl_def_follow(defs, EARL_DEF_RMA_WIN, part->scope, EARL_AT(RMA_WIN, communicator));
-}
-
-static earl_error *add_part(lister *s, uint32_t begin, unsigned family, uint32_t *row) {
-  *row = (uint32_t)s->l->meetings.count;
-  return earl_vec_push(&s->l->meetings, ((earl_meeting_part){begin, EARL_NONE, (uint16_t)family,
-                                                             .scope = EARL_NONE}));
-}
-
-static earl_error *add_visit(lister *s, uint32_t enter, unsigned family) {
-  earl_meeting_part part = {enter, s->l->link.at[enter], (uint16_t)family, .scope = EARL_NONE};
-  if (family == EARL_MEETING_BARRIER) {
-    earl_id team = earl_team_around(s->trace, earl_id_make(s->location, enter));
-    if (team == EARL_NIL) return NULL;
-    part.scope = earl_team_at(s->trace, team)->comm;
-  }
-  if (part.end == EARL_NONE) part.end = earl_end_of(s->l, enter);
-  return earl_vec_push(&s->l->meetings, part);
-}
-
-/* Completes the part in `row`, or else a new one, with the record that has its fields. */
-static earl_error *end_part(lister *s, uint32_t row, uint32_t end, unsigned family) {
-  const earl_definitions *defs = &s->trace->defs;
-  earl_location *l = s->l;
-  if (row == EARL_NONE) EARL_TRY(add_part(s, end, family, &row));
-  earl_meeting_part *part = &l->meetings.at[row];
-  part->end = end;
-  /* Such operations are counted apart: some involve only a part of their communicator, and must not
-   * put the others out of step. */
-  part->is_on_handle =
-      earl_plain_field(l, end, EARL_AT(MpiCollectiveEnd, operation)) >= FIRST_HANDLE_OPERATION;
-  part->scope =
-      family == EARL_MEETING_RMA
-          ? earl_def_find(defs, EARL_DEF_RMA_WIN,
-                          earl_plain_field(l, end, EARL_AT(RmaCollectiveEnd, window)))
-          : earl_def_find(defs, EARL_DEF_COMM,
-                          earl_plain_field(l, end, EARL_AT(MpiCollectiveEnd, communicator)));
-  if (l->kind.at[end] == EARL_KIND_MPI_COLLECTIVE_END && l->link.at[end] != EARL_NONE)
-    l->nodes.at[l->data.at[l->link.at[end]]].holds |= EARL_HOLDS_COLLECTIVE;
-  uint32_t comm = comm_of(defs, part);
-  if (comm == s->checked_comm || comm == EARL_NONE) return NULL;
-  if (earl_comm_position(defs, comm, s->location) != EARL_NONE) {
-    s->checked_comm = comm;
-    return NULL;
-  }
-  part->scope = EARL_NONE; /* An outsider stands alone. */
-  return earl_defects_note(&l->defects, EARL_DEFECT_INCOMPLETE_COLLECTIVE,
-                           earl_id_make(s->location, end));
-}
-
-static earl_error *end_begun(lister *s, uint32_t end, unsigned family) {
-  uint32_t *begun = &s->begun[family == EARL_MEETING_RMA], row = *begun;
-  *begun = EARL_NONE;
-  return end_part(s, row, end, family);
-}
-
-static earl_error *list_event(lister *s, uint32_t i) {
-  const earl_location *l = s->l;
-  switch (l->kind.at[i]) {
-  case EARL_KIND_MPI_COLLECTIVE_BEGIN:
-    return add_part(s, i, EARL_MEETING_MPI, &s->begun[0]);
-  case EARL_KIND_RMA_COLLECTIVE_BEGIN:
-    return add_part(s, i, EARL_MEETING_RMA, &s->begun[1]);
-  case EARL_KIND_MPI_COLLECTIVE_END:
-    return end_begun(s, i, EARL_MEETING_MPI);
-  case EARL_KIND_RMA_COLLECTIVE_END:
-    return end_begun(s, i, EARL_MEETING_RMA);
-  case EARL_KIND_NON_BLOCKING_COLLECTIVE_REQUEST:
-    return add_part(s, i, EARL_MEETING_MPI, &(uint32_t){0});
-  case EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE:
-    return end_part(s, earl_row_find(&l->meetings, earl_pair_find(&l->requests, i)), i,
-                    EARL_MEETING_MPI);
-  default:
-    return NULL;
-  }
-}
-
-/* Without its last record, a part does not even name its communicator. */
-static earl_error *drop_unfinished(earl_location *l, uint32_t location) {
-  size_t kept = 0;
-  EARL_EACH (part, l->meetings) {
-    if (part->end != EARL_NONE) l->meetings.at[kept++] = *part;
-    else if (l->kind.at[part->begin] != EARL_KIND_NON_BLOCKING_COLLECTIVE_REQUEST)
-      EARL_TRY(earl_defects_note(&l->defects, EARL_DEFECT_INCOMPLETE_COLLECTIVE,
-                                 earl_id_make(location, part->begin)));
-  }
-  l->meetings.count = kept;
-  earl_vec_shrink(&l->meetings);
-  return NULL;
-}
-
-earl_error *earl_list_meetings(earl_trace *trace, uint32_t location, earl_worker *worker) {
-  const earl_definitions *defs = &trace->defs;
-  earl_location *l = &trace->locations.at[location];
-  EARL_CLEANUP(release)
-  lister s = {trace, l, location, {EARL_NONE, EARL_NONE}, .checked_comm = EARL_NONE};
-  EARL_TRY(earl_vec_reserve(&s.visits, l->nodes.count));
-  EARL_EACH (node, l->nodes) {
-    s.visits.at[s.visits.count++] = node->region == EARL_NONE
-                                        ? NO_FAMILY
-                                        : family_of_region(defs, &defs->regions.at[node->region]);
-  }
-  const uint8_t *kinds = l->kind.at, *visits = s.visits.at;
-  const uint32_t *data = l->data.at;
-  for (uint32_t i = 0, end = earl_event_count(l); i < end; i++) {
-    EARL_POLL_AT(worker, i, earl_event_count(l));
-    if (kinds[i] == EARL_KIND_ENTER) {
-      if (EARL_UNLIKELY(visits[data[i]] != NO_FAMILY)) EARL_TRY(add_visit(&s, i, visits[data[i]]));
-    } else if (kinds[i] >= EARL_KIND_MPI_COLLECTIVE_BEGIN) {
-      EARL_TRY(list_event(&s, i));
-    }
-  }
-  return drop_unfinished(l, location);
 }
 
 static uint64_t series_of(const earl_meeting_part *part) {
@@ -213,7 +67,7 @@ uint32_t earl_meeting_position(const earl_trace *trace, earl_id part) {
   return position == EARL_NONE ? 0 : position;
 }
 
-earl_id earl_meeting_member(const earl_trace *trace, earl_id part, uint32_t position) {
+static earl_id look_up_member(const earl_trace *trace, earl_id part, uint32_t position) {
   const earl_definitions *defs = &trace->defs;
   const earl_meeting_part *own = earl_meeting_at(trace, part);
   uint32_t holder = EARL_NONE, ranks = world_size(trace, part), comm = comm_of(defs, own);
@@ -232,9 +86,22 @@ earl_id earl_meeting_member(const earl_trace *trace, earl_id part, uint32_t posi
                          own->is_on_handle, own->number);
 }
 
+/* The parts of the instance by position, if `part` leads it and they are gathered; else NULL. */
+static inline const earl_id *gathered(const earl_trace *trace, earl_id part) {
+  const earl_location *l = earl_location_of(trace, part);
+  uint32_t first = l->meeting_firsts.count ? l->meeting_firsts.at[earl_id_index(part)] : EARL_NONE;
+  return first == EARL_NONE ? NULL : l->meeting_members.at + first;
+}
+
+earl_id earl_meeting_member(const earl_trace *trace, earl_id part, uint32_t position) {
+  const earl_id *members = gathered(trace, part);
+  return members ? members[position] : look_up_member(trace, part, position);
+}
+
 earl_id earl_meeting_leader(const earl_trace *trace, earl_id part) {
+  if (gathered(trace, part)) return part;
   for (uint32_t position = 0, size = earl_meeting_size(trace, part); position < size; position++) {
-    earl_id member = earl_meeting_member(trace, part, position);
+    earl_id member = look_up_member(trace, part, position);
     if (member != EARL_NIL) return member;
   }
   return part;
@@ -257,24 +124,37 @@ earl_id earl_meeting_find(const earl_trace *trace, earl_id event) {
   return earl_id_or_nil(earl_id_location(event), row);
 }
 
-earl_error *earl_check_meetings(earl_trace *trace, uint32_t location, earl_worker *worker) {
+static earl_error *gather_instance(earl_trace *trace, uint32_t location, uint32_t row) {
+  earl_location *l = &trace->locations.at[location];
+  const earl_meeting_part *own = &l->meetings.at[row];
+  earl_id part = earl_id_make(location, row);
+  uint32_t size = earl_meeting_size(trace, part);
+  size_t first = l->meeting_members.count;
+  bool is_listed = first + size < EARL_NONE, agree = true; /* Any beyond are looked up. */
+  for (uint32_t i = 0; i < size; i++) {
+    if (i % 1024 == 1023) earl_space_trim(trace->job.space);
+    earl_id other = look_up_member(trace, part, i);
+    if (is_listed) EARL_TRY(earl_vec_push(&l->meeting_members, other));
+    agree &= other != EARL_NIL &&
+             operation_of(earl_location_of(trace, other), earl_meeting_at(trace, other)) ==
+                 operation_of(l, own);
+  }
+  if (!l->meeting_firsts.count)
+    EARL_TRY(earl_vec_fill(&l->meeting_firsts, l->meetings.count, 0xFF));
+  if (is_listed) l->meeting_firsts.at[row] = (uint32_t)first;
+  if (agree || own->is_on_handle) return NULL;
+  return earl_defects_note(&l->defects, EARL_DEFECT_INCOMPLETE_COLLECTIVE,
+                           earl_id_make(location, own->end));
+}
+
+earl_error *earl_gather_meetings(earl_trace *trace, uint32_t location, earl_worker *worker) {
   earl_location *l = &trace->locations.at[location];
   for (uint32_t row = 0; row < l->meetings.count; row++) {
     EARL_POLL_ROW(worker, row, l->meetings.count);
-    const earl_meeting_part *own = &l->meetings.at[row];
     earl_id part = earl_id_make(location, row);
-    if (own->is_on_handle || earl_meeting_leader(trace, part) != part) continue;
-    bool agree = true;
-    for (uint32_t i = 0, size = earl_meeting_size(trace, part); agree && i < size; i++) {
-      earl_id other = earl_meeting_member(trace, part, i);
-      agree = other != EARL_NIL &&
-              operation_of(earl_location_of(trace, other), earl_meeting_at(trace, other)) ==
-                  operation_of(l, own);
-    }
-    if (!agree)
-      EARL_TRY(earl_defects_note(&l->defects, EARL_DEFECT_INCOMPLETE_COLLECTIVE,
-                                 earl_id_make(location, own->end)));
+    if (earl_meeting_leader(trace, part) == part) EARL_TRY(gather_instance(trace, location, row));
   }
+  earl_vec_shrink(&l->meeting_members);
   return NULL;
 }
 

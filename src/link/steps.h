@@ -38,8 +38,11 @@ earl_link_step earl_match_messages;
 /** Fills `overtaken`. */
 earl_link_step earl_find_overtaken;
 
-/** Count the defects of the instances that the location leads. */
-earl_link_step earl_check_teams, earl_check_meetings;
+/** Lists the members of the instances that the location leads, and counts their defects. */
+earl_link_step earl_gather_meetings;
+
+/** Counts the defects of the teams that the location leads. */
+earl_link_step earl_check_teams;
 
 /** Count clock violations. */
 earl_link_step earl_check_message_clocks, earl_check_barrier_clocks;

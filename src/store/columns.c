@@ -39,6 +39,8 @@ const earl_column earl_location_columns[] = {
     BETWEEN(send_peers),
     BETWEEN(receive_peers),
     BETWEEN(overtaken),
+    BETWEEN(meeting_firsts),
+    BETWEEN(meeting_members),
     BETWEEN(links),
     {0},
 };

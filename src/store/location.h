@@ -140,6 +140,10 @@ typedef struct {
   /* A receive's row, and the row of the first receive in a later call whose message was sent
    * earlier. */
   earl_pairs overtaken;
+  /* Where a location leads any collective instance: by row of `meetings`, where that instance's
+   * parts start in `meeting_members`, or EARL_NONE. */
+  EARL_VEC(uint32_t) meeting_firsts;
+  earl_ids meeting_members;  /* By position; EARL_NIL where a part is missing. */
   EARL_VEC(earl_link) links; /* By event, then relation, then target. */
 } earl_location;
 

@@ -35,6 +35,13 @@ earl_error *earl_trace_split(const earl_trace *trace, bool whole, earl_shares *r
   return NULL;
 }
 
+earl_error *earl_shares_schedule(const earl_shares *shares, earl_keys *ret) {
+  EARL_TRY(earl_vec_resize(ret, shares->count));
+  for (size_t i = 0; i < shares->count; i++)
+    ret->at[i] = (uint64_t)(earl_id_index(shares->at[i].first) / SHARE_EVENTS) << 32 | i;
+  return earl_keys_sort(ret);
+}
+
 bool earl_share_next(const earl_trace *trace, earl_share *share, earl_range *ret) {
   while (share->first < share->end) {
     uint32_t location = earl_id_location(share->first);

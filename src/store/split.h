@@ -2,6 +2,7 @@
  * added up in task order are the same for any number of workers. */
 #pragma once
 
+#include "base/keys.h"
 #include "store/trace.h"
 
 /** The events from `first` up to `end`, which may span small locations. A cut inside a location is
@@ -19,6 +20,11 @@ typedef struct {
 
 /** Appends the shares to `ret`. With `whole`, no location is cut. */
 EARL_NODISCARD earl_error *earl_trace_split(const earl_trace *trace, bool whole, earl_shares *ret);
+
+/** Lists the shares' indices, in the lower halves of `ret`, in a good order to work in: the first
+ *  share of every location, then the second, and so on. Shares of about the same time read each
+ *  other's events, which are then still in the cache, or still mapped. */
+EARL_NODISCARD earl_error *earl_shares_schedule(const earl_shares *shares, earl_keys *ret);
 
 /** Takes the next range that is not empty off the front of `share`; false if there is none. */
 bool earl_share_next(const earl_trace *trace, earl_share *share, earl_range *ret);
