@@ -81,6 +81,7 @@ static earl_error *find_instances(const earl_plan *plan, const char *name, earl_
 }
 
 static bool resembles_pattern(const earl_result *result, const char *name) {
+  if (earl_result_find_pattern(result, name)) return true;
   earl_suggestion nearest = {.typed = name};
   EARL_EACH (metric, result->patterns) earl_suggestion_offer(&nearest, (*metric)->name);
   return nearest.best && nearest.distance <= 2;
@@ -97,6 +98,7 @@ static earl_error *resolve_source(const earl_plan *plan, earl_plan_step *step) {
   bool needs_one = earl_plan_step_has_instances(step);
   if (!on) return needs_one ? earl_error_create(EARL_ERR_PATTERN, "it is `on` nothing") : NULL;
   for (step->source = plan->steps.at; !is_on(step->source, on);) step->source++;
+  if (needs_one && step->source->refines) return find_instances(plan, on, &step->refines);
   earl_error *error = earl_stream_find(on, &step->stream);
   if (!error && step->stream.type == earl_type_find("wait"))
     return earl_error_create(EARL_ERR_PATTERN, "to refine waits, be `on` their pattern");

@@ -28,8 +28,11 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
 void earl_suggestion_offer(earl_suggestion *suggestion, const char *candidate) {
   size_t typed = strlen(suggestion->typed), length = strlen(candidate);
   if (typed > LONGEST || length > LONGEST) return;
+  size_t tolerance = 1 + typed / 4;
+  bool is_part = typed > 2 && strstr(candidate, suggestion->typed);
+  if (!is_part && (length > typed + tolerance || typed > length + tolerance)) return;
   size_t distance = edit_distance(suggestion->typed, typed, candidate, length);
-  bool close = distance <= 1 + typed / 4 || (typed > 2 && strstr(candidate, suggestion->typed));
+  bool close = is_part || distance <= tolerance;
   if (close && (!suggestion->best || distance < suggestion->distance))
     *suggestion = (earl_suggestion){suggestion->typed, candidate, distance};
 }
