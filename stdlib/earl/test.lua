@@ -82,8 +82,12 @@ end
 ---@param metric string
 ---@param expected number|table<string, number>
 function test.expect(result, metric, expected)
-  local wrong = type(expected) == "table" and differences(test.values(result, metric), expected)
-    or differences({ ["the total"] = result:value(metric) }, { ["the total"] = expected })
+  local wrong
+  if type(expected) == "number" then
+    wrong = differences({ ["the total"] = result:value(metric) }, { ["the total"] = expected })
+  else
+    wrong = differences(test.values(result, metric), expected)
+  end
   if #wrong > 0 then error(metric .. ": " .. table.concat(wrong, "; "), 2) end
 end
 

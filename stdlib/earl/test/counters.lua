@@ -1,4 +1,5 @@
 -- Counters and samples, for earl.test.
+---@diagnostic disable: invisible -- The files of earl.test share its private fields.
 
 ---@class earl.test.Builder
 local Builder = require "earl.test.builder"
