@@ -119,7 +119,8 @@ typedef struct earl_iterations earl_iterations;
 /** Finds the iterations. On each process, one runs from a visit of the marking call path to the
  *  next. That is the outermost repeating call path with the most time, among those that pass
  *  `callpaths`, which may be NULL. Ownership: release `*ret` with earl_iterations_destroy().
- *  Errors: EARL_ERR_ARGUMENT if no such call path repeats. */
+ *  Errors: EARL_ERR_ARGUMENT if no such call path repeats, or, without a filter, if its iterations
+ *  fill less than a quarter of the time between MPI_Init and MPI_Finalize. */
 EARL_API EARL_NODISCARD earl_error *earl_result_iterations(const earl_result *result,
                                                            const earl_filter *callpaths,
                                                            earl_iterations **ret);

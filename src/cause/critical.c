@@ -47,13 +47,32 @@ static place find_end(const earl_trace *trace) {
   return end;
 }
 
+static int64_t came_at(const earl_sync *sync, const earl_wait *wait) {
+  return earl_ticks(earl_location_of(sync->trace, wait->cause), earl_sync_cause_cut(sync, wait));
+}
+
+/* The waiter's last Enter or Leave before its cause came. That is the cut, unless it ran other
+ * regions meanwhile, such as tasks in a barrier. */
+static uint32_t last_move(const earl_sync *sync, const earl_location *l, const earl_wait *wait) {
+  const uint32_t cut = earl_sync_waiter_cut(sync, l, wait);
+  uint32_t event = wait->event > cut ? wait->event - 1 : cut;
+  while (event > cut &&
+         (!earl_walk_stops_at(l->kind.at[event]) || earl_ticks(l, event) > came_at(sync, wait)))
+    event--;
+  return event;
+}
+
 /* Whether the path leaves at this wait. It never goes back to where it has been, which only bad
  * clocks or a pattern's mistake could ask for. */
 static bool leaves_at(const tracer *t, uint32_t location, const earl_wait *wait) {
   const earl_sync *sync = &t->blame->sync;
   if (!earl_sync_follows(sync, wait) || wait->to < sync->result->from) return false;
   if (wait->to <= wait->from && !(wait->flags & EARL_WAIT_FORK)) return false;
-  uint32_t cause = earl_id_location(wait->cause);
+  const earl_location *l = &sync->trace->locations.at[location];
+  uint32_t move = last_move(sync, l, wait), cause = earl_id_location(wait->cause);
+  if (move != earl_sync_waiter_cut(sync, l, wait) &&
+      earl_walk_node_after(l, move) != earl_node_of(l, wait->event))
+    return false; /* It was busy when the cause came. */
   return earl_id_index(wait->cause) <= (cause == location ? wait->event : t->reached.at[cause]);
 }
 
@@ -71,11 +90,11 @@ static uint32_t find_exit(const tracer *t, place at) {
   return found;
 }
 
-/* When the wait's node has had as much time as the wait lasts. Tasks may run in between. */
-static int64_t end_of_waiting(const earl_sync *sync, const earl_leg *leg, const earl_wait *wait) {
+/* When the wait's node has had `left` ticks. */
+static int64_t end_of_waiting(const earl_sync *sync, const earl_leg *leg, const earl_wait *wait,
+                              int64_t left) {
   const earl_location *l = &sync->trace->locations.at[leg->location];
   const uint32_t node = earl_node_of(l, wait->event);
-  int64_t left = earl_sync_length(sync, wait);
   earl_walk w = earl_walk_start(sync->trace, l, leg->first, leg->last);
   while (left > 0 && earl_walk_next(&w)) {
     if (w.node == node) left -= earl_max(0, w.to - earl_max(w.from, sync->result->from));
@@ -92,8 +111,11 @@ static earl_error *add_leg(tracer *t, earl_leg leg, earl_pace *pace) {
   leg.resumed = earl_stretched_ticks(sync->trace, l, leg.first);
   if (leg.row != EARL_NONE) {
     const earl_wait *wait = earl_wait_at(sync->result, earl_id_make(leg.location, leg.row));
-    earl_profile_add(&t->profile, earl_callpath_of(l, wait->event), -earl_sync_length(sync, wait));
-    leg.resumed = end_of_waiting(sync, &leg, wait);
+    int64_t length = earl_sync_length(sync, wait);
+    if (leg.first != earl_sync_waiter_cut(sync, l, wait))
+      length = earl_min(length, earl_windowed(sync->result, leg.resumed, came_at(sync, wait)));
+    earl_profile_add(&t->profile, earl_callpath_of(l, wait->event), -length);
+    leg.resumed = end_of_waiting(sync, &leg, wait, length);
   }
   for (uint32_t i = 0; i < t->profile.count; i++) {
     double *sum;
@@ -132,7 +154,7 @@ static earl_error *add_hop(tracer *t, place *at, uint32_t row, earl_pace *pace) 
   const earl_sync *sync = &t->blame->sync;
   const earl_wait *wait = earl_wait_at(sync->result, earl_id_make(at->location, row));
   place waiter = {at->location, wait->event,
-                  earl_sync_waiter_cut(sync, &sync->trace->locations.at[at->location], wait)};
+                  last_move(sync, &sync->trace->locations.at[at->location], wait)};
   place cause = {earl_id_location(wait->cause), earl_id_index(wait->cause),
                  earl_sync_cause_cut(sync, wait)};
   EARL_TRY(add_leg(t, (earl_leg){at->location, waiter.cut, at->cut, row, 0}, pace));

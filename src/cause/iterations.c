@@ -1,10 +1,10 @@
 /* The steps of a run's main loop, and those that stand out. */
-#include "cause/cause.h"
 #include "cause/choice.h"
 #include "cause/landmarks.h"
-#include "cause/pace.h"
+#include "cause/profile.h"
 #include "query/type.h"
 
+#include <earl/replay.h>
 #include <math.h>
 
 typedef struct {
@@ -150,6 +150,16 @@ static earl_error *measure(void *context, earl_pace *pace) {
 
 static double duration_of(const step *s) { return s->spent / s->processes; }
 
+/* Whether the steps fill a quarter of the window, start-up and shutdown apart. */
+static bool is_main_loop(const finder *f) {
+  const earl_trace *trace = f->result->trace;
+  double from, to, filled = 0;
+  earl_trace_main_window(trace, &from, &to);
+  EARL_EACH (s, f->made->steps) filled += duration_of(s);
+  return 4 * filled >=
+         (double)earl_windowed(f->result, earl_ticks_at(trace, from), earl_ticks_at(trace, to));
+}
+
 static int by_value(const void *a, const void *b) {
   return EARL_ORDER(*(const double *)a, *(const double *)b);
 }
@@ -164,7 +174,7 @@ static earl_error *set_outlier_limit(earl_iterations *self) {
   const size_t last = values.count - 1;
   const double low = values.at[last / 5], high = values.at[last * 4 / 5];
   self->median = values.at[last / 2];
-  self->outlier_from = fmax(1.25 * self->median, high + 2 * (high - low));
+  self->outlier_from = last < 3 ? INFINITY : fmax(1.25 * self->median, high + 2 * (high - low));
   return NULL;
 }
 
@@ -177,7 +187,8 @@ earl_error *earl_result_iterations(const earl_result *result, const earl_filter 
   EARL_TRY(count_visits(&f));
   EARL_TRY(choose_marker(&f, callpaths));
   EARL_TRY(earl_run_paced(job, "finding iterations", measure, &f));
-  if (f.made->steps.count < 2) return earl_error_create(EARL_ERR_ARGUMENT, "no region repeats");
+  if (f.made->steps.count < 2 || (!callpaths && !is_main_loop(&f)))
+    return earl_error_create(EARL_ERR_ARGUMENT, "no region repeats for much of the run");
   EARL_TRY(set_outlier_limit(f.made));
   *ret = EARL_TAKE(f.made);
   return NULL;

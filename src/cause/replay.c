@@ -29,10 +29,10 @@ earl_error *earl_factors_init(earl_factors *factors, const earl_trace *trace) {
   size_t count = 0;
   EARL_EACH (l, trace->locations) {
     EARL_TRY(earl_vec_push(&factors->first, count));
-    count += l->nodes.count;
+    count += l->nodes.count + 1;
   }
   factors->values.space = trace->job.space;
-  EARL_TRY(earl_vec_resize(&factors->values, count + 1));
+  EARL_TRY(earl_vec_resize(&factors->values, count));
   EARL_EACH (factor, factors->values) *factor = 1;
   return NULL;
 }
@@ -69,8 +69,10 @@ static inline earl_tempo tempo_of(const earl_replay *replay, const earl_runner *
   earl_activity activity = earl_activity_of(replay->activities, runner->finder.l, node);
   earl_tempo found = {1, activity >= EARL_ACTIVITY_PROBE};
   if (replay->instant >> activity & 1) found.factor = 0;
-  else if (replay->factors && node != EARL_NONE)
-    found.factor = earl_factors_of(replay->factors, runner->finder.location)[node];
+  else if (replay->factors)
+    found.factor = earl_factors_of(
+        replay->factors,
+        runner->finder.location)[node == EARL_NONE ? runner->finder.l->nodes.count : node];
   return found;
 }
 

@@ -8,7 +8,7 @@
 #include "cause/activity.h"
 #include "cause/needs.h"
 
-/** A number for each node of each location. */
+/** A number for each node of each location, and after those for its time outside any region. */
 typedef struct {
   EARL_VEC(size_t) first; /* By location. */
   EARL_VEC(double) values;

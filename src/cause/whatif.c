@@ -60,7 +60,8 @@ static earl_error *choose_work(const earl_whatif *whatif, const earl_filter *cal
     work->callpaths.at[path] =
         is_named || (path < inside_until && whatif->activities.at[path] == EARL_ACTIVITY_WORK);
   }
-  if (earl_work_occurs(work, trace)) return NULL;
+  work->is_all = !callpaths;
+  if (work->is_all || earl_work_occurs(work, trace)) return NULL;
   return earl_error_create(EARL_ERR_ARGUMENT,
                            "no such thread does that work; time in MPI and on devices is none");
 }
@@ -68,9 +69,12 @@ static earl_error *choose_work(const earl_whatif *whatif, const earl_filter *cal
 static void scale_location(earl_whatif *whatif, const earl_work *work, uint32_t location,
                            double factor) {
   const earl_location *l = &whatif->trace->locations.at[location];
-  for (size_t node = 0; work->locations.at[location] && node < l->nodes.count; node++) {
-    if (holds_node(work, l, node)) earl_factors_of(&whatif->factors, location)[node] *= factor;
+  if (!work->locations.at[location]) return;
+  double *factors = earl_factors_of(&whatif->factors, location);
+  for (size_t node = 0; node < l->nodes.count; node++) {
+    if (holds_node(work, l, node)) factors[node] *= factor;
   }
+  if (work->is_all && earl_is_master(whatif->trace, location)) factors[l->nodes.count] *= factor;
 }
 
 void earl_whatif_scale_work(earl_whatif *whatif, const earl_work *work, double factor) {
@@ -103,10 +107,14 @@ static earl_error *weigh(void *context, size_t task, earl_worker *worker) {
   const double *factors = earl_factors_of(&self->whatif->factors, location);
   earl_pace pace = {.worker = worker};
   double sum = 0;
+  int64_t outside = earl_ticks(l, earl_event_count(l) - 1) - earl_ticks(l, 0);
   for (earl_walk w = earl_walk_start(trace, l, 0, earl_event_count(l) - 1); earl_walk_next(&w);) {
     if (holds_node(self->work, l, w.node)) sum += factors[w.node] * (double)(w.to - w.from);
+    outside -= w.to - w.from;
     EARL_TRY(earl_pace_spend(&pace, 2));
   }
+  if (self->work->is_all && earl_is_master(trace, location))
+    sum += factors[l->nodes.count] * (double)outside;
   self->ticks[location] = sum;
   return NULL;
 }

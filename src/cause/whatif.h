@@ -17,6 +17,7 @@ static inline void earl_whatif_destroyp(earl_whatif **whatif) { earl_whatif_dest
 /** Some work: that in the chosen call paths on the chosen locations. */
 typedef struct {
   earl_choice callpaths, locations;
+  bool is_all; /* Whether it takes in the time of first threads outside any region. */
 } earl_work;
 
 void earl_work_deinit(earl_work *work);

@@ -52,15 +52,18 @@ H.test("the critical path goes back through the waits, and is a selection of seg
   H.equal(result:critical_path({ from = 40, to = 51 }):sum("duration"), 11)
 end)
 
-H.test("on every recording, the segments add up to the critical path", function()
-  for _, name in ipairs(H.fixtures) do
-    local trace <close> = earl.open(H.fixture(name))
-    local segments, metric =
-      trace:critical_path():sum("duration"), trace:result():value("critical_path")
-    assert(metric > 0, name)
-    H.near(segments, metric, name)
+H.test(
+  "on every recording, the segments add up to the critical path, which fits the run",
+  function()
+    for _, name in ipairs(H.fixtures) do
+      local trace <close> = earl.open(H.fixture(name))
+      local segments, metric =
+        trace:critical_path():sum("duration"), trace:result():value("critical_path")
+      assert(metric > 0 and (metric <= trace.duration or name == "eztrace-mixed"), name)
+      H.near(segments, metric, name)
+    end
   end
-end)
+)
 
 H.test("an explanation follows a wait back to its origin, with its figures", function()
   local explanation = wait_on(chain():analyze(), 2):explain()

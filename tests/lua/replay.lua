@@ -110,6 +110,18 @@ H.test("work can be scaled with its callees, balanced, or freed of the network",
   H.contains(trace:whatif(all), "speedup")
 end)
 
+H.test("time outside any region is work, if no region is named", function()
+  local run = test.trace({ ranks = 2 })
+  run:rank(0):collective("MPI_Barrier", 0, 2):collective("MPI_Barrier", 32, 34)
+  run:rank(1):collective("MPI_Barrier", 0, 2):collective("MPI_Barrier", 12, 34)
+  local trace <close> = run:open()
+  H.equal(
+    { trace:whatif({ scale = 0.5 }).runtime, trace:whatif({ balance = true }).runtime },
+    { 19, 24 }
+  )
+  H.near(trace:efficiency().load_balance, 20 / 30)
+end)
+
 H.test("a view outlives its trace, and can be changed again", function()
   local trace = uneven()
   local view <close> = trace:whatif({ region = "solve", balance = true }).view

@@ -114,21 +114,6 @@ function Wait:explain()
   return setmetatable(hops, require("earl.causes.wording").explanation_metatable)
 end
 
----A stretch of the critical path in which one call path is innermost.
----@class earl.Segment
----@field callpath earl.Callpath
----@field region? earl.Region
----@field location earl.Location
----@field process integer
----@field thread integer
----@field time number When it begins.
----@field duration number Its length, without any waiting.
----@field from_ticks integer
----@field to_ticks integer
----@field start earl.Event The event after which it begins.
----@field stop earl.Event The event that ends it.
----@field wait? earl.Wait The wait through which the path comes here from another location.
-
 ---Selects the segments of the critical path: the chain of work that decides how long the run takes.
 ---```lua
 ---print(trace:result():critical_path({ process = 0 }):sum("duration"))
