@@ -116,7 +116,7 @@ static int64_t standstill_at(const earl_trace *trace, earl_id part, uint32_t mas
       return EARL_NIL;
     last_begin = earl_max(last_begin, earl_ticks(finder.l, own->begin));
     first_end = earl_min(first_end, earl_ticks(finder.l, own->end));
-    if (position % 64 == 63) earl_space_trim(trace->job.space);
+    if (position % 4 == 3) earl_space_trim(trace->job.space);
   }
   return last_begin <= first_end ? last_begin : EARL_NIL;
 }
@@ -125,7 +125,8 @@ static int64_t standstill_at(const earl_trace *trace, earl_id part, uint32_t mas
 static earl_error *slice(window *w) {
   const uint64_t least_events = 1 << 19, least_per_location = 128, tries = 8;
   const earl_trace *trace = w->trace;
-  EARL_TRY(earl_vec_push(&w->cuts, w->from));
+  int64_t last_cut = w->from;
+  EARL_TRY(earl_vec_push(&w->cuts, last_cut));
   uint32_t masters = 0;
   for (uint32_t i = 0; i < trace->locations.count; i++) masters += earl_is_master(trace, i);
   if (masters < 2) return earl_vec_push(&w->cuts, w->to);
@@ -142,7 +143,8 @@ static earl_error *slice(window *w) {
     int64_t cut = EARL_NIL;
     for (uint32_t i = row; cut == EARL_NIL && i < row + tries && i < l->meetings.count; i++)
       cut = standstill_at(trace, earl_id_make(0, i), masters);
-    if (cut > w->cuts.at[w->cuts.count - 1] && cut < w->to) EARL_TRY(earl_vec_push(&w->cuts, cut));
+    if (cut > last_cut && cut < w->to) EARL_TRY(earl_vec_push(&w->cuts, last_cut = cut));
+    earl_space_trim(trace->job.space);
   }
   return earl_vec_push(&w->cuts, w->to);
 }

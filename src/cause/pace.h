@@ -15,6 +15,11 @@ typedef struct {
 /** What a step costs that reads far from the last one; a step that reads on costs 1. */
 enum { EARL_PACE_JUMP = 256 };
 
+/** What it costs to search the columns of a location with so many events. */
+static inline size_t earl_pace_search(size_t events) {
+  return events < EARL_POLL_STRIDE / 4 ? events : EARL_POLL_STRIDE / 4;
+}
+
 /** Accounts for some steps, and polls when enough have gathered. */
 EARL_NODISCARD static inline earl_error *earl_pace_spend(earl_pace *pace, size_t cost) {
   if (EARL_LIKELY((pace->spent += cost) < EARL_POLL_STRIDE)) return NULL;

@@ -230,7 +230,8 @@ static earl_error *run_top(track *t, uint64_t *done) {
   }
   *done += runner->next - start;
   t->pace->fraction = (double)*done / (double)t->race.replay->trace->facts.event_count;
-  return earl_pace_spend(t->pace, runner->next - start + 16);
+  size_t setup = start == runner->first ? earl_pace_search(earl_event_count(runner->finder.l)) : 16;
+  return earl_pace_spend(t->pace, runner->next - start + setup);
 }
 
 static earl_error *run_all(track *t) {
@@ -285,7 +286,7 @@ earl_error *earl_replay_run_paced(const earl_replay *replay, int64_t *ends, earl
   EARL_TRY(earl_vec_fill(&t.race.runners, trace->locations.count, 0));
   for (uint32_t i = 0; i < trace->locations.count; i++) {
     EARL_TRY(line_up(replay, i, &t.race.runners.at[i]));
-    EARL_TRY(earl_pace_spend(pace, EARL_PACE_JUMP));
+    EARL_TRY(earl_pace_spend(pace, earl_pace_search(earl_event_count(&trace->locations.at[i]))));
   }
   EARL_TRY(run_all(&t));
   EARL_EACH (runner, t.race.runners) {
