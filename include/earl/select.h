@@ -150,7 +150,8 @@ typedef enum {
  *  "visits", "inclusive" and "exclusive". For events the last two count them, and there are no
  *  visits. A flat profile counts a recursion once, and starts with the largest exclusive value. A
  *  tree also has "callpath" and "depth", and the callers of what is selected; its inclusive values
- *  take in the threads that were forked. Only counters that accumulate are profiled.
+ *  take in the threads that were forked. A counter is profiled if it accumulates, on a location
+ *  that has visits.
  *  Errors: EARL_ERR_ARGUMENT for another type of object. */
 EARL_API EARL_NODISCARD earl_error *earl_selection_profile(const earl_selection *selection,
                                                            unsigned flags, earl_table **ret);

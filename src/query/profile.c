@@ -3,6 +3,8 @@
 
 #include "query/table.h"
 
+#include <earl/event.h>
+
 typedef struct {
   earl_profile profile;
   const earl_trace *trace;
@@ -68,12 +70,28 @@ static earl_error *get_text(const builder *self, earl_id counter, const char *me
   return NULL;
 }
 
+/* Whether a location with visits records the counter. Others, such as a node's, would read 0. */
+static earl_error *is_on_visits(const earl_trace *trace, earl_id counter, bool *ret) {
+  *ret = false;
+  for (uint32_t i = 0; !*ret && i < trace->locations.count; i++) {
+    const earl_location *l = &trace->locations.at[i];
+    if (!earl_kind_count(l, EARL_KIND_ENTER) &&
+        !earl_kind_count(l, EARL_KIND_CALLING_CONTEXT_ENTER))
+      continue;
+    earl_value last;
+    EARL_TRY(earl_counter_value(trace, counter, earl_id_make(i, earl_event_count(l) - 1), &last));
+    *ret = last.cell != EARL_NIL;
+  }
+  return NULL;
+}
+
 static earl_error *find_counters(builder *self) {
   for (earl_id counter = 0; counter < earl_type_count(&earl_type_counter, self->trace); counter++) {
     const char *mode;
     EARL_TRY(get_text(self, counter, "mode", &mode));
-    if (!strcmp(mode, "accumulated_start") || !strcmp(mode, "accumulated_point"))
-      EARL_TRY(earl_vec_push(&self->profile.counters, counter));
+    bool is_wanted = !strcmp(mode, "accumulated_start") || !strcmp(mode, "accumulated_point");
+    if (is_wanted) EARL_TRY(is_on_visits(self->trace, counter, &is_wanted));
+    if (is_wanted) EARL_TRY(earl_vec_push(&self->profile.counters, counter));
   }
   return NULL;
 }

@@ -89,12 +89,13 @@ H.test("counters can be read at events, over visits, and in a window", function(
   local p = run:rank(0)
   p:counters(0, { flops = 5 }):enter("main", 0):counters(10, { flops = 25 }):enter("work", 10)
   p:counters(30, { flops = 125 }):leave(30):counters(40, { flops = 126 }):leave(40)
+  run:rank(0, 1):counters(1, { energy = 1 }):counters(2, { energy = 9 })
   local t = run:open()
   H.equal({ t[1]:values(), t:at(20):counter("flops") }, { { flops = 5 }, 25 })
   H.equal(t:visits({ region = "work" })[1]:counter(t.counters[1]), 100)
   H.raises("the trace has no counter 'flop'", t[1].counter, t[1], "flop")
   local main = t:profile({ region = "main" })[1]
-  H.equal({ main.flops, main["flops exclusive"] }, { 121, 21 })
+  H.equal({ main.flops, main["flops exclusive"], main.energy }, { 121, 21 })
   main = t:profile({ region = "main", from = 10, to = 35 })[1]
   H.equal({ main.flops, main["flops exclusive"] }, { 100, 0 })
 end)
