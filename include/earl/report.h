@@ -31,7 +31,7 @@ enum { EARL_STYLE_COLOR = 1 << 16 };
 /** Writes a trace's sizes, producer, paradigms and defects as text, CSV or JSON. Unless `analysis`
  *  is NULL, it lists the kinds of record that none of its patterns uses. */
 EARL_API EARL_NODISCARD earl_error *earl_trace_write_info(const earl_trace *trace,
-                                                          const earl_analysis *analysis,
+                                                          earl_analysis *analysis,
                                                           earl_format format, earl_style style,
                                                           FILE *stream);
 

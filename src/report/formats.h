@@ -37,7 +37,8 @@ enum { EARL_WARNING_SIZE = 4096 };
 earl_label earl_defect_file(const earl_trace *trace, const earl_defect *defect);
 
 /** Marks the kinds of record that the patterns are shown, or that are linked to those. */
-void earl_kinds_used(const earl_analysis *analysis, bool used[EARL_KIND_COUNT]);
+EARL_NODISCARD earl_error *earl_kinds_used(earl_analysis *analysis, const earl_trace *trace,
+                                           bool used[EARL_KIND_COUNT]);
 
 /** Where an origin's cost arises: "rank 2", or "16 locations, most on rank 3". */
 earl_label earl_culprits_label(const earl_trace *trace, const earl_origin *origin);

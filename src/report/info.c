@@ -62,15 +62,13 @@ static name_list paradigms_of(const earl_trace *trace) {
   return list;
 }
 
-static name_list unused_kinds(const earl_trace *trace, const earl_analysis *analysis) {
-  name_list list = {0};
-  if (!analysis) return list;
+static earl_error *list_unused(const earl_trace *trace, earl_analysis *analysis, name_list *list) {
   bool used[EARL_KIND_COUNT] = {0};
-  earl_kinds_used(analysis, used);
+  EARL_TRY(earl_kinds_used(analysis, trace, used));
   for (size_t kind = 0; kind < EARL_KIND_COUNT; kind++)
     if (trace->facts.kind_counts[kind] && !used[kind])
-      list.at[list.count++] = earl_event_schemas[kind].name;
-  return list;
+      list->at[list->count++] = earl_event_schemas[kind].name;
+  return NULL;
 }
 
 /* The event at which a defect first shows, or EARL_NONE if it concerns more than an event. */
@@ -139,7 +137,7 @@ void earl_json_trace(earl_json *json, const earl_trace *trace) {
   earl_json_end(json);
 }
 
-static void write_json(const earl_trace *trace, const earl_analysis *analysis, FILE *stream) {
+static void write_json(const earl_trace *trace, const name_list *unused, FILE *stream) {
   earl_json json = {.stream = stream};
   earl_json_document(&json, "earl-info");
   earl_json_trace(&json, trace);
@@ -153,8 +151,7 @@ static void write_json(const earl_trace *trace, const earl_analysis *analysis, F
       earl_json_number(&json, earl_event_schemas[kind].name,
                        (double)trace->facts.kind_counts[kind]);
   earl_json_end(&json);
-  name_list unused = unused_kinds(trace, analysis);
-  if (analysis) json_names(&json, "unused_kinds", &unused);
+  json_names(&json, "unused_kinds", unused);
   earl_json_end(&json);
 }
 
@@ -164,7 +161,7 @@ static void csv_text(FILE *stream, const char *key, const char *text) {
   fputc('\n', stream);
 }
 
-static void write_csv(const earl_trace *trace, const earl_analysis *analysis, FILE *stream) {
+static void write_csv(const earl_trace *trace, const name_list *unused, FILE *stream) {
   fputs("key,value\n", stream);
   csv_text(stream, "path", earl_trace_path(trace));
   csv_text(stream, "producer", earl_trace_producer(trace));
@@ -173,7 +170,7 @@ static void write_csv(const earl_trace *trace, const earl_analysis *analysis, FI
   sizes counts = sizes_of(trace);
   for (size_t i = 0; i < EARL_COUNT(counts.at); i++)
     fprintf(stream, "%s,%" PRIu64 "\n", counts.at[i].name, counts.at[i].value);
-  name_list paradigms = paradigms_of(trace), unused = unused_kinds(trace, analysis);
+  name_list paradigms = paradigms_of(trace);
   for (size_t i = 0; i < paradigms.count; i++) csv_text(stream, "paradigm", paradigms.at[i]);
   EARL_EACH (loss, trace->losses) csv_text(stream, "partial", earl_text(&trace->defs, *loss));
   for (size_t kind = 0; kind < EARL_DEFECT_COUNT; kind++)
@@ -183,7 +180,7 @@ static void write_csv(const earl_trace *trace, const earl_analysis *analysis, FI
     if (trace->facts.kind_counts[kind])
       fprintf(stream, "kinds.%s,%" PRIu64 "\n", earl_event_schemas[kind].name,
               trace->facts.kind_counts[kind]);
-  for (size_t i = 0; i < unused.count; i++) csv_text(stream, "unused_kind", unused.at[i]);
+  for (size_t i = 0; i < unused->count; i++) csv_text(stream, "unused_kind", unused->at[i]);
 }
 
 static void start_fact(earl_screen *screen, size_t indent, const char *name) {
@@ -222,7 +219,7 @@ static void say_sizes(earl_screen *screen, const earl_trace *trace) {
   }
 }
 
-static void say_kinds(earl_screen *screen, const earl_trace *trace, const earl_analysis *analysis) {
+static void say_kinds(earl_screen *screen, const earl_trace *trace, const name_list *unused) {
   enum { COUNT = 13, NAME = 32, ENTRY = COUNT + NAME + 4 };
   if (trace->facts.event_count) earl_heading(screen, "Records");
   size_t shown = 0, per_line = earl_max(1, (int64_t)(screen->width + 2) / ENTRY);
@@ -233,11 +230,10 @@ static void say_kinds(earl_screen *screen, const earl_trace *trace, const earl_a
                 earl_label_count((double)trace->facts.kind_counts[kind]).text);
     earl_column(screen, EARL_NAME, -NAME, earl_event_schemas[kind].name);
   }
-  name_list unused = unused_kinds(trace, analysis);
-  if (!unused.count) return;
+  if (!unused->count) return;
   earl_line(screen, 2);
   earl_say(screen, EARL_FAINT, "No pattern uses: ");
-  say_names(screen, &unused);
+  say_names(screen, unused);
 }
 
 static void say_first(earl_screen *screen, const earl_trace *trace, const earl_defect *defect) {
@@ -282,21 +278,23 @@ static void say_defects(earl_screen *screen, const earl_trace *trace) {
   }
 }
 
-earl_error *earl_trace_write_info(const earl_trace *trace, const earl_analysis *analysis,
+earl_error *earl_trace_write_info(const earl_trace *trace, earl_analysis *analysis,
                                   earl_format format, earl_style style, FILE *stream) {
+  name_list unused = {0};
+  if (analysis) EARL_TRY(list_unused(trace, analysis, &unused));
   EARL_USE_C_LOCALE;
   earl_screen screen = earl_screen_start(stream, style);
   switch (format) {
   case EARL_FORMAT_TEXT:
     say_sizes(&screen, trace);
-    say_kinds(&screen, trace, analysis);
+    say_kinds(&screen, trace, &unused);
     say_defects(&screen, trace);
     break;
   case EARL_FORMAT_CSV:
-    write_csv(trace, analysis, stream);
+    write_csv(trace, &unused, stream);
     break;
   case EARL_FORMAT_JSON:
-    write_json(trace, analysis, stream);
+    write_json(trace, &unused, stream);
     break;
   default:
     return earl_format_refuse(format, "a trace's description", "text, csv or json");

@@ -2,7 +2,7 @@
 
 #include "report/formats.h"
 
-static bool is_fringe(const earl_trace *trace, uint32_t callpath) {
+bool earl_is_fringe(const earl_trace *trace, uint32_t callpath) {
   if (callpath == EARL_EVERY) return false;
   const char *name = earl_callpath_name(trace, callpath);
   return !strcasecmp(name, "MPI_Init") || !strcasecmp(name, "MPI_Init_thread") ||
@@ -14,28 +14,29 @@ static uint32_t worst_among(const earl_metric *metric, bool with_fringe) {
   const earl_row *worst = NULL;
   EARL_EACH (row, metric->rows) {
     if (worst && row->sum <= worst->sum) continue;
-    if (with_fringe || !is_fringe(metric->result->trace, row->callpath)) worst = row;
+    if (with_fringe || !earl_is_fringe(metric->result->trace, row->callpath)) worst = row;
   }
   return worst ? worst->callpath : EARL_EVERY;
 }
 
 uint32_t earl_worst_callpath(const earl_metric *metric) { return worst_among(metric, true); }
 
-static double fringe_share(const earl_metric *metric) {
-  double fringe = 0, all = 0;
+static double fringe_value(const earl_metric *metric) {
+  double sum = 0;
   EARL_EACH (row, metric->rows) {
-    if (is_fringe(metric->result->trace, row->callpath)) fringe += row->sum;
-    all += row->sum;
+    if (earl_is_fringe(metric->result->trace, row->callpath)) sum += row->sum;
   }
-  return all > 0 ? fringe / all : 1;
+  return earl_metric_scale(metric, sum);
 }
 
 /* A loss that is worst in start-up or shutdown is split, so that the rest is not hidden there. */
 static earl_error *add_loss(const earl_trace *trace, earl_losses *losses, earl_loss loss) {
   if (loss.metric && loss.callpath == EARL_EVERY) loss.callpath = earl_worst_callpath(loss.metric);
-  loss.is_fringe = is_fringe(trace, loss.callpath);
+  loss.is_fringe = earl_is_fringe(trace, loss.callpath);
   loss.serial = losses->count;
-  double share = loss.is_fringe && loss.metric ? fringe_share(loss.metric) : 1;
+  double whole =
+      loss.is_fringe && loss.metric ? earl_metric_value(loss.metric, EARL_EVERY, EARL_EVERY) : 0;
+  double share = whole > 0 ? fringe_value(loss.metric) / whole : 1;
   if (share < 1) {
     earl_loss rest = loss;
     rest.is_fringe = false;
@@ -85,6 +86,10 @@ earl_error *earl_list_losses(const earl_result *result, earl_losses *losses) {
                       .confidence = 1};
     EARL_TRY(add_loss(result->trace, losses, loss));
   }
+  const earl_metric *execution = earl_result_find(result, "execution");
+  earl_loss calls = {"Time in MPI_Init and MPI_Finalize",     "", NULL,          EARL_EVERY,
+                     execution ? fringe_value(execution) : 0, 1,  losses->count, true};
+  if (calls.seconds > 0) EARL_TRY(earl_vec_push(losses, calls));
   earl_vec_sort(losses, by_rank);
   return NULL;
 }

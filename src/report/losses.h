@@ -15,9 +15,12 @@ typedef struct {
 
 typedef EARL_VEC(earl_loss) earl_losses;
 
-/** Lists the result's findings, and each kind of wait that no finding shows, by falling seconds
- * times confidence. */
+/** Lists the result's findings, each kind of wait that no finding shows, and the time in start-up
+ * and shutdown, by falling seconds times confidence. */
 EARL_NODISCARD earl_error *earl_list_losses(const earl_result *result, earl_losses *losses);
+
+/** Whether a call path is that of MPI_Init or MPI_Finalize. */
+bool earl_is_fringe(const earl_trace *trace, uint32_t callpath);
 
 /** The call path that holds most of a metric, or EARL_EVERY if none holds any. */
 uint32_t earl_worst_callpath(const earl_metric *metric);

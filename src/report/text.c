@@ -103,7 +103,8 @@ static void say_loss(const earl_report *r, const earl_loss *loss) {
   say_advice(r, loss->metric);
 }
 
-static void say_losses(const earl_report *r, const earl_losses *losses) {
+/* Returns their number. */
+static size_t say_losses(const earl_report *r, const earl_losses *losses) {
   size_t count = 0;
   earl_heading(r->screen, "Where time is lost");
   EARL_EACH (loss, *losses) {
@@ -122,6 +123,7 @@ static void say_losses(const earl_report *r, const earl_losses *losses) {
   if (!count) earl_say(r->screen, EARL_PLAIN, "No waiting was found.");
   if (count > MOST_DETAILED + MOST_BRIEF)
     earl_say(r->screen, EARL_FAINT, "and %zu more", count - MOST_DETAILED - MOST_BRIEF);
+  return count;
 }
 
 /* For a run in which little waits: the call paths that take the most time. */
@@ -131,12 +133,13 @@ static void say_hot_spots(const earl_report *r) {
   if (!execution || !execution->rows.count) return;
   const earl_row *top[COUNT + 1] = {0};
   EARL_EACH (row, execution->rows) {
+    if (earl_is_fringe(r->trace, row->callpath)) continue;
     size_t place = COUNT;
     for (; place && (!top[place - 1] || top[place - 1]->sum < row->sum); place--)
       top[place] = top[place - 1];
     top[place] = row;
   }
-  earl_heading(r->screen, "Where time is spent");
+  if (top[0]) earl_heading(r->screen, "Where time is spent");
   for (size_t i = 0; i < COUNT && top[i]; i++) {
     earl_say_cost(r, earl_metric_scale(execution, top[i]->sum));
     earl_say_callpath(r, top[i]->callpath);
@@ -253,8 +256,8 @@ earl_error *earl_write_text(const earl_result *result, earl_screen *screen) {
   say_run(&r);
   say_breakdown(&r);
   say_warnings(&r);
-  if (losses.count || earl_result_find(result, "execution")) say_losses(&r, &losses);
-  if (losses.count < MOST_DETAILED) say_hot_spots(&r);
+  bool seeks_losses = losses.count || earl_result_find(result, "execution");
+  if (seeks_losses && say_losses(&r, &losses) < MOST_DETAILED) say_hot_spots(&r);
   say_metrics(&r, &losses);
   EARL_TRY(earl_say_causes(&r));
   say_figures(&r);

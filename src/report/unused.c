@@ -1,6 +1,6 @@
 /* Which kinds of record an analysis looks at. */
 #include "analysis/declaration.h"
-#include "query/stream.h"
+#include "query/matcher.h"
 #include "report/formats.h"
 
 /* Runs of kinds that are linked to each other: a pattern that is shown one can reach the rest. */
@@ -34,22 +34,58 @@ static const earl_kind structural[] = {EARL_KIND_ENTER,
                                        EARL_KIND_OMP_FORK,
                                        EARL_KIND_THREAD_CREATE};
 
-static void mark_pattern(const earl_pattern *pattern, bool used[EARL_KIND_COUNT]) {
-  const char *on = pattern->texts[EARL_PATTERN_ON];
-  earl_stream stream;
-  if (!on) return;
-  earl_error *error = earl_stream_find(on, &stream); // It fails for the name of another pattern.
-  for (size_t kind = 0; !error && kind < EARL_KIND_COUNT; kind++) used[kind] |= stream.kinds[kind];
-  earl_error_destroy(error);
-  EARL_EACH (field, pattern->fields)
-    used[EARL_KIND_METRIC] |= strchr(*field, '[') && !strstr(*field, "attribute[");
+static bool reads_counter(const char *field) {
+  return field && strchr(field, '[') && !strstr(field, "attribute[");
 }
 
-void earl_kinds_used(const earl_analysis *analysis, bool used[EARL_KIND_COUNT]) {
+static void matcher_destroyp(earl_matcher **matcher) { earl_matcher_destroy(*matcher); }
+
+static earl_error *mark_pattern(const earl_pattern *pattern, const earl_trace *trace,
+                                bool used[EARL_KIND_COUNT]) {
+  const char *on = pattern->texts[EARL_PATTERN_ON];
+  earl_stream stream;
+  if (!on) return NULL;
+  earl_error *error = earl_stream_find(on, &stream);
+  if (error && earl_error_get_code(error) != EARL_ERR_ARGUMENT) return error;
+  if (error) return earl_error_destroy(error), NULL; // It refines another pattern.
+  if (pattern->filter && !strcmp(on, "event")) {
+    EARL_CLEANUP(matcher_destroyp) earl_matcher *matcher = NULL;
+    EARL_TRY(
+        earl_matcher_create(pattern->filter, stream.type, (earl_scope){trace, NULL}, &matcher));
+    if (!earl_matcher_may_pass(matcher)) return NULL;
+    earl_matcher_narrow(matcher, &stream);
+  }
+  for (size_t kind = 0; kind < EARL_KIND_COUNT; kind++) used[kind] |= stream.kinds[kind];
+  used[EARL_KIND_METRIC] |= reads_counter(pattern->texts[EARL_PATTERN_TALLY_VALUE]);
+  EARL_EACH (field, pattern->fields) used[EARL_KIND_METRIC] |= reads_counter(*field);
+  return NULL;
+}
+
+/* Some patterns exist only for a run on a trace, so this starts such a run and gives it up. */
+static earl_error *mark_patterns(earl_analysis *analysis, const earl_trace *trace,
+                                 bool used[EARL_KIND_COUNT]) {
+  size_t lasting = analysis->patterns.count;
+  earl_error *error = NULL;
+  EARL_EACH (hook, analysis->hooks) {
+    if (hook->prepare && !error) error = hook->prepare(hook->data, analysis, trace);
+  }
+  EARL_EACH (pattern, analysis->patterns) {
+    if (!error) error = earl_pattern_blame(*pattern, mark_pattern(*pattern, trace, used));
+  }
+  earl_analysis_truncate(analysis, lasting);
+  EARL_EACH (hook, analysis->hooks) {
+    if (hook->conclude) earl_error_destroy(hook->conclude(hook->data, NULL));
+  }
+  return error;
+}
+
+earl_error *earl_kinds_used(earl_analysis *analysis, const earl_trace *trace,
+                            bool used[EARL_KIND_COUNT]) {
   for (size_t i = 0; i < EARL_COUNT(structural); i++) used[structural[i]] = true;
-  EARL_EACH (pattern, analysis->patterns) mark_pattern(*pattern, used);
+  EARL_TRY(mark_patterns(analysis, trace, used));
   for (size_t i = 0; i < EARL_COUNT(linked); i++) {
     size_t count = linked[i].last - linked[i].first + 1;
     if (memchr(used + linked[i].first, true, count)) memset(used + linked[i].first, true, count);
   }
+  return NULL;
 }

@@ -122,7 +122,10 @@ H.test("a loss that is worst in start-up is split", function()
   })
   local text = squeezed(run:analyze({ patterns = { idle } }):write())
   assert(text:find("Where time is lost 9.00 s 9.9%% Dawdling .- 9.00 s in solve"), text)
-  assert(text:find("Start%-up and shutdown 30.0 s 33.0%% Dawdling"), text)
+  assert(
+    text:find("shutdown 31.0 s 34.1%% Time in MPI_Init and MPI_Finalize 30.0 s 33.0%% Dawdling"),
+    text
+  )
 end)
 
 H.test("a selection is listed, even if it has no waits", function()
@@ -214,6 +217,12 @@ local function flawed()
   )
   return run:write(H.temp())
 end
+
+H.test("counters are used, though their patterns exist only during a run", function()
+  local run = test.trace()
+  run:rank(0):counters(0, { cycles = 1 }):call("f", 0, 5):counters(5, { cycles = 9 })
+  H.equal(formats.json(H.output("info", run:write(H.temp()), "--format", "json")).unused_kinds, {})
+end)
 
 H.test("doubtful figures come with a warning", function()
   local trace = flawed()
