@@ -1,0 +1,152 @@
+/* The containers under the store, against plain models. */
+#include "base/keys.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "store/clock.h"
+#include "support/check.h"
+#include "support/random_trace.h"
+
+#include <sys/stat.h>
+
+static void a_map_agrees_with_an_array(void **state) {
+  (void)state;
+  enum { KEYS = 300 };
+  uint32_t model[KEYS];
+  memset(model, 0xFF, sizeof model);
+  EARL_AUTOMAP map = {0};
+  uint64_t seed = 1;
+  for (uint32_t step = 0; step < 100000; step++) {
+    uint64_t key = random_next(&seed) % KEYS;
+    assert_int_equal(earl_map_get(&map, key / 7, key % 7), model[key]);
+    if (random_next(&seed) % 2) {
+      assert_ok(earl_map_put(&map, key / 7, key % 7, model[key] = step));
+    } else {
+      assert_int_equal(earl_map_take(&map, key / 7, key % 7), model[key]);
+      model[key] = EARL_NONE;
+    }
+  }
+}
+
+static int by_value(const void *a, const void *b) {
+  return EARL_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static void keys_sort_as_qsort_does(void **state) {
+  (void)state;
+  uint64_t seed = 2, model[500];
+  for (size_t count = 1; count < EARL_COUNT(model); count++) {
+    EARL_CLEANUP(earl_vec_free) earl_keys keys = {0};
+    uint64_t mask = random_next(&seed) >> count % 64;
+    for (size_t i = 0; i < count; i++) {
+      model[i] = count % 2 ? random_next(&seed) & mask : (random_next(&seed) & mask) << 32 | i;
+      assert_ok(earl_vec_push(&keys, model[i]));
+    }
+    assert_ok(earl_keys_sort(&keys));
+    qsort(model, count, sizeof *model, by_value);
+    assert_memory_equal(keys.at, model, count * sizeof *model);
+  }
+}
+
+static void a_clock_keeps_every_timestamp(void **state) {
+  (void)state;
+  uint64_t seed = 3;
+  for (unsigned bits = 1; bits < 50; bits++) {
+    int64_t model[1000], now = -(INT64_C(100) << bits);
+    for (size_t i = 0; i < EARL_COUNT(model); i++)
+      model[i] = now += (int64_t)(random_next(&seed) >> (64 - bits));
+    EARL_CLEANUP(earl_clock_free) earl_clock clock = {0};
+    for (size_t done = 0, piece = 0; done < EARL_COUNT(model); done += piece) {
+      piece = (size_t)earl_min((int64_t)(random_next(&seed) % 150),
+                               (int64_t)(EARL_COUNT(model) - done));
+      assert_ok(earl_clock_append(&clock, model + done, piece));
+    }
+    for (uint32_t i = 0; i < EARL_COUNT(model); i++) {
+      assert_int_equal(earl_clock_at(&clock, i), model[i]);
+      if (!i || model[i - 1] < model[i]) assert_int_equal(earl_clock_search(&clock, model[i]), i);
+    }
+  }
+}
+
+/* Arrays grow, shrink and die side by side, while the space drops its pages again and again. */
+static void check_arrays_in(earl_space *space) {
+  earl_keys arrays[6] = {0};
+  uint64_t seed = 4;
+  for (int step = 0; step < 60; step++) {
+    size_t which = random_next(&seed) % EARL_COUNT(arrays);
+    earl_keys *array = &arrays[which];
+    array->space = space;
+    for (size_t more = random_next(&seed) % (UINT64_C(1) << step % 19); more; more--)
+      assert_ok(earl_vec_push(array, array->count * 7 + which));
+    if (step % 5 == 0) array->count /= 9;
+    if (step % 3 == 0) earl_vec_shrink(array);
+    earl_space_trim(space);
+    for (size_t i = 0; i < array->count; i += 97) assert_int_equal(array->at[i], i * 7 + which);
+    if (step % 11 == 0) earl_vec_free(array);
+  }
+  for (size_t i = 0; i < EARL_COUNT(arrays); i++) earl_vec_free(&arrays[i]);
+}
+
+static void arrays_keep_their_items_in_any_space(void **state) {
+  (void)state;
+  earl_space *space = NULL;
+  assert_ok(earl_space_create(getenv("TMPDIR"), 1, &space));
+  check_arrays_in(space);
+  check_arrays_in(NULL);
+  earl_space_destroy(space);
+}
+
+static earl_error *fail_from_40(void *context, size_t task, earl_worker *worker) {
+  ((bool *)context)[task] = true;
+  EARL_TRY(earl_worker_poll(worker, 0));
+  return task < 40 ? NULL : earl_error_create(EARL_ERR_IO, "task %zu", task);
+}
+
+static void a_loop_fails_with_its_first_error(void **state) {
+  (void)state;
+  for (unsigned threads = 1; threads < 20; threads++) {
+    bool ran[100] = {0};
+    earl_error *error =
+        earl_parallel_for(&(earl_job){.threads = threads}, "", 100, fail_from_40, ran);
+    assert_non_null(error);
+    assert_string_equal(earl_error_message(error), "task 40");
+    assert_null(memchr(ran, false, 41));
+    earl_error_destroy(error);
+  }
+}
+
+static void put(const char *root, const char *name, const char *text) {
+  char path[4096];
+  snprintf(path, sizeof path, "%s/%s", root, name);
+  FILE *file = text ? fopen(path, "w") : NULL;
+  assert_true(text ? file && fputs(text, file) >= 0 && !fclose(file) : !mkdir(path, 0700));
+}
+
+static void the_lowest_limit_of_a_cgroup_counts(void **state) {
+  (void)state;
+  const char *root = getenv("TMPDIR");
+  char membership[4096];
+  snprintf(membership, sizeof membership, "%s/cgroup", root);
+  assert_int_equal(earl_cgroup_limit(membership, root), UINT64_MAX);
+  put(root, "job", NULL);
+  put(root, "job/step", NULL);
+  put(root, "job/step/memory.max", "max\n");
+  put(root, "job/memory.max", "5000\n");
+  put(root, "memory.max", "9000\n");
+  put(root, "cgroup", "0::/job/step\n");
+  assert_int_equal(earl_cgroup_limit(membership, root), 5000);
+  put(root, "memory", NULL);
+  put(root, "memory/memory.limit_in_bytes", "700\n");
+  put(root, "cgroup", "5:cpu:/a\n4:memory:/b\n");
+  assert_int_equal(earl_cgroup_limit(membership, root), 700);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(a_map_agrees_with_an_array),
+                                     cmocka_unit_test(keys_sort_as_qsort_does),
+                                     cmocka_unit_test(a_clock_keeps_every_timestamp),
+                                     cmocka_unit_test(arrays_keep_their_items_in_any_space),
+                                     cmocka_unit_test(a_loop_fails_with_its_first_error),
+                                     cmocka_unit_test(the_lowest_limit_of_a_cgroup_counts)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,81 @@
+-- The fixtures against Scalasca's figures, row by row.
+local H = require "harness"
+local formats = require "formats"
+
+-- Metrics that a reference has, but that earl leaves out or defines otherwise: doc/metrics.md.
+local unlike = {
+  ["*"] = {
+    "^omp_limited_parallelism",
+    "^performance_impact",
+    "^imbalance_%a+_",
+    "^non_critical",
+    "^critical_path_activities",
+    "^critical_imbalance",
+    "^int%a+_partition",
+  },
+  pthreads = { "^imbalance", "^critical_path" },
+  rma = { "^bytes$", "^critical_path", "^delay" },
+}
+
+local function is_unlike(fixture, metric)
+  for _, patterns in ipairs({ unlike["*"], unlike[fixture] }) do
+    for _, pattern in ipairs(patterns) do
+      if metric:find(pattern) then return true end
+    end
+  end
+end
+
+-- The values of a CSV by metric, and then by call path and location.
+local function by_metric(text)
+  local metrics = {}
+  for metric, place, value in text:gmatch("\n([^,]+),([^\n]+),([^,\r\n]+)") do
+    metrics[metric] = metrics[metric] or {}
+    metrics[metric][place] = (metrics[metric][place] or 0) + tonumber(value)
+  end
+  return metrics
+end
+
+local function reference(fixture, name)
+  return by_metric((H.shell(("gzip -dc %s/%s.csv.gz"):format(H.fixture(fixture), name))))
+end
+
+local function compare(metric, found, expected)
+  for _, side in ipairs({ found, expected }) do
+    for place in pairs(side) do
+      local a, b = found[place] or 0, expected[place] or 0
+      assert(
+        math.abs(a - b) <= 1e-9 + 1e-6 * math.abs(b),
+        ("%s at %s: %s, expected %s"):format(metric, place, a, b)
+      )
+    end
+  end
+end
+
+-- Where Scalasca is wrong, a metric may have no rows at all once it is corrected.
+local function is_corrected_away(fixture, metric, found)
+  return fixture == "nonblocking" and not found and metric:find("^mpi_lswo")
+end
+
+for _, fixture in ipairs(H.fixtures) do
+  local expected = reference(fixture, "scalasca")
+  if next(expected) then
+    H.test(fixture .. " has Scalasca's figures", function()
+      for metric, values in pairs(reference(fixture, "corrected")) do
+        expected[metric] = values
+      end
+      local csv = H.output("analyze", H.fixture(fixture), "--format", "csv", "--causes", "scalasca")
+      H.equal(
+        formats.csv(csv:match(".-\n"))[1],
+        { "metric", "callpath", "process", "thread", "value" }
+      )
+      local found = by_metric(csv)
+      for metric, values in pairs(expected) do
+        if
+          not is_unlike(fixture, metric) and not is_corrected_away(fixture, metric, found[metric])
+        then
+          compare(metric, found[metric] or {}, values)
+        end
+      end
+    end)
+  end
+end
