@@ -122,7 +122,7 @@ static earl_error *write_all(void *context, size_t task, earl_worker *worker) {
   EARL_TRY(w->pass(s, w->context));
   EARL_TRY(put(s, (const char *)s->directory.at, s->directory.count * sizeof(entry)));
   if (s->written % BLOCK_BYTES) EARL_TRY(flush(s, s->written % BLOCK_BYTES));
-  trailer end = {s->directory.count, s->checksum, layout(), FORMAT_VERSION, {0}};
+  trailer end = {s->directory.count, s->checksum + s->directory.count, layout(), FORMAT_VERSION, {0}};
   memcpy(end.magic, magic, sizeof magic);
   return fwrite(&end, sizeof end, 1, s->stream) == 1 ? NULL : earl_error_errno("cannot write");
 }
@@ -177,7 +177,7 @@ earl_error *earl_segment_read(int file, bool verify, earl_trace *trace, earl_seg
   if (end.version != FORMAT_VERSION || end.layout != layout())
     return damaged("another version of earl, or another kind of machine, wrote it");
   if (verify) {
-    verification v = {&s, 0};
+    verification v = {&s, end.entries};
     EARL_TRY(earl_parallel_for(&trace->job, "verifying", (s.size + BLOCK_BYTES - 1) / BLOCK_BYTES,
                                verify_block, &v));
     if (v.sum != end.checksum) return damaged("it is damaged: its checksum is wrong");

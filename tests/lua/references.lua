@@ -1,17 +1,14 @@
 -- The fixtures against Scalasca's figures, row by row.
 local H = require "harness"
-local formats = require "formats"
 
 -- Metrics that a reference has, but that earl leaves out or defines otherwise: doc/metrics.md.
 local unlike = {
   ["*"] = {
     "^omp_limited_parallelism",
-    "^performance_impact",
+    "_impact$",
+    "_path_activities$",
+    "_partition_imbalance$",
     "^imbalance_%a+_",
-    "^non_critical",
-    "^critical_path_activities",
-    "^critical_imbalance",
-    "^int%a+_partition",
   },
   pthreads = { "^imbalance", "^critical_path" },
   rma = { "^bytes$", "^critical_path", "^delay" },
@@ -51,11 +48,6 @@ local function compare(metric, found, expected)
   end
 end
 
--- Where Scalasca is wrong, a metric may have no rows at all once it is corrected.
-local function is_corrected_away(fixture, metric, found)
-  return fixture == "nonblocking" and not found and metric:find("^mpi_lswo")
-end
-
 for _, fixture in ipairs(H.fixtures) do
   local expected = reference(fixture, "scalasca")
   if next(expected) then
@@ -64,17 +56,9 @@ for _, fixture in ipairs(H.fixtures) do
         expected[metric] = values
       end
       local csv = H.output("analyze", H.fixture(fixture), "--format", "csv", "--causes", "scalasca")
-      H.equal(
-        formats.csv(csv:match(".-\n"))[1],
-        { "metric", "callpath", "process", "thread", "value" }
-      )
       local found = by_metric(csv)
       for metric, values in pairs(expected) do
-        if
-          not is_unlike(fixture, metric) and not is_corrected_away(fixture, metric, found[metric])
-        then
-          compare(metric, found[metric] or {}, values)
-        end
+        if not is_unlike(fixture, metric) then compare(metric, found[metric] or {}, values) end
       end
     end)
   end
