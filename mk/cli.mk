@@ -1,4 +1,4 @@
-# The pages that are written from the source. They are kept in the tree, and a test holds them current.
+# The pages that are written from the source. They stay in the tree, and a test holds them current.
 .PHONY: docs
 
 $(BUILD)/manual: $(BUILD)/obj/tools/manual.o $(filter-out %/main.o,$(CLI_OBJECTS)) $(LIBRARIES)

@@ -11,11 +11,11 @@ earl_error *earl_cli_analyze(earl_cli *cli) {
   if (work.format == EARL_FORMAT_CUBEX && !earl_cli_value(cli, OPTION_OUTPUT) &&
       isatty(STDOUT_FILENO))
     return earl_cli_misuse("cubex is not for a terminal; name a file with -o");
-  bool has_causes = !earl_cli_value(cli, OPTION_NO_ROOT_CAUSE);
   bool predict = earl_cli_value(cli, OPTION_PREDICT);
-  if (predict && !has_causes) return earl_cli_misuse("--predict needs the root causes");
+  if (predict && earl_cli_value(cli, OPTION_NO_ROOT_CAUSE))
+    return earl_cli_misuse("--predict needs the root causes");
   EARL_TRY(earl_cli_analyze_trace(&work, cli->operands[0]));
-  if (predict || (has_causes && work.format == EARL_FORMAT_HTML))
+  if (predict || (work.format == EARL_FORMAT_HTML && earl_result_has_causes(work.result)))
     EARL_TRY(earl_result_predict(work.result, PREDICTED_CAUSES));
   if (cli->host->silent) return NULL;
   if (!earl_cli_shows_text(&work)) EARL_TRY(earl_cli_warn(&work));

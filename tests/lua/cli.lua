@@ -102,6 +102,13 @@ H.test("the name of the output implies its format", function()
   H.contains(H.read(path), "traceEvents")
 end)
 
+H.test("only a prediction that was asked for needs the root causes", function()
+  for _, option in ipairs({ "--only=visits", "--no-root-cause" }) do
+    H.contains(H.output("analyze", STENCIL, option, "--format=html"), "</html>")
+    refused(2, "root causes", "analyze", STENCIL, option, "--predict")
+  end
+end)
+
 H.test("a failure leaves an earlier output as it was", function()
   local path = H.write(H.temp(".csv"), "earlier")
   refused(1, "missing", "analyze", "missing", "-o", path)

@@ -12,7 +12,7 @@ local earl = core.earl
 ---print(earl.help(trace.messages))
 ---print(earl.help("wait"))
 ---```
----@param topic? any One of earl's values, or a name such as "visits", "event.send" or "mpi_latesender".
+---@param topic? any One of earl's values, or a name such as "visits" or "mpi_latesender".
 ---@return table page Shown at the prompt, or by `print`.
 function earl.help(topic)
   return require("earl.help").page(topic)

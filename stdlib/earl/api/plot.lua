@@ -55,9 +55,9 @@ local OVERVIEWS = {
 
 ---Draws a histogram of a field, or without one an overview that suits the type of object.
 ---The bins are logarithmic if the values span more than a factor of 1,000.
----The overview is bytes by sender and receiver for messages, time by region for visits, by pattern for waits,
----by operation for collectives and by call path for the critical path, and for anything else the
----number of objects over time.
+---The overview is bytes by sender and receiver for messages; time by region for visits, by pattern
+---for waits, by operation for collectives and by call path for the critical path; and for anything
+---else the number of objects over time.
 ---```lua
 ---print(trace:visits({ region = "^timestep$" }):plot("duration"))
 ---print(trace:waits():plot())

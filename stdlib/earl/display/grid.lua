@@ -29,7 +29,7 @@ local function span(widths)
   return total
 end
 
----Returns the widths of the columns that fit. The widest texts give way first, then the last column.
+---Returns the widths of the columns that fit. Wide texts give way first, then the last columns.
 ---@param columns earl.GridColumn[]
 ---@param natural integer[]
 ---@param room number

@@ -13,7 +13,7 @@ Screen.__index = Screen
 local STYLES = { strong = "1", faint = "2", accent = "36", warning = "33", code = "32" }
 
 ---Marks text up, if the screen has colour.
----@param style string "strong", "faint", "accent", "warning", "code", or the numbers of an SGR code.
+---@param style string "strong", "faint", "accent", "warning", "code", or an SGR code.
 ---@param text string
 ---@return string
 function Screen:paint(style, text)

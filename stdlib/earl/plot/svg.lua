@@ -138,15 +138,19 @@ function Svg:finish(bottom, remarks)
     self:text(16, bottom - 4, format.cut(remark, 135), "start", Svg.FAINT)
   end
   local height = pixels(bottom + 14)
-  return ('<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%s" viewBox="0 0 %d %s" '):format(
-    Svg.WIDTH,
-    height,
-    Svg.WIDTH,
-    height
-  ) .. 'font-family="sans-serif" font-size="12" shape-rendering="crispEdges">\n' .. table.remove(
-    self.parts,
-    1
-  ) .. '\n<rect width="100%" height="100%" fill="#ffffff"/>\n' .. table.concat(self.parts, "\n") .. "\n</svg>\n"
+  local size = ('width="%d" height="%s"'):format(Svg.WIDTH, height)
+  return table.concat({
+    ('<svg xmlns="http://www.w3.org/2000/svg" %s viewBox="0 0 %d %s"'):format(
+      size,
+      Svg.WIDTH,
+      height
+    ),
+    '  font-family="sans-serif" font-size="12" shape-rendering="crispEdges">',
+    table.remove(self.parts, 1),
+    ('<rect %s fill="#ffffff"/>'):format(size),
+    table.concat(self.parts, "\n"),
+    "</svg>\n",
+  }, "\n")
 end
 
 return Svg

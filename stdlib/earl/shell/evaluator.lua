@@ -138,7 +138,7 @@ function Evaluator:try(code)
   if (bare == "exit" or bare == "quit") and self.scope:variables()[bare] == nil then
     self.host.exit()
   end
-  -- A method alone goes on from the value just shown. A variable would be closed at once, so is not.
+  -- A method alone goes on from the value just shown, and a variable outlasts its line unclosed.
   local meant = self.has_value and code:gsub("^%s*(:[%a_])", "_%1") or code
   meant = meant:gsub("^(%s*local%s+[%w_]+)%s*<%s*close%s*>", "%1")
   local statements, ending = parse(meant)
