@@ -3,6 +3,8 @@
 -- Any call may raise. Some write files, so run it in a scratch folder, on a scratch trace.
 local core = require "earl.core"
 
+local earl, trace = _ENV.earl, _ENV.trace
+
 local calls = tonumber(arg[2]) or 40
 math.randomseed(tonumber(arg[1]) or 1)
 
