@@ -133,10 +133,11 @@ static earl_error *link_between(void *context, size_t task, earl_worker *worker)
     earl_vec_free(some);
   }
   earl_vec_sort(&notes, by_key_then_time);
-  for (earl_run run = {notes.at, notes.at}; next_run(&notes, &run);) {
+  size_t runs = 0;
+  for (earl_run run = {notes.at, notes.at}; next_run(&notes, &run); runs++) {
     if (run.first->topic == EARL_TOPIC_RMA_LOCK) EARL_TRY(earl_link_rma_locks(all->trace, run));
     else EARL_TRY(earl_link_in_turn(all->trace, run, EARL_LINK_PARTNER, EARL_LINK_PARTNER));
-    EARL_TRY(earl_worker_poll(worker, (double)(run.end - notes.at) / (double)notes.count));
+    EARL_POLL_ROW(worker, runs, notes.count);
   }
   return NULL;
 }

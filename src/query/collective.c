@@ -1,25 +1,12 @@
 /* The types "participant" and "collective". A collective has the id of its leading participant. */
-#include "link/groups.h"
+#include "query/collective.h"
+
 #include "query/recorded.h"
 
 /* OTF2's numbers. On an intercommunicator, the root and the rest of its group record no rank. */
 enum { OP_BCAST = 1, OP_SCATTERV = 5, OP_REDUCE = 12 };
 #define ROOT_SELF (UINT32_MAX - 1)
 #define ROOT_IN_OWN_GROUP (UINT32_MAX - 2)
-
-/* The fields that the closing records of a part have in common. */
-typedef enum { OPERATION, ROOT, SENT, RECEIVED } part_field;
-
-/* That field, or EARL_NIL for a part that is only a visit. */
-static inline int64_t field_of(const earl_trace *trace, earl_id id, part_field field) {
-  const earl_meeting_part *part = earl_meeting_at(trace, id);
-  bool is_rma = part->family == EARL_MEETING_RMA;
-  if (!is_rma && part->family != EARL_MEETING_MPI) return EARL_NIL;
-  unsigned root =
-      is_rma ? EARL_AT(RmaCollectiveEnd, root_rank) : EARL_AT(MpiCollectiveEnd, root_rank);
-  unsigned position = field == OPERATION ? 0 : root + field - ROOT;
-  return (int64_t)earl_plain_field(earl_location_of(trace, id), part->end, position);
-}
 
 static inline const earl_meeting_part *part_of(const earl_reading *at) {
   return &at->l->meetings.at[at->index];
@@ -33,28 +20,10 @@ static inline int64_t departure(const earl_trace *trace, earl_id part) {
   return earl_ticks(earl_location_of(trace, part), earl_meeting_at(trace, part)->end);
 }
 
-/* Walks the members that are present: `for (members m = members_of(at); next_member(&m);)`. */
-typedef struct {
-  const earl_trace *trace;
-  earl_id of, part;
-  uint32_t position, size;
-} members;
-
-static inline members members_of(const earl_reading *at) {
-  return (members){at->trace, at->id, .size = earl_meeting_size(at->trace, at->id)};
-}
-
-static inline bool next_member(members *m) {
-  while (m->position < m->size) {
-    m->part = earl_meeting_member(m->trace, m->of, m->position++);
-    if (m->part != EARL_NIL) return true;
-  }
-  return false;
-}
-
 /* The root as this part's record names it, or EARL_NIL. */
 static earl_id named_root(const earl_reading *at) {
-  int64_t op = field_of(at->trace, at->id, OPERATION), rank = field_of(at->trace, at->id, ROOT);
+  int64_t op = earl_part_read(at->trace, at->id, EARL_PART_OPERATION),
+          rank = earl_part_read(at->trace, at->id, EARL_PART_ROOT);
   if ((op < OP_BCAST || op > OP_SCATTERV) && op != OP_REDUCE) return EARL_NIL;
   if (rank == ROOT_SELF) return at->id;
   const earl_definitions *defs = &at->trace->defs;
@@ -68,8 +37,8 @@ static earl_id named_root(const earl_reading *at) {
 EARL_GETTER(start) { return earl_here(at, part_of(at)->begin); }
 EARL_GETTER(stop) { return earl_here(at, part_of(at)->end); }
 EARL_GETTER(rank) { return earl_index_cell(earl_meeting_position(at->trace, at->id)); }
-EARL_GETTER(bytes_sent) { return field_of(at->trace, at->id, SENT); }
-EARL_GETTER(bytes_received) { return field_of(at->trace, at->id, RECEIVED); }
+EARL_GETTER(bytes_sent) { return earl_part_read(at->trace, at->id, EARL_PART_SENT); }
+EARL_GETTER(bytes_received) { return earl_part_read(at->trace, at->id, EARL_PART_RECEIVED); }
 EARL_GETTER(is_root) { return named_root(at) == at->id; }
 EARL_GETTER(leader) { return earl_meeting_leader(at->trace, at->id); }
 EARL_GETTER(own_time) { return earl_time_cell(at->trace, arrival(at->trace, at->id)); }
@@ -87,7 +56,8 @@ static const earl_field participant_members[] = {
     {"bytes_sent", "What it sends.", EARL_INTEGER(bytes_sent)},
     {"bytes_received", "What it receives.", EARL_INTEGER(bytes_received)},
     {"is_root", "Whether it is the operation's root.", EARL_BOOLEAN(is_root)},
-    {"collective", "The operation as a whole.", EARL_LINK(collective, leader)},
+    {"collective", "The operation as a whole.", EARL_LINK(collective, leader),
+     .prepare = earl_surveys_prepare},
     {0},
 };
 
@@ -108,8 +78,9 @@ EARL_GETTER(operation) {
   uint32_t family = part_of(at)->family;
   if (family == EARL_MEETING_INIT || family == EARL_MEETING_FINALIZE)
     return earl_string_cell(call_operations[family == EARL_MEETING_FINALIZE]);
-  int64_t op =
-      family == EARL_MEETING_BARRIER ? EARL_OP_BARRIER : field_of(at->trace, at->id, OPERATION);
+  int64_t op = family == EARL_MEETING_BARRIER
+                   ? EARL_OP_BARRIER
+                   : earl_part_read(at->trace, at->id, EARL_PART_OPERATION);
   return earl_recorded_cell(at->trace, EARL_FIELD_COLLECTIVE_OP, (uint64_t)op);
 }
 
@@ -134,55 +105,32 @@ EARL_GETTER(window) {
 EARL_GETTER(size) { return earl_meeting_size(at->trace, at->id); }
 EARL_GETTER(self) { return at->id; }
 
-EARL_GETTER(complete) {
-  int64_t present = 0;
-  for (members m = members_of(at); next_member(&m);) present++;
-  return present == size(at);
-}
-
 static void list_members(const earl_reading *at, earl_list *list) {
-  for (members m = members_of(at); next_member(&m);) earl_list_add(list, m.part);
+  for (earl_roll roll = earl_roll_start(at->trace, at->id); earl_roll_next(&roll);)
+    earl_list_add(list, roll.part);
 }
 
 EARL_GETTER(root) {
-  if (field_of(at->trace, at->id, ROOT) != ROOT_IN_OWN_GROUP) return named_root(at);
-  for (members m = members_of(at); next_member(&m);) {
-    if (field_of(at->trace, m.part, ROOT) == ROOT_SELF) return m.part;
+  if (earl_part_read(at->trace, at->id, EARL_PART_ROOT) != ROOT_IN_OWN_GROUP) return named_root(at);
+  for (earl_roll roll = earl_roll_start(at->trace, at->id); earl_roll_next(&roll);) {
+    if (earl_part_read(at->trace, roll.part, EARL_PART_ROOT) == ROOT_SELF) return roll.part;
   }
   return EARL_NIL;
 }
 
-/* The member whose arrival, times `sign`, is greatest; the lowest rank among equals. */
-static earl_id extreme(const earl_reading *at, int sign) {
-  earl_id best = at->id;
-  int64_t best_ticks = sign * arrival(at->trace, best);
-  for (members m = members_of(at); next_member(&m);) {
-    int64_t ticks = sign * arrival(at->trace, m.part);
-    if (ticks > best_ticks) best = m.part, best_ticks = ticks;
-  }
-  return best;
+static inline earl_survey survey(const earl_reading *at) {
+  return earl_survey_of(at->trace, at->id);
 }
 
-EARL_GETTER(first) { return extreme(at, -1); }
-EARL_GETTER(last) { return extreme(at, 1); }
-EARL_GETTER(first_time) { return earl_time_cell(at->trace, arrival(at->trace, first(at))); }
+EARL_GETTER(complete) { return survey(at).present == size(at); }
+EARL_GETTER(first) { return survey(at).first; }
+EARL_GETTER(last) { return survey(at).last; }
+EARL_GETTER(first_time) { return earl_time_cell(at->trace, survey(at).from.ticks); }
+EARL_GETTER(bytes) { return survey(at).bytes; }
 
 EARL_GETTER(duration) {
-  int64_t from = arrival(at->trace, at->id), to = from;
-  for (members m = members_of(at); next_member(&m);) {
-    from = earl_min(from, arrival(at->trace, m.part));
-    to = earl_max(to, departure(at->trace, m.part));
-  }
-  return to - from;
-}
-
-EARL_GETTER(bytes) {
-  int64_t sum = 0;
-  for (members m = members_of(at); next_member(&m);) {
-    int64_t sent = field_of(at->trace, m.part, SENT);
-    if (sent != EARL_NIL) sum += sent;
-  }
-  return sum;
+  earl_survey whole = survey(at);
+  return whole.to.ticks - whole.from.ticks;
 }
 
 static const earl_field collective_members[] = {

@@ -30,16 +30,6 @@ void earl_def_list_items(const earl_reading *at, earl_list *list) {
                     earl_recorded_cell(at->trace, earl_def_schemas[kind].list_type, items[i]));
 }
 
-void earl_def_list_referrers(const earl_reading *at, earl_list *list) {
-  const earl_definitions *defs = &at->trace->defs;
-  earl_def_kind kind = at->member->table, own = earl_field_types[type_of(at->member)].target;
-  uint64_t id = defs->tables[own].at[earl_def_index(at, own)].id;
-  for (uint32_t i = 0; i < defs->tables[kind].count; i++) {
-    if (earl_def_values(defs, kind, i)[at->member->column] == id)
-      earl_list_add(list, earl_def_cell(at->trace, kind, i));
-  }
-}
-
 const char *earl_def_choice(const earl_field *member, earl_scope scope, size_t index) {
   (void)scope;
   return earl_enum_choice(type_of(member), index);

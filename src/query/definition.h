@@ -13,6 +13,7 @@ static inline uint32_t earl_def_index(const earl_reading *at, earl_def_kind kind
 earl_read_fn earl_def_read_field, earl_def_read_id;
 void earl_def_list_items(const earl_reading *at, earl_list *list);
 void earl_def_list_referrers(const earl_reading *at, earl_list *list);
+EARL_NODISCARD earl_error *earl_def_prepare_referrers(earl_scope scope);
 const char *earl_def_choice(const earl_field *member, earl_scope scope, size_t index);
 size_t earl_def_count(const earl_type *type, const earl_trace *trace);
 
@@ -39,7 +40,8 @@ size_t earl_def_count(const earl_type *type, const earl_trace *trace);
 
 /** The definitions of `KIND`, which are of `type`, whose `field` names this one. */
 #define EARL_DEF_REFERRERS(type, KIND, field) \
-  EARL_LINKS(type, earl_def_list_referrers), EARL_DEF_AT(KIND, field)
+  EARL_LINKS(type, earl_def_list_referrers), .prepare = earl_def_prepare_referrers, \
+  EARL_DEF_AT(KIND, field)
 
 /** Defines a type. Its members follow the description. */
 #define EARL_DEF_TYPE(type, KIND, description, ...) \

@@ -1,7 +1,7 @@
 /* The types "event" and "visit", which share their ids and some getters. */
-#include "link/groups.h"
+#include "query/collective.h"
 #include "query/message.h"
-#include "query/order.h"
+
 #include "query/recorded.h"
 #include "query/value.h"
 
@@ -116,7 +116,7 @@ static const earl_field event_members[] = {
     {"send", "On a receive, its send; on a send, itself.", EARL_LINK(event, send)},
     {"recv", "On a send, its receive; on a receive, itself.", EARL_LINK(event, recv)},
     {"collective", "The collective operation that it begins or ends.",
-     EARL_LINK(collective, collective)},
+     EARL_LINK(collective, collective), .prepare = earl_surveys_prepare},
     {"participant", "Its location's part in that operation.", EARL_LINK(participant, participant)},
     {"team", "The innermost team of threads that holds it, from fork to join.",
      EARL_LINK(team, team)},

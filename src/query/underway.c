@@ -1,9 +1,8 @@
 /* The messages and collective operations that are under way at an event. Each location has a binary
  * tree over its rows, whose nodes bound the times of the rows below them. Rows are nearly in time
  * order, so a search visits little more than what it finds. */
-#include "link/groups.h"
+#include "query/collective.h"
 #include "query/message.h"
-#include "query/order.h"
 
 #include <earl/event.h>
 
@@ -44,18 +43,9 @@ static span span_of_send(const earl_trace *trace, earl_id row) {
 
 /* Only the leader's row stands for the instance. */
 static span span_of_collective(const earl_trace *trace, earl_id row) {
-  span whole = {never, ever, row};
-  uint32_t size = earl_meeting_leader(trace, row) == row ? earl_meeting_size(trace, row) : 0;
-  for (uint32_t position = 0; position < size; position++) {
-    earl_id member = earl_meeting_member(trace, row, position);
-    if (member == EARL_NIL) continue;
-    const earl_meeting_part *part = earl_meeting_at(trace, member);
-    earl_moment start = earl_moment_of(trace, earl_id_make(earl_id_location(member), part->begin));
-    earl_moment stop = earl_moment_of(trace, earl_id_make(earl_id_location(member), part->end));
-    if (earl_moment_before(start, whole.start)) whole.start = start;
-    if (earl_moment_before(whole.stop, stop)) whole.stop = stop;
-  }
-  return whole;
+  if (earl_meeting_leader(trace, row) != row) return (span){never, ever, row};
+  earl_survey whole = earl_survey_of(trace, row);
+  return (span){whole.from, whole.to, row};
 }
 
 static span span_of(const earl_trace *trace, subject what, earl_id row) {
@@ -97,6 +87,7 @@ static void destroy_forest(void *data) {
 }
 
 static earl_error *build_forest(const earl_trace *trace, void **ret) {
+  EARL_TRY(earl_surveys_prepare((earl_scope){.trace = trace}));
   forest *f = calloc(1, sizeof *f);
   if (!f) return &earl_error_nomem;
   f->trace = trace;

@@ -279,6 +279,33 @@ Sim.test("each member's n-th part makes one instance", { ranks = 4, threads = 2 
   end
 end)
 
+Sim.test(
+  "each member of a large instance sees the whole",
+  { ranks = 40, ties = true },
+  function(sim)
+    for _ = 1, 3 do
+      local waiting, starts = table.move(sim.threads, 1, 40, 1, {}), {}
+      while #waiting > 0 do
+        local thread = Sim.take(waiting)
+        starts[thread.rank + 1] = sim:emit(thread, "mpi_collective_begin")
+      end
+      local last = starts[1]
+      for _, start in ipairs(starts) do
+        last = start.ticks > last.ticks and start or last
+        sim:emit(
+          start.thread,
+          "mpi_collective_end",
+          { communicator = sim.run.world, bytes_sent = 2 }
+        )
+      end
+      for _, start in ipairs(starts) do
+        start.is["collective.last.start"], start.is["collective.bytes"] = last, 80
+      end
+    end
+    sim:check({}):close()
+  end
+)
+
 Sim.test("a probe finds the message that is received next", { ranks = 2 }, function(sim)
   local sender, receiver = sim.threads[1], sim.threads[2]
   for request = 1, 30 do
