@@ -1,5 +1,5 @@
-/* Builds the order in four bytes per event. Sampled events cut it into blocks that fit the cache,
- * and each block is sorted by itself. */
+/* Builds the order in four bytes per event, and its inverse in four more. Sampled events cut it
+ * into blocks that fit the cache, and each block is sorted by itself. */
 #include "query/order.h"
 
 #include <earl/event.h>
@@ -15,7 +15,7 @@ enum {
 
 /* A location's events in a block. Laid end to end, the runs give each event of it an offset. */
 typedef struct {
-  uint32_t offset, location, first;
+  uint32_t location, first, offset;
 } run;
 
 typedef struct {
@@ -88,7 +88,7 @@ static earl_error *gather(const earl_trace *trace, block *b, const block *next, 
     uint32_t end = next ? events_before(trace, location, next->start) : earl_event_count(l);
     b->position += first;
     if (first == end) continue;
-    EARL_TRY(earl_vec_push(&b->runs, ((run){(uint32_t)found->count, location, first})));
+    EARL_TRY(earl_vec_push(&b->runs, ((run){location, first, (uint32_t)found->count})));
     EARL_TRY(earl_vec_reserve(found, end - first));
     uint32_t offset = (uint32_t)found->count;
     for (uint32_t i = first; i < end; i++, offset++)
@@ -154,14 +154,16 @@ static earl_error *build_order(const earl_trace *trace, void **ret) {
   return NULL;
 }
 
-earl_error *earl_order_prepare(earl_scope scope) {
-  return earl_trace_build(scope.trace, EARL_LAZY_ORDER, build_order, destroy_order);
+static earl_error *prepare_order(const earl_trace *trace) {
+  return earl_trace_build(trace, EARL_LAZY_ORDER, build_order, destroy_order);
 }
 
 /* The event that comes `rank`-th in a block, from 0. */
 static earl_id event_in(const order *o, const block *b, uint64_t rank) {
   uint32_t offset = o->offsets.at[b->position + rank];
-  const run *r = &b->runs.at[earl_rows_before(&b->runs, offset + 1) - 1];
+  const run *r = b->runs.at;
+  for (size_t count = b->runs.count; count > 1; count -= count / 2)
+    r += r[count / 2].offset <= offset ? count / 2 : 0;
   return earl_id_make(r->location, r->first + (offset - r->offset));
 }
 
@@ -170,7 +172,7 @@ earl_error *earl_event_at(const earl_trace *trace, uint64_t position, earl_id *r
     return earl_error_create(EARL_ERR_ARGUMENT,
                              "there is no event %" PRIu64 " in a trace of %" PRIu64 " events",
                              position, trace->facts.event_count);
-  EARL_TRY(earl_order_prepare((earl_scope){.trace = trace}));
+  EARL_TRY(prepare_order(trace));
   const order *o = trace->lazy[EARL_LAZY_ORDER].data;
   const block *b = o->blocks.at;
   for (size_t count = o->blocks.count; count > 1; count -= count / 2)
@@ -179,18 +181,54 @@ earl_error *earl_event_at(const earl_trace *trace, uint64_t position, earl_id *r
   return NULL;
 }
 
+/* By a block's position plus an offset: that event's rank in the block. */
+typedef EARL_VEC(uint32_t) ranks;
+
+typedef struct {
+  const order *order;
+  ranks *ranks;
+} inverting;
+
+static earl_error *invert_block(void *context, size_t task, earl_worker *worker) {
+  (void)worker;
+  const inverting *job = context;
+  const block *b = &job->order->blocks.at[task];
+  for (uint32_t rank = 0; rank < b->count; rank++)
+    job->ranks->at[b->position + job->order->offsets.at[b->position + rank]] = rank;
+  return NULL;
+}
+
+static void destroy_ranks(void *data) {
+  earl_vec_free(data);
+  free(data);
+}
+
+static earl_error *build_ranks(const earl_trace *trace, void **ret) {
+  EARL_TRY(prepare_order(trace));
+  inverting job = {trace->lazy[EARL_LAZY_ORDER].data, calloc(1, sizeof(ranks))};
+  if (!job.ranks) return &earl_error_nomem;
+  job.ranks->space = trace->job.space;
+  earl_error *error = earl_vec_resize(job.ranks, trace->facts.event_count);
+  if (!error)
+    error = earl_parallel_for(&trace->job, "ordering", job.order->blocks.count, invert_block, &job);
+  if (error) return destroy_ranks(job.ranks), error;
+  *ret = job.ranks;
+  return NULL;
+}
+
+earl_error *earl_order_prepare(earl_scope scope) {
+  return earl_trace_build(scope.trace, EARL_LAZY_RANKS, build_ranks, destroy_ranks);
+}
+
 uint64_t earl_order_position(const earl_trace *trace, earl_id event) {
   const order *o = trace->lazy[EARL_LAZY_ORDER].data;
   const earl_moment moment = earl_moment_of(trace, event);
   const block *b = o->blocks.at;
   for (size_t count = o->blocks.count; count > 1; count -= count / 2)
     b += earl_moment_before(moment, b[count / 2].start) ? 0 : count / 2;
-  uint32_t rank = 0;
-  for (uint32_t count = b->count; count > 1; count -= count / 2) {
-    earl_moment middle = earl_moment_of(trace, event_in(o, b, rank + count / 2));
-    rank += earl_moment_before(moment, middle) ? 0 : count / 2;
-  }
-  return b->position + rank + 1;
+  const run *r = &b->runs.at[earl_rows_before(&b->runs, earl_id_location(event))];
+  const ranks *inverse = trace->lazy[EARL_LAZY_RANKS].data;
+  return b->position + inverse->at[b->position + r->offset + (earl_id_index(event) - r->first)] + 1;
 }
 
 earl_error *earl_event_position(const earl_trace *trace, earl_id event, uint64_t *ret) {

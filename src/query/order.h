@@ -20,8 +20,8 @@ static inline bool earl_moment_before(earl_moment a, earl_moment b) {
 /** A qsort comparison for items that start with an earl_moment. */
 int earl_moment_compare(const void *a, const void *b);
 
-/** Builds the order, unless it exists. */
+/** Builds what earl_order_position() needs, unless it exists. */
 EARL_NODISCARD earl_error *earl_order_prepare(earl_scope scope);
 
-/** The position of an event, from 1, once the order is built. */
+/** The position of an event, from 1. */
 uint64_t earl_order_position(const earl_trace *trace, earl_id event);
