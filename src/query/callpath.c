@@ -106,21 +106,22 @@ static earl_error *build_profile(const earl_trace *trace, void **ret) {
   size_t count = trace->callpaths.count;
   EARL_CLEANUP(earl_vec_free) earl_shares shares = {0};
   EARL_TRY(earl_trace_split(trace, false, &shares));
-  EARL_AUTOFREE totals *by_worker = calloc(count * trace->job.threads + 1, sizeof *by_worker);
-  EARL_AUTOFREE totals *sums = calloc(count + 1, sizeof *sums);
-  if (!by_worker || !sums) return &earl_error_nomem;
-  profiling context = {trace, shares.at, by_worker};
+  EARL_AUTOVEC(totals) by_worker = {.space = trace->job.space};
+  EARL_TRY(earl_vec_fill(&by_worker, count * trace->job.threads + 1, 0));
+  profiling context = {trace, shares.at, by_worker.at};
   EARL_TRY(earl_parallel_for(&trace->job, "profiling", shares.count, profile_share, &context));
+  totals *sums = calloc(count + 1, sizeof *sums);
+  if (!sums) return &earl_error_nomem;
   for (size_t i = count; i--;) {
     for (size_t worker = 0; worker < trace->job.threads; worker++) {
-      sums[i].visits += by_worker[worker * count + i].visits;
-      sums[i].exclusive += by_worker[worker * count + i].exclusive;
+      sums[i].visits += by_worker.at[worker * count + i].visits;
+      sums[i].exclusive += by_worker.at[worker * count + i].exclusive;
     }
     sums[i].inclusive += sums[i].exclusive;
     uint32_t parent = trace->callpaths.at[i].parent;
     if (parent != EARL_NONE) sums[parent].inclusive += sums[i].inclusive;
   }
-  *ret = EARL_TAKE(sums);
+  *ret = sums;
   return NULL;
 }
 
