@@ -5,7 +5,7 @@ local H = require "harness"
 local unlike = {
   ["*"] = {
     "^omp_limited_parallelism",
-    "_impact$",
+    "_impact",
     "_path_activities$",
     "_partition_imbalance$",
     "^imbalance_%a+_",
