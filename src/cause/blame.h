@@ -33,11 +33,13 @@ static inline earl_blame *earl_blame_of(const earl_result *result) { return resu
 EARL_NODISCARD earl_error *earl_blame_require(const earl_result *result);
 
 /** Fills the legs, and adds the metric `critical_path`. */
-EARL_NODISCARD earl_error *earl_find_critical_path(earl_blame *blame, earl_result *result);
+EARL_NODISCARD earl_error *earl_find_critical_path(earl_blame *blame, earl_result *result,
+                                                   earl_pace *pace);
 
 /** Adds its child, "critical_path_imbalance". */
 EARL_NODISCARD earl_error *earl_find_critical_imbalance(const earl_blame *blame,
-                                                        earl_result *result, earl_causes causes);
+                                                        earl_result *result, earl_causes causes,
+                                                        earl_pace *pace);
 
 /** Adds the metrics of the delay costs, and fills `kinds` and `delay`. `order` is that of
  *  earl_sync_order(). */

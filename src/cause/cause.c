@@ -11,12 +11,26 @@ static void destroy_blame(void *data) {
   free(blame);
 }
 
-static earl_error *find_sync_points(earl_sync *sync, const earl_result *result, earl_causes causes,
-                                    earl_ids *order) {
-  EARL_CLEANUP(earl_peers_deinit) earl_peers peers = {0};
-  EARL_TRY(earl_sync_init(sync, &peers, result, causes));
-  EARL_TRY(earl_sync_find_intervals(sync, &peers));
-  return earl_sync_order(sync, &peers, order);
+typedef struct {
+  earl_result *result;
+  earl_causes causes;
+  earl_peers peers;
+  earl_ids order;
+} search;
+
+static void search_deinit(search *s) {
+  earl_peers_deinit(&s->peers);
+  earl_vec_free(&s->order);
+}
+
+/* Two serial steps side by side. One adds metrics, and the other reads only the waits. */
+static earl_error *walk_backwards(void *context, size_t task, earl_worker *worker) {
+  search *s = context;
+  earl_blame *blame = earl_blame_of(s->result);
+  earl_pace pace = {.worker = worker};
+  if (task) return earl_sync_order(&blame->sync, &s->peers, &pace, &s->order);
+  EARL_TRY(earl_find_critical_path(blame, s->result, &pace));
+  return earl_find_critical_imbalance(blame, s->result, s->causes, &pace);
 }
 
 earl_error *earl_cause_run(earl_result *result, earl_causes causes) {
@@ -24,11 +38,13 @@ earl_error *earl_cause_run(earl_result *result, earl_causes causes) {
   earl_blame *blame = calloc(1, sizeof *blame);
   if (!blame) return &earl_error_nomem;
   result->causes = (earl_attachment){blame, destroy_blame};
-  EARL_CLEANUP(earl_vec_free) earl_ids order = {.space = result->trace->job.space};
-  EARL_TRY(find_sync_points(&blame->sync, result, causes, &order));
-  EARL_TRY(earl_find_critical_path(blame, result));
-  EARL_TRY(earl_find_critical_imbalance(blame, result, causes));
-  EARL_TRY(earl_find_delay_costs(blame, result, &order));
+  const earl_job *job = &result->trace->job;
+  EARL_CLEANUP(search_deinit) search s = {result, causes, .order.space = job->space};
+  EARL_TRY(earl_sync_init(&blame->sync, &s.peers, result, causes));
+  EARL_TRY(earl_sync_find_intervals(&blame->sync, &s.peers));
+  EARL_TRY(earl_parallel_for(job, "tracing the critical path", 2, walk_backwards, &s));
+  earl_peers_deinit(&s.peers);
+  EARL_TRY(earl_find_delay_costs(blame, result, &s.order));
   return earl_find_origins(blame, result);
 }
 

@@ -164,8 +164,7 @@ static earl_error *add_hop(tracer *t, place *at, uint32_t row, earl_pace *pace) 
   return is_device ? add_excursion(t, wait, cause, pace) : NULL;
 }
 
-static earl_error *trace_back(void *context, earl_pace *pace) {
-  tracer *t = context;
+static earl_error *trace_back(tracer *t, earl_pace *pace) {
   for (place at = find_end(t->blame->sync.trace); at.location != EARL_NONE;) {
     uint32_t row = find_exit(t, at);
     EARL_TRY(row == EARL_NONE ? add_first_leg(t, &at, pace) : add_hop(t, &at, row, pace));
@@ -190,13 +189,13 @@ static earl_error *arrange_legs(earl_blame *blame) {
   return NULL;
 }
 
-earl_error *earl_find_critical_path(earl_blame *blame, earl_result *result) {
+earl_error *earl_find_critical_path(earl_blame *blame, earl_result *result, earl_pace *pace) {
   const earl_trace *trace = result->trace;
   blame->legs.by_time.space = blame->legs.by_location.space = trace->job.space;
   EARL_CLEANUP(tracer_deinit) tracer t = {blame, .ticks = earl_ledger_empty(trace, 1)};
   EARL_TRY(earl_vec_fill(&t.reached, trace->locations.count, 0xFF));
   EARL_TRY(earl_profile_init(&t.profile, trace));
-  EARL_TRY(earl_run_paced(&trace->job, "tracing the critical path", trace_back, &t));
+  EARL_TRY(trace_back(&t, pace));
   EARL_TRY(arrange_legs(blame));
   earl_metric *metric,
       model = {.name = "critical_path",

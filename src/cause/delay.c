@@ -1,10 +1,13 @@
-/* Delay costs. The waits are taken a round at a time: all workers find their delays, which needs
- * only the trace, and then one settles them in order, which needs what later waits have left. */
+/* Delay costs. The waits are taken a round at a time. Finding their delays needs only the trace, so
+ * all workers share it. Settling them needs what later waits have left, so one worker does it in
+ * order, while the others are at the next round. */
 #include "cause/costs.h"
 #include "cause/heirs.h"
 #include "cause/profile.h"
 
-enum { TASK_WAITS = 512, ROUND_TASKS = 32, LOOKAHEAD = 4 };
+#include <math.h>
+
+enum { TASK_WAITS = 512, ROUND_TASKS = 48, LOOKAHEAD = 4 };
 
 typedef struct {
   uint32_t callpath;
@@ -27,11 +30,11 @@ typedef struct {
 typedef struct {
   const earl_sync *sync;
   const earl_ids *order;
-  size_t round_start;
+  size_t round; /* The one whose delays are being found. */
   earl_costs costs;
   earl_heirs heirs;                  /* A rate for each slot, and then the share that propagates. */
   EARL_VEC(earl_contrast) contrasts; /* By worker. */
-  bundle bundles[ROUND_TASKS];
+  bundle bundles[2 * ROUND_TASKS];   /* For two rounds, in turn. */
   EARL_VEC(double) rates;
 } court;
 
@@ -40,7 +43,7 @@ static void court_deinit(court *c) {
   earl_vec_free(&c->heirs.rates);
   EARL_EACH (contrast, c->contrasts) earl_contrast_deinit(contrast);
   earl_vec_free(&c->contrasts);
-  for (size_t i = 0; i < ROUND_TASKS; i++) {
+  for (size_t i = 0; i < EARL_COUNT(c->bundles); i++) {
     earl_vec_free(&c->bundles[i].claims);
     earl_vec_free(&c->bundles[i].delays);
   }
@@ -80,22 +83,25 @@ static earl_error *add_claim(const court *c, earl_id id, earl_contrast *contrast
   return earl_vec_push(&into->claims, made);
 }
 
-static earl_error *find_claims(void *context, size_t task, earl_worker *worker) {
-  court *c = context;
+static bundle *bundle_of(court *c, size_t round, size_t task) {
+  return &c->bundles[round % 2 * ROUND_TASKS + task];
+}
+
+static earl_error *find_claims(court *c, size_t task, earl_worker *worker) {
   earl_contrast *contrast = &c->contrasts.at[worker->index];
   if (!contrast->cause.ticks) EARL_TRY(earl_contrast_init(contrast, c->sync->trace));
   earl_contrast own = *contrast; /* Copies, since neighbours in an array share a cache line. */
-  bundle filled = c->bundles[task];
+  bundle filled = *bundle_of(c, c->round, task);
   filled.claims.count = filled.delays.count = 0;
   earl_pace pace = {.worker = worker};
   earl_error *error = NULL;
-  size_t first = c->round_start + task * TASK_WAITS;
+  size_t first = (c->round * ROUND_TASKS + task) * TASK_WAITS;
   for (size_t i = first; !error && i < first + TASK_WAITS && i < c->order->count; i++) {
     if (i + 2 * LOOKAHEAD < c->order->count)
       earl_contrast_prefetch(c->sync, c->order->at[i + LOOKAHEAD], c->order->at[i + 2 * LOOKAHEAD]);
     error = add_claim(c, c->order->at[i], &own, &filled, &pace);
   }
-  c->bundles[task] = filled;
+  *bundle_of(c, c->round, task) = filled;
   *contrast = own;
   return error;
 }
@@ -138,7 +144,7 @@ static earl_error *settle(court *c, earl_id id, const claim *wait, const delay *
   double spread = rule->capped && length > total ? length : total;
   if (rule->suffix) {
     double share = total > 0 ? (double)wait->waited / spread : 0;
-    EARL_TRY(classify(c, earl_id_location(id), wait, share, *propagating < 1 ? *propagating : 1));
+    EARL_TRY(classify(c, earl_id_location(id), wait, share, fmin(1, *propagating)));
   }
   if (total <= 0) return NULL;
   for (size_t slot = 0; slot < costs->slot_count; slot++) rates[slot] *= length / total;
@@ -156,9 +162,28 @@ static earl_error *settle_bundle(court *c, const bundle *from, const earl_id *id
   for (size_t i = 0; i < from->claims.count; i++) {
     const claim *wait = &from->claims.at[i];
     if (c->costs.slots.at[wait->pattern] == EARL_NONE) continue;
+    if (i + LOOKAHEAD < from->claims.count)
+      earl_heirs_prefetch(&c->heirs, earl_sync_number(c->sync, ids[i + LOOKAHEAD]));
     EARL_TRY(settle(c, ids[i], wait, delays));
     delays += wait->delay_count;
     EARL_TRY(earl_pace_spend(pace, 16 + wait->delay_count));
+  }
+  return NULL;
+}
+
+static size_t tasks_of(const court *c, size_t round) {
+  const size_t all = (c->order->count + TASK_WAITS - 1) / TASK_WAITS, before = round * ROUND_TASKS;
+  return all > before ? (size_t)earl_min(ROUND_TASKS, (int64_t)(all - before)) : 0;
+}
+
+/* Task 0 settles the round before. */
+static earl_error *run_task(void *context, size_t task, earl_worker *worker) {
+  court *c = context;
+  if (task) return find_claims(c, task - 1, worker);
+  earl_pace pace = {.worker = worker};
+  for (size_t i = 0; c->round && i < tasks_of(c, c->round - 1); i++) {
+    const earl_id *ids = c->order->at + ((c->round - 1) * ROUND_TASKS + i) * TASK_WAITS;
+    EARL_TRY(settle_bundle(c, bundle_of(c, c->round - 1, i), ids, &pace));
   }
   return NULL;
 }
@@ -167,15 +192,11 @@ static earl_error *hold_rounds(void *context, earl_pace *pace) {
   court *c = context;
   earl_job quiet = c->sync->trace->job; /* Progress is that of all rounds together. */
   quiet.progress = NULL;
-  while (c->round_start < c->order->count) {
-    size_t tasks = (c->order->count - c->round_start + TASK_WAITS - 1) / TASK_WAITS;
-    if (tasks > ROUND_TASKS) tasks = ROUND_TASKS;
-    EARL_TRY(earl_parallel_for(&quiet, "", tasks, find_claims, c));
-    for (size_t task = 0; task < tasks; task++) {
-      EARL_TRY(settle_bundle(c, &c->bundles[task], c->order->at + c->round_start, pace));
-      c->round_start += c->bundles[task].claims.count;
-    }
-    pace->fraction = (double)c->round_start / (double)c->order->count;
+  for (; tasks_of(c, c->round ? c->round - 1 : 0); c->round++) {
+    pace->fraction =
+        fmin(1, (double)(c->round * ROUND_TASKS * TASK_WAITS) / (double)c->order->count);
+    EARL_TRY(earl_pace_spend(pace, EARL_POLL_STRIDE));
+    EARL_TRY(earl_parallel_for(&quiet, "", 1 + tasks_of(c, c->round), run_task, c));
   }
   return NULL;
 }
@@ -183,7 +204,7 @@ static earl_error *hold_rounds(void *context, earl_pace *pace) {
 earl_error *earl_find_delay_costs(earl_blame *blame, earl_result *result, const earl_ids *order) {
   const earl_job *job = &result->trace->job;
   EARL_CLEANUP(court_deinit) court c = {.sync = &blame->sync, .order = order};
-  for (size_t i = 0; i < ROUND_TASKS; i++) c.bundles[i].delays.space = job->space;
+  for (size_t i = 0; i < EARL_COUNT(c.bundles); i++) c.bundles[i].delays.space = job->space;
   EARL_TRY(earl_costs_init(&c.costs, c.sync));
   EARL_TRY(earl_costs_charge_idle(&c.costs, c.sync));
   EARL_TRY(earl_heirs_init(&c.heirs, c.sync->sides.count, c.costs.slot_count + 1, job->space));

@@ -30,6 +30,10 @@ void earl_heirs_bequeath(earl_heirs *heirs, size_t first, size_t end, const doub
   }
 }
 
+void earl_heirs_prefetch(const earl_heirs *heirs, size_t number) {
+  __builtin_prefetch(node_at(heirs, 0, number));
+}
+
 void earl_heirs_collect(const earl_heirs *heirs, size_t number, double *rates) {
   for (size_t i = 0; i < heirs->width; i++) rates[i] = 0;
   for (unsigned level = 0; level < heirs->levels_used; level++, number /= FAN)

@@ -23,5 +23,8 @@ EARL_NODISCARD earl_error *earl_heirs_init(earl_heirs *heirs, size_t count, size
 /** Leaves `rates` to the waits with the numbers `first` to `end` - 1. */
 void earl_heirs_bequeath(earl_heirs *heirs, size_t first, size_t end, const double *rates);
 
+/** Starts loading what a wait has inherited. */
+void earl_heirs_prefetch(const earl_heirs *heirs, size_t number);
+
 /** Gets all that was left to a wait. */
 void earl_heirs_collect(const earl_heirs *heirs, size_t number, double *rates);

@@ -22,8 +22,7 @@ static void add_work(survey *s, const char *name, double factor) {
   EARL_EACH (row, metric->rows) s->paths.at[row->callpath].work += factor * row->sum;
 }
 
-static earl_error *take_waits(void *context, earl_pace *pace) {
-  survey *s = context;
+static earl_error *take_waits(survey *s, earl_pace *pace) {
   for (size_t i = 0; i < s->sync->trace->locations.count; i++) {
     EARL_EACH (wait, s->sync->result->waits.at[i]) {
       int64_t length = earl_sync_length(s->sync, wait);
@@ -36,7 +35,7 @@ static earl_error *take_waits(void *context, earl_pace *pace) {
   return NULL;
 }
 
-static earl_error *survey_work(survey *s, earl_causes causes) {
+static earl_error *survey_work(survey *s, earl_causes causes, earl_pace *pace) {
   /* Scalasca makes no sync points of these waits, but does not take them for work here either. */
   static const char *const unfollowed[] = {"mpi_earlyscan", "omp_lock_contention_critical",
                                            "omp_lock_contention_api"};
@@ -45,7 +44,7 @@ static earl_error *survey_work(survey *s, earl_causes causes) {
   add_work(s, "omp_ordered", -1);
   for (size_t i = 0; causes == EARL_CAUSES_SCALASCA && i < EARL_COUNT(unfollowed); i++)
     add_work(s, unfollowed[i], -1);
-  return earl_run_paced(&s->sync->trace->job, "weighing the critical path", take_waits, s);
+  return take_waits(s, pace);
 }
 
 static void sum_subtrees(survey *s) {
@@ -58,12 +57,12 @@ static void sum_subtrees(survey *s) {
 }
 
 earl_error *earl_find_critical_imbalance(const earl_blame *blame, earl_result *result,
-                                         earl_causes causes) {
+                                         earl_causes causes, earl_pace *pace) {
   const earl_trace *trace = result->trace;
   EARL_CLEANUP(survey_deinit) survey s = {.sync = &blame->sync};
   EARL_TRY(earl_vec_fill(&s.paths, trace->callpaths.count, 0));
   EARL_EACH (row, blame->critical_path->rows) s.paths.at[row->callpath].critical = row->sum;
-  EARL_TRY(survey_work(&s, causes));
+  EARL_TRY(survey_work(&s, causes, pace));
   sum_subtrees(&s);
   EARL_AUTOVEC(earl_charge) charges = {.space = trace->job.space};
   EARL_EACH (row, blame->critical_path->rows) {

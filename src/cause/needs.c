@@ -7,6 +7,9 @@
 /* From this length on, MPI libraries do not buffer a message for a receive that is yet to come. */
 enum { RENDEZVOUS_BYTES = 1 << 16 };
 
+/* Below this length they all do. */
+enum { EAGER_BYTES = 1 << 10 };
+
 enum { ROWS_AHEAD = 16 };
 
 /* OTF2's collective operations. */
@@ -32,6 +35,8 @@ static inline uint32_t next_row_raw(const void *rows, size_t size, uint32_t coun
 }
 
 static uint64_t bytes_of(const earl_location *l, uint32_t send) {
+  const size_t word = l->data.at[send] / EARL_PACKED_FORMS + 4 * ROWS_AHEAD;
+  if (word < l->words.count) __builtin_prefetch(&l->words.at[word]);
   return earl_plain_field(l, send, EARL_AT(MpiSend, bytes));
 }
 
@@ -119,11 +124,8 @@ static earl_need need_of_send(earl_need_finder *f, uint32_t send, uint32_t done)
   uint32_t row = next_row(&f->l->sends, send, &f->send_hint), call = f->l->link.at[done];
   earl_id receive = row == EARL_NONE ? EARL_NIL : f->l->send_peers.at[row];
   if (receive == EARL_NIL || call == EARL_NONE) return no_need;
-  if (row + ROWS_AHEAD < f->l->sends.count) {
+  if (row + ROWS_AHEAD < f->l->sends.count)
     __builtin_prefetch(&f->l->send_peers.at[row + ROWS_AHEAD]);
-    __builtin_prefetch(
-        &f->l->words.at[f->l->data.at[f->l->sends.at[row + 4].event] / EARL_PACKED_FORMS]);
-  }
   const earl_location *receiver = earl_location_of(f->trace, receive);
   earl_end end = receiver->receives.at[earl_id_index(receive)];
   uint32_t posting = end.request == end.event ? end.event - 1 : end.request;
@@ -135,9 +137,16 @@ static earl_need need_of_send(earl_need_finder *f, uint32_t send, uint32_t done)
                : no_need;
 }
 
+/* If a call completes several requests, it was not a short send that it waited for. */
 static earl_need need_of_completion(earl_need_finder *f, uint32_t event) {
   uint32_t row = next_row(&f->l->requests, event, &f->request_hint);
-  return row == EARL_NONE ? no_need : need_of_send(f, f->l->requests.at[row].value, event);
+  if (row == EARL_NONE) return no_need;
+  const uint32_t send = f->l->requests.at[row].value;
+  bool has_company =
+      earl_kind_completes(f->l->kind.at[event - 1]) ||
+      (event + 1 < earl_event_count(f->l) && earl_kind_completes(f->l->kind.at[event + 1]));
+  if (has_company && bytes_of(f->l, send) < EAGER_BYTES && !is_synchronous(f, send)) return no_need;
+  return need_of_send(f, send, event);
 }
 
 static uint32_t root_position(const earl_need_finder *f, earl_id part, uint32_t end) {

@@ -76,15 +76,8 @@ static void step(walker *w) {
   at->row--;
 }
 
-static earl_error *walk(void *context, earl_pace *pace) {
-  walker *w = context;
-  for (uint32_t location = 0; location < w->cursors.count; location++) {
-    for (ask_for(w, location, 0); w->stack.count; step(w)) EARL_TRY(earl_pace_spend(pace, 8));
-  }
-  return NULL;
-}
-
-earl_error *earl_sync_order(const earl_sync *sync, const earl_peers *peers, earl_ids *ret) {
+earl_error *earl_sync_order(const earl_sync *sync, const earl_peers *peers, earl_pace *pace,
+                            earl_ids *ret) {
   const size_t locations = sync->trace->locations.count;
   EARL_CLEANUP(walker_deinit) walker w = {sync, peers, ret, .listed.space = ret->space};
   EARL_TRY(earl_vec_reserve(ret, sync->sides.count));
@@ -95,5 +88,8 @@ earl_error *earl_sync_order(const earl_sync *sync, const earl_peers *peers, earl
     w.cursors.at[i] = (cursor){(uint32_t)sync->result->waits.at[i].count,
                                peers->first_point.at[i + 1], 0, EARL_NONE};
   }
-  return earl_run_paced(&sync->trace->job, "ordering waits", walk, &w);
+  for (uint32_t i = 0; i < locations; i++) {
+    for (ask_for(&w, i, 0); w.stack.count; step(&w)) EARL_TRY(earl_pace_spend(pace, 8));
+  }
+  return NULL;
 }

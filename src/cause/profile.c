@@ -24,32 +24,61 @@ void earl_profile_clear(earl_profile *profile) {
   profile->count = 0;
 }
 
-/* Whether no event from `first` to `last` is stretched or outside the window, and the lower halves
- * of their timestamps tell their distances. */
+/* The number of stretches before an event. They are spread about evenly, so the search starts from
+ * a guess, and mostly stays in one cache line. */
+static uint32_t stretches_before(const earl_location *l, uint32_t event) {
+  const uint32_t count = (uint32_t)l->stretches.count, reach = 4;
+  if (!count) return 0;
+  const uint32_t guess = (uint32_t)((uint64_t)event * count / earl_event_count(l));
+  const earl_stretch *rows = l->stretches.at;
+  uint32_t low = guess >= reach && rows[guess - reach].event < event ? guess - reach : 0;
+  uint32_t high =
+      count - guess > reach && rows[guess + reach].event >= event ? guess + reach : count;
+  return earl_rows_before_raw(rows, sizeof *rows, low, high, event);
+}
+
+static uint32_t stretched_event(const earl_location *l, uint32_t row) {
+  return row < l->stretches.count ? l->stretches.at[row].event : EARL_NONE;
+}
+
+/* Whether the window cuts nothing from `first` to `last`, and the lower halves of the timestamps
+ * tell their distances. */
 static bool is_plain(const earl_result *result, const earl_location *l, uint32_t first,
                      uint32_t last) {
+  const earl_facts *facts = &result->trace->facts;
   const int64_t start = earl_ticks(l, first), stop = earl_ticks(l, last);
-  if (start < result->from || stop > result->to || stop - start > UINT32_MAX) return false;
-  uint32_t row = earl_rows_before(&l->stretches, first);
-  return row == l->stretches.count || l->stretches.at[row].event > last;
+  if (stop - start > UINT32_MAX) return false;
+  if (l->stretches.count)
+    return result->from <= facts->first_ticks && result->to >= facts->last_ticks;
+  return result->from <= start && result->to >= stop;
 }
 
 /* The walk of store/walk.h for plain events, at a third of its cost: most of the time that root
  * causes take is spent here. It goes on for as long as a region is open, and returns how far. */
-static uint32_t add_plain_walk(earl_profile *profile, const earl_location *l, uint32_t first,
-                               uint32_t last) {
+static uint32_t add_plain_walk(earl_profile *profile, const earl_trace *trace,
+                               const earl_location *l, uint32_t first, uint32_t last) {
   const uint8_t *kinds = l->kind.at;
   const uint32_t *data = l->data.at, *low = l->clock.low.at, *callpaths = l->callpaths.at;
   earl_profile sums = *profile; /* A copy stays in registers, since no store can alias it. */
-  uint32_t enter = earl_open_after(l, first);
+  const int64_t start = earl_ticks(l, first);
+  uint32_t enter = earl_open_after(l, first), row = stretches_before(l, first);
+  int64_t since =
+      stretched_event(l, row) == first ? earl_ticks_of(trace, l->stretches.at[row++].as) : start;
+  uint32_t stretched = stretched_event(l, row);
   for (uint32_t event = first + 1; event <= last && enter != EARL_NONE; event++) {
     const unsigned kind = kinds[event];
     if (kind != EARL_KIND_ENTER && kind != EARL_KIND_LEAVE) {
       if (EARL_UNLIKELY(kind >= EARL_KIND_CALLING_CONTEXT_ENTER)) break;
       continue;
     }
-    earl_profile_add(&sums, callpaths[data[enter]], low[event] - low[first]);
+    int64_t ticks = start + (uint32_t)(low[event] - (uint32_t)start);
+    if (EARL_UNLIKELY(event == stretched)) {
+      ticks = earl_ticks_of(trace, l->stretches.at[row].as);
+      stretched = stretched_event(l, ++row);
+    }
+    earl_profile_add(&sums, callpaths[data[enter]], earl_max(0, ticks - since));
     enter = kind == EARL_KIND_ENTER ? event : data[event];
+    since = ticks;
     first = event;
   }
   profile->count = sums.count;
@@ -59,7 +88,8 @@ static uint32_t add_plain_walk(earl_profile *profile, const earl_location *l, ui
 __attribute__((flatten)) static void add_walk(earl_profile *profile, const earl_result *result,
                                               const earl_location *l, uint32_t first,
                                               uint32_t last) {
-  if (is_plain(result, l, first, last)) first = add_plain_walk(profile, l, first, last);
+  if (is_plain(result, l, first, last))
+    first = add_plain_walk(profile, result->trace, l, first, last);
   if (first == last) return;
   for (earl_walk w = earl_walk_start(result->trace, l, first, last); earl_walk_next(&w);)
     earl_profile_add(profile, l->callpaths.at[w.node], earl_windowed(result, w.from, w.to));
@@ -120,7 +150,10 @@ static earl_error *set_interval(earl_profile *profile, const earl_sync *sync, ui
   earl_profile_clear(profile);
   if (interval->resume != EARL_NIL) {
     const earl_location *l = &sync->trace->locations.at[location];
-    int64_t cut = earl_stretched_ticks(sync->trace, l, interval->since);
+    uint32_t row = stretches_before(l, interval->since);
+    int64_t cut = stretched_event(l, row) == interval->since
+                      ? earl_ticks_of(sync->trace, l->stretches.at[row].as)
+                      : earl_ticks(l, interval->since);
     earl_profile_add(profile, earl_callpath_of(l, interval->since),
                      -earl_windowed(sync->result, cut, interval->resume));
   }

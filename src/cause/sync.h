@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cause/cause.h"
+#include "cause/pace.h"
 
 /** What a pattern's rule comes to in one run. */
 typedef struct {
@@ -77,7 +78,7 @@ EARL_NODISCARD earl_error *earl_sync_find_intervals(earl_sync *sync, const earl_
 /** Lists the waits that have a length, each after all those whose cause it may have held up. Where
  *  bad clocks make that a circle, one wait of the circle comes too early. */
 EARL_NODISCARD earl_error *earl_sync_order(const earl_sync *sync, const earl_peers *peers,
-                                           earl_ids *ret);
+                                           earl_pace *pace, earl_ids *ret);
 
 /** The event at which the profiles of the waiter, or of the cause, are cut. */
 uint32_t earl_sync_waiter_cut(const earl_sync *sync, const earl_location *l, const earl_wait *wait);

@@ -105,7 +105,7 @@ static void what_does_not_exist_is_refused(void **state) {
 
 static void each_long_phase_can_be_cancelled(void **state) {
   (void)state;
-  static const char *const phases[] = {"finding intervals", "ordering waits", "costing delays",
+  static const char *const phases[] = {"finding intervals", "finding sync points", "costing delays",
                                        "tracing the critical path"};
   for (size_t i = 0; i < EARL_COUNT(phases); i++) {
     earl_result *unfinished = NULL;
