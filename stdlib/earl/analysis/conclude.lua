@@ -16,7 +16,6 @@ local M = {}
 ---@param add_figure function
 ---@param total_time number
 function M.run(result, declarations, add_finding, add_figure, total_time)
-  total_time = total_time or tonumber((select(2, pcall(result.value, result, "time")))) or 0
   ---@type earl.Conclusions
   local conclusions = {
     declarations = declarations,

@@ -98,6 +98,7 @@ end
 ---@param allowed string
 ---@return boolean
 local function fits(value, allowed)
+  if allowed == type(value) then return true end
   for word in allowed:gmatch("%S+") do
     if word == type(value) or word == "strings" and is_strings(value) then return true end
     if word == "false" and value == false or word == kinds[value] then return true end

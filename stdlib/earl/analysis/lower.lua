@@ -124,36 +124,35 @@ end
 
 local lowerings = { pattern = lower_pattern, metric = lower_metric }
 
----Returns the declared compound event that a pattern is on, if any.
----@param entry earl.Entry
+---Notes on each pattern the declared compound event that it is on, if any.
 ---@param entries earl.Entry[]
----@return earl.Compound?
-local function compound_of(entry, entries)
-  local on = entry.declared.on
-  if type(on) ~= "string" then return on end
-  for _, other in ipairs(entries) do
-    if other.kind == "compound" and other.declared.name == on then return other.declared end
+local function find_compounds(entries)
+  local by_name = {}
+  for _, entry in ipairs(entries) do
+    if entry.kind == "compound" then
+      by_name[entry.declared.name], entry.compound = entry.declared, entry.declared
+    end
+  end
+  for _, entry in ipairs(entries) do
+    local on = entry.declared.on
+    entry.compound = entry.compound or type(on) == "table" and on or by_name[on]
   end
 end
 
 ---@param entry earl.Entry
----@param entries earl.Entry[]
 ---@return boolean
-local function depends_on_trace(entry, entries)
+local function depends_on_trace(entry)
   local declared = entry.declared
   return type(declared.where) == "function"
     or type(declared.of) == "function"
-    or entry.kind == "compound"
-    or compound_of(entry, entries) ~= nil
+    or entry.compound ~= nil
 end
 
 ---@param entry earl.Entry
----@param entries earl.Entry[]
 ---@param trace earl.Trace? Only for an entry that depends on it.
 ---@param declare fun(spec: table)
-local function declare_entry(entry, entries, trace, declare)
-  local declared = entry.declared
-  local compound = entry.kind == "compound" and declared or compound_of(entry, entries)
+local function declare_entry(entry, trace, declare)
+  local declared, compound = entry.declared, entry.compound
   if compound then require("earl.analysis.compound").check(compound, assert(trace)) end
   if not lowerings[entry.kind] then return end
   local where = resolve(declared.where, entry, trace)
@@ -201,10 +200,9 @@ end
 ---@return earl.Entry[]
 function M.install(options, declare)
   local entries = library.load(options)
+  find_compounds(entries)
   for _, entry in ipairs(entries) do
-    if not depends_on_trace(entry, entries) then
-      attempt(declare_entry, entry, entries, nil, declare)
-    end
+    if not depends_on_trace(entry) then attempt(declare_entry, entry, nil, declare) end
   end
   return entries
 end
@@ -221,9 +219,10 @@ function M.prepare(entries, trace, declare)
     if entries[i].kind == "template" then attempt(expand, entries[i], entries, trace) end
   end
   library.check_names(entries)
+  find_compounds(entries)
   for _, entry in ipairs(entries) do
-    if entry.is_made or depends_on_trace(entry, entries) then
-      attempt(declare_entry, entry, entries, trace, declare)
+    if entry.is_made or depends_on_trace(entry) then
+      attempt(declare_entry, entry, trace, declare)
     end
   end
 end

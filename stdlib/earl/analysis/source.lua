@@ -12,22 +12,28 @@ local M = {}
 ---@field unit string?
 ---@field file string? Nil if it has no source, as when it was typed at the prompt.
 ---@field source string? The text of that file.
+---@field compound earl.Compound? The declared compound event that it is, or is on.
 ---@field is_made boolean? A template made it, for one run.
 ---@field position string? "FILE:LINE".
 ---@field parameters table<string, any> Its own copy.
 
----Returns "FILE:LINE" for the place where `name` is declared, or else the first line.
+---Returns "FILE:LINE" for the place where `name` is declared, or else for the file's `return`.
 ---@param file string
 ---@param source string
 ---@param name string?
 ---@return string
 local function position(file, source, name)
-  local offset = name and source:find("name%s*=%s*[\"']" .. name:gsub("%p", "%%%0") .. "[\"']")
-  offset = offset
-    or name and source:find('"' .. name .. '"', 1, true)
-    or source:find("earl%.%a+%s*[{(]")
-  local _, breaks = source:sub(1, offset or 0):gsub("\n", "")
-  return ("%s:%d"):format(file, breaks + 1)
+  local offset = name and source:find('name = "' .. name .. '"', 1, true)
+  if name and not offset and source:find(name, 1, true) then
+    local quoted = "[\"']" .. name:gsub("%p", "%%%0") .. "[\"']"
+    offset = source:find("name%s*=%s*" .. quoted) or source:find(quoted)
+  end
+  offset = offset or select(2, source:find("\nreturn", 1, true)) or 0
+  local line, next_break = 1, source:find("\n", 1, true)
+  while next_break and next_break < offset do
+    line, next_break = line + 1, source:find("\n", next_break + 1, true)
+  end
+  return ("%s:%d"):format(file, line)
 end
 
 ---Appends a declaration and those inside it, or each of an array of them.
@@ -67,7 +73,8 @@ end
 ---@param source string
 ---@return earl.Entry[]
 function M.run(file, source)
-  local code = source:gsub("^\u{FEFF}", ""):gsub("^#[^\n]*", "")
+  local start = source:match("^\u{FEFF}()") or 1
+  local code = source:sub(source:match("^#[^\n]*()", start) or start)
   local chunk, problem = load(code, "@" .. file, "t")
   if not chunk then error(problem, 0) end
   local saved_path = package.path

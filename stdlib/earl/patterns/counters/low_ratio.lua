@@ -1,6 +1,18 @@
 local counters = require "earl.counters"
 local earl = require "earl"
 
+---Returns the metric of the first of some counters that the trace has.
+---@param names string Separated by commas.
+---@param trace earl.Trace
+---@return string|false
+local function metric_of(names, trace)
+  local recorded = counters.of(trace)
+  for name in names:gmatch("[^,]+") do
+    if recorded[name] then return recorded[name].name end
+  end
+  return false
+end
+
 return {
   earl.metric {
     name = "low_ipc",
@@ -8,11 +20,15 @@ return {
     parent = "comp",
     description = "Computation on call paths where one counter over another is below `limit`.",
     advice = "Look for cache misses, long chains of dependent operations, and divisions.",
-    parameters = { numerator = "PAPI_TOT_INS", denominator = "PAPI_TOT_CYC", limit = 0.5 },
+    parameters = {
+      numerator = "PAPI_TOT_INS,instructions",
+      denominator = "PAPI_TOT_CYC,cycles",
+      limit = 0.5,
+    },
     of = function(parameters, trace)
-      local recorded = counters.of(trace)
-      local over, under = recorded[parameters.numerator], recorded[parameters.denominator]
-      return over ~= nil and under ~= nil and { "comp", over.name, under.name }
+      local over, under =
+        metric_of(parameters.numerator, trace), metric_of(parameters.denominator, trace)
+      return over and under and { "comp", over, under }
     end,
     compute = function(_, run, time, over, under)
       for i = 1, #time do

@@ -1,6 +1,7 @@
 -- Splits messages and waits by how far apart their two ends are in the system tree. What crosses no
 -- boundary is the rest of the whole, so a run on one node costs nothing here.
 
+local core = require "earl.core"
 local earl = require "earl"
 
 local waits = {
@@ -23,6 +24,15 @@ local waits = {
   "mpi_rma_comm_lock_competition",
 }
 
+---@param trace earl.Trace
+---@param level "node"|"machine"
+---@return boolean
+local function is_spread(trace, level)
+  local cache, key = core.cache(trace), level .. "_count"
+  cache[key] = cache[key] or #trace:select(trace.locations):by(level):count()
+  return cache[key] > 1
+end
+
 ---Makes the `where` for two events on different nodes of one machine, or on different machines.
 ---@param level "node"|"machine"
 ---@param here string
@@ -34,7 +44,7 @@ local function apart(level, here, there)
     if level == "node" then
       filter.except = { [here .. ".location.machine"] = { ne = there .. ".location.machine" } }
     end
-    return #trace:select(trace.locations):by(level):count() > 1 and filter
+    return is_spread(trace, level) and filter
   end
 end
 
