@@ -6,6 +6,7 @@ local M = {}
 
 ---@class earl.CounterMetric
 ---@field counter earl.Counter
+---@field records userdata[] The definitions of the records that hold it.
 ---@field name string "counter_" and the counter's name, with "_" for what a name cannot hold.
 
 ---@param trace earl.Trace
@@ -22,9 +23,10 @@ local function find(trace)
         while taken[name] do
           name = name .. "_"
         end
-        found[#found + 1] = { counter = counter, name = name }
+        found[#found + 1] = { counter = counter, name = name, records = {} }
         found[counter.name], taken[name] = found[#found], true
       end
+      if counter.name then table.insert(found[counter.name].records, row.metric) end
     end
   end
   return found

@@ -20,6 +20,12 @@ M.paradigms = { "cuda", "hip", "opencl", "openacc" }
 ---@field busy earl.Spans The same, joined where they overlap.
 ---@field copying earl.Spans Transfers, joined where they overlap.
 
+---@param location earl.Location
+---@return boolean
+local function is_stream(location)
+  return location.type == "accelerator_stream"
+end
+
 ---@param trace earl.Trace
 ---@return boolean
 function M.exist(trace)
@@ -46,22 +52,28 @@ local function spans_of(items, joined)
   return { starts = starts, stops = stops, ends = ends }
 end
 
----@param trace earl.Trace
----@param filter table The streams to look at.
+---@param streams earl.Location[]
 ---@return earl.Activity
-local function survey(trace, filter)
-  local kernels, transfers = {}, {}
-  local streams = { ["location.type"] = "accelerator_stream" }
-  for visit in trace:visits(filter):where(streams):each() do
-    local role = visit.region and visit.region.role
-    local items = role == "data_transfer" and transfers or role ~= "artificial" and kernels or {}
-    items[#items + 1] = { visit.start_ticks, visit.stop_ticks, core.id(visit.leave or visit) }
+local function survey(streams)
+  local kernels, transfers, all = {}, {}, {}
+  local function add(items, start, stop, last)
+    all[#all + 1] = { start, stop, core.id(last) }
+    items[#items + 1] = all[#all]
   end
-  for start in trace:select("transfer", filter):where(streams):where({ completion = true }):each() do
-    transfers[#transfers + 1] = { start.ticks, start.completion.ticks, core.id(start.completion) }
+  for _, stream in ipairs(streams) do
+    local event = stream.first
+    while event do
+      local visit = event.kind == "enter" and event.visit
+      local role = visit and visit.region and visit.region.role
+      if visit and role ~= "artificial" then
+        local items = role == "data_transfer" and transfers or kernels
+        add(items, visit.start_ticks, visit.stop_ticks, visit.leave or event)
+      elseif event:is("transfer") and event.completion then
+        add(transfers, event.ticks, event.completion.ticks, event.completion)
+      end
+      event = event.next
+    end
   end
-  local all =
-    table.move(transfers, 1, #transfers, #kernels + 1, table.move(kernels, 1, #kernels, 1, {}))
   return {
     kernels = spans_of(kernels),
     all = spans_of(all),
@@ -70,19 +82,21 @@ local function survey(trace, filter)
   }
 end
 
----Returns what the streams of a location's process do; or, for a stream, what it does alone. Only one
----process is remembered, as a worker goes through the locations in order.
+---Returns what a stream does; or, for a thread, what all streams of its process do. False if there is
+---none. Only one process is remembered, as a worker goes through the locations in order.
 ---@param location earl.Location
----@return earl.Activity
+---@return earl.Activity|false
 function M.activity(location)
   local trace, process = core.owner(location), location.process
-  local cache, is_stream = core.cache(trace), location.type == "accelerator_stream"
-  if not cache.devices or cache.devices.process ~= process then
-    cache.devices = { process = process }
+  local cache, key = core.cache(trace), is_stream(location) and location.number or "all"
+  if not cache.devices or cache.devices.process ~= process then cache.devices = { process = process } end
+  if cache.devices[key] == nil then
+    local streams = {}
+    for _, other in ipairs(key == "all" and core.object(trace, "process", process).locations or { location }) do
+      streams[#streams + 1] = is_stream(other) and other or nil
+    end
+    cache.devices[key] = #streams > 0 and survey(streams)
   end
-  local key = is_stream and location.number or "all"
-  cache.devices[key] = cache.devices[key]
-    or survey(trace, is_stream and { location = location } or { process = process })
   return cache.devices[key]
 end
 
@@ -111,17 +125,7 @@ end
 function M.on_host(pattern, judge)
   pattern.on = "event"
   pattern.where = function(_, trace)
-    local processes = {}
-    for stream in trace:select(trace.locations, { type = "accelerator_stream" }):each() do
-      if processes[#processes] ~= stream.process then processes[#processes + 1] = stream.process end
-    end
-    return #processes > 0
-      and {
-        thread = 0,
-        process = processes,
-        ["location.type"] = "cpu_thread",
-        ["next.ticks"] = { above = "ticks" },
-      }
+    return M.exist(trace) and { thread = 0, ["location.type"] = "cpu_thread", ["next.ticks"] = { above = "ticks" } }
   end
   pattern.fields = { "self", "kind", "next", "next.kind", "ticks", "next.ticks", "location" }
   pattern.detect = function(report, reference, kind, following, next_kind, from, to, location)
@@ -129,7 +133,8 @@ function M.on_host(pattern, judge)
     if kind:find("leave$") then
       event = event.caller or not next_kind:find("enter$") and report:event(following) or nil
     end
-    if event then judge(report, M.activity(location), event, from, to) end
+    local activity = M.activity(location)
+    if event and activity then judge(report, activity, event, from, to) end
   end
   return core.earl.pattern(pattern)
 end

@@ -76,12 +76,12 @@ H.test("the invariants catch a wait that leaves its call, and one that is counte
   run:rank(0):send(30, 35, { to = 1 })
   run:rank(1):recv(10, 40, { from = 0 })
   local trace = run:open()
-  for problem, from in pairs({ ["leaves its call"] = 5, overlaps = 25 }) do
+  for problem, side in pairs({ ["leaves its call"] = "send", overlaps = "recv" }) do
     local faulty = earl.pattern {
       name = "faulty",
       on = "message",
       detect = function(message, report)
-        report:wait(message.recv, from, 35, message.send)
+        report:wait(message[side], 25, 35, nil)
       end,
     }
     H.raises(problem, check_invariants, trace:analyze({ patterns = faulty }))

@@ -122,6 +122,24 @@ return {
     metrics = { counter_cpu_power = 7, counter_cpu_power_ = 400 },
   },
   {
+    "a counter that records its steps has them added up, whatever its name",
+    build = function(run)
+      run:counter("misses[L2]", { mode = "accumulated_last" })
+      run:rank(0):call("main", 0, 10):counters(2, { ["misses[L2]"] = 4 }):counters(3, { other = 1 }):counters(8, { ["misses[L2]"] = 3 })
+    end,
+    metrics = { counter_misses_L2_ = { ["0 main"] = 7 } },
+  },
+  {
+    "a process without a device leaves none idle",
+    trace = { ranks = 2 },
+    build = function(run)
+      run:rank(0):call("main", 0, 10):call("cudaDeviceSynchronize", 2, 8)
+      run:rank(1):call("main", 0, 10)
+      run:stream(1):call("saxpy", 3, 7)
+    end,
+    metrics = { gpu_idle = { ["1 main"] = 6 }, gpu_sync_wait = 0 },
+  },
+  {
     "samples give a profile of their calling contexts",
     build = function(run)
       run

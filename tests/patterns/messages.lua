@@ -107,7 +107,7 @@ return {
     },
     findings = { mpi_latesender = 15, mpi_latesender_wo = 0 },
     check = function(result)
-      H.contains(result:findings()[1].text, "100% of it is Messages in Wrong Order")
+      H.contains(result:findings()[1].text, "100.0% of it is Messages in Wrong Order")
     end,
   },
   {

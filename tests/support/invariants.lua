@@ -1,5 +1,6 @@
 -- What must hold for the result of any analysis.
 
+require "earl"
 local native = require "earl.native.core"
 
 local function check_values(result, metrics, location)

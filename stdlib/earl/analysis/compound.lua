@@ -20,12 +20,32 @@ local function remember(trace, key, purpose, make)
   return cache[purpose][key]
 end
 
+---@param selection earl.Selection
+---@return table<integer, boolean>
+local function ids_of(selection)
+  local ids = {}
+  for object in selection:each() do
+    ids[core.id(object)] = true
+  end
+  return ids
+end
+
+---These types are numerous, so one pass of C over all costs less than a filter for each.
+local is_streamed = { event = true, visit = true, message = true }
+
 ---@param object any
----@param filter earl.Filter?
+---@param part earl.Part
 ---@return boolean
-local function passes(object, filter)
-  if not filter then return true end
-  return #core.list(core.owner(object), core.class(object), { object }, filter) == 1
+local function passes(object, part)
+  if not part.where then return true end
+  local trace, type_name, id = core.owner(object), assert(core.class(object)), core.id(object)
+  local verdicts = remember(trace, part, "verdicts", function()
+    return is_streamed[type_name] and ids_of(core.selection(trace, type_name, part.where)) or {}
+  end)
+  if verdicts[id] == nil and not is_streamed[type_name] then
+    verdicts[id] = #core.list(trace, type_name, { object }, part.where) == 1
+  end
+  return verdicts[id] or false
 end
 
 ---Splits "NAME.MEMBER.MEMBER" after the name.
@@ -139,7 +159,7 @@ function M.match(compound, root)
   for _, part in ipairs(compound.parts or {}) do
     local found = follow(instance, assert(part.link or part.after or part.before))
     if found and part.link then
-      found = passes(found, part.where) and found or nil
+      found = passes(found, part) and found or nil
     elseif found then
       found = find_in_sequence(part, found)
     end
@@ -169,6 +189,7 @@ end
 ---@return earl.Selection
 function M.check(compound, trace)
   if declaration.kind(compound) ~= "compound" then error("expected earl.compound {...}", 3) end
+  if pcall(core.selection, trace, compound.name) then error("its name is built in", 0) end
   local roots = core.selection(trace, compound.root, compound.where)
   local types = { root = roots.type }
   for _, part in ipairs(compound.parts or {}) do
@@ -196,11 +217,8 @@ function M.is_root(compound, object)
   if declaration.kind(compound) ~= "compound" then error("expected earl.compound {...}", 3) end
   local owner = core.owner(object)
   local roots = remember(owner, compound, "roots", function()
-    local selection, ids = M.check(compound, owner), {}
-    for root in selection:each() do
-      ids[core.id(root)] = true
-    end
-    return { type = selection.type, ids = ids }
+    local selection = M.check(compound, owner)
+    return { type = selection.type, ids = ids_of(selection) }
   end)
   return core.class(object) == roots.type and roots.ids[core.id(object)] == true
 end

@@ -121,7 +121,7 @@ local function find_fault(value, form, prefix)
   for _, key in ipairs(keys) do
     local item, allowed = value[key], form[key]
     if not allowed then
-      local _, message = pcall(require("earl.native.core").check_keys, { [key] = true }, form)
+      local _, message = pcall(require("earl.native.core").unknown, "it", "key", key, form)
       return ("unknown key '%s%s'%s"):format(prefix, key, tostring(message):match("; did.*") or "")
     elseif type(allowed) == "string" then
       if not fits(item, allowed) then

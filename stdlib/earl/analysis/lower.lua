@@ -140,6 +140,12 @@ local function find_compounds(entries)
 end
 
 ---@param entry earl.Entry
+---@param trace earl.Trace
+local function check_compound(entry, trace)
+  require("earl.analysis.compound").check(entry.compound, trace)
+end
+
+---@param entry earl.Entry
 ---@return boolean
 local function depends_on_trace(entry)
   local declared = entry.declared
@@ -153,8 +159,8 @@ end
 ---@param declare fun(spec: table)
 local function declare_entry(entry, trace, declare)
   local declared, compound = entry.declared, entry.compound
-  if compound then require("earl.analysis.compound").check(compound, assert(trace)) end
   if not lowerings[entry.kind] then return end
+  if compound then check_compound(entry, assert(trace)) end
   local where = resolve(declared.where, entry, trace)
   local spec = {
     name = declared.name,
@@ -220,6 +226,9 @@ function M.prepare(entries, trace, declare)
   end
   library.check_names(entries)
   find_compounds(entries)
+  for _, entry in ipairs(entries) do
+    if entry.kind == "compound" then attempt(check_compound, entry, trace) end
+  end
   for _, entry in ipairs(entries) do
     if entry.is_made or depends_on_trace(entry) then
       attempt(declare_entry, entry, trace, declare)

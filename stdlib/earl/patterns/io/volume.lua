@@ -19,7 +19,8 @@ end
 ---@return fun(facts: earl.Facts): string
 local function slowest_file(is_mpi)
   return function(facts)
-    local row = facts.trace:files({ ["region.is_mpi"] = is_mpi })[1]
+    local _, from, to = require("earl.native.cause").scope(facts.result)
+    local row = facts.trace:files({ ["region.is_mpi"] = is_mpi, from = from, to = to })[1]
     if not (row and row.bandwidth) then return "Calls on files take a notable part of the run." end
     return ("The slowest file is %s: %s in %s, at %s/s."):format(
       row.file,

@@ -1,0 +1,211 @@
+-- Pattern files, as their authors meet them.
+
+local H = require "harness"
+local earl = require "earl"
+local test = require "earl.test"
+
+local STENCIL = H.fixture("stencil")
+
+local TINY = [[
+local earl = require "earl"
+
+return earl.pattern {
+  name = "tiny_messages",
+  title = "Tiny messages",
+  unit = "count",
+  description = "Messages under 256 bytes, whose cost is mostly latency.",
+  advice = "Pack them into fewer, larger messages.",
+  on = "message",
+  detect = function(m, report)
+    if m.bytes < 256 then report:add(m.send, 1) end
+  end,
+}
+]]
+
+-- Rank 1 waits 20 for a tiny message of rank 0's, and 5 for a large one of rank 2's.
+local three = test.trace({ ranks = 3 })
+three:rank(0):call("main", 0, 100):send(30, 35, { to = 1, bytes = 255 })
+three:rank(1):call("main", 0, 100):recv(10, 40, { from = 0 }):recv(50, 60, { from = 2 })
+three:rank(2):call("main", 0, 100):send(55, 56, { to = 1, bytes = 256 })
+local anchor = three:write(H.temp())
+local trace = earl.open(anchor)
+
+local function plugin(text)
+  return H.write(H.temp(".lua"), text)
+end
+
+local function csv(...)
+  return H.output("analyze", anchor, "--format", "csv", ...)
+end
+
+local function findings(options)
+  local by_name = {}
+  for rank, finding in ipairs(trace:analyze(options):findings()) do
+    by_name[finding.property], finding.rank = finding, rank
+  end
+  return by_name
+end
+
+H.test("a plug-in gives the same however its editor saved it", function()
+  local forms = {
+    TINY,
+    "\u{FEFF}" .. TINY:gsub("\n", "\r\n"),
+    "#!/usr/bin/env lua\n" .. TINY,
+    "\u{FEFF}#!/usr/bin/env lua\r\n" .. TINY:sub(1, -2),
+  }
+  for _, text in ipairs(forms) do
+    local out = csv("--pattern", plugin(text), "--only", "tiny_messages", "-j", "3")
+    H.equal(out:gsub("\r", ""):match("\n(.*)"), "tiny_messages,main/MPI_Send,0,0,1\n")
+  end
+end)
+
+H.test("a folder, or EARL_PATTERN_PATH, adds its files and lets them share modules", function()
+  local folder = H.temp()
+  H.shell("mkdir " .. H.quote(folder))
+  H.write(folder .. "/_limits.lua", "return { bytes = 1000 }")
+  H.write(folder .. "/tiny.lua", "local limits = require '_limits'\n" .. TINY:gsub("< 256", "< limits.bytes"))
+  local row = "tiny_messages,main/MPI_Send,2,0,1"
+  H.contains(csv("--pattern", folder), row)
+  local command = H.command("analyze", anchor, "--format", "csv")
+  H.contains(H.shell(("EARL_PATTERN_PATH=:%s %s"):format(H.quote(folder), command)), row)
+end)
+
+local function declare(kind, body)
+  return ('local earl = require "earl"\nreturn earl.%s {\n  %s\n}\n'):format(kind, body)
+end
+
+local function pair(first, second)
+  return ('local earl = require "earl"\nreturn {\n  %s,\n  %s,\n}\n'):format(first, second)
+end
+
+-- Each is the text of a file, the line that the message must name, and other parts of the message.
+local mistakes = {
+  { "return {\n  name = = 1", 2, "unexpected symbol" },
+  { "return 42", false, "returns no declaration" },
+  { TINY:gsub("m.bytes", "m.byts"), 11, "tiny_messages", "did you mean 'bytes'", "at message" },
+  { "\u{FEFF}#!lua\r\n" .. TINY:gsub("m.bytes", "m.byts"):gsub("\n", "\r\n"), 12, "byts" },
+  { TINY:gsub("m.send, 1", "m.send, 0 / 0"), 11, "not finite", "at message" },
+  { TINY:gsub("advice", "advise"), 4, "unknown key 'advise'", "advice" },
+  { TINY:gsub('"message"', '"mesage"'), 4, "did you mean 'message'" },
+  { TINY:gsub("tiny_messages", "mpi_latesender"), 4, "its name is taken", "late_sender.lua" },
+  { TINY:gsub("unit =", 'parent = "comms_snd", unit ='), 4, "unknown parent 'comms_snd'" },
+  { TINY:gsub("unit =", 'parent = "mpi", unit ='), 4, "its unit is count" },
+  { TINY:gsub("unit =", "where = { size = 1 }, unit ="), 4, "'size'" },
+  { pair('earl.metric { name = "a", parent = "b" }', 'earl.metric { name = "b", parent = "a" }'), 4, "cycle" },
+  { declare("pattern", 'name = "loop", on = "loop", tally = { at = "event" }, unit = "count"'), 3, "cycle" },
+  { declare("property", 'name = "p", metric = "mpi_latesendr"'), 3, "unknown metric 'mpi_latesendr'" },
+  { declare("property", 'name = "p", metric = "visits"'), 3, "needs a `severity`" },
+  { declare("property", 'name = "p", severity = function(f) return f:share("nothing") end'), 3, "no metric 'nothing'" },
+  { declare("property", 'name = "p", severity = function() end'), 3, "its severity is nil" },
+  { declare("template", 'name = "t", expand = function() return earl.metric { name = "time" } end'), 3, "is taken" },
+  { declare("compound", 'name = "c", root = "send", parts = { { name = "x", link = "y.recv" } }'), 3, "'y' is neither" },
+  { declare("compound", 'name = "c", root = "rma_put", parts = { { name = "x", link = "root.rcv" } }'), 3, "did you mean 'recv'" },
+  { declare("compound", 'name = "c", root = "message", parts = { { name = "x", after = "root" } }'), 3, "starts from an event" },
+  { declare("compound", 'name = "c", root = "send", parts = { { name = "x", after = "root", without = { knd = "recv" } } }'), 3, "'knd'" },
+  { declare("compound", 'name = "message", root = "send"'), 3, "built in" },
+}
+
+for _, mistake in ipairs(mistakes) do
+  local parts = { table.unpack(mistake, 3) }
+  H.test("a mistake names its place and leaves no report: " .. parts[1], function()
+    local file, report = plugin(mistake[1]), H.temp(".csv")
+    local out, err, status = H.earl("analyze", anchor, "--pattern", file, "-o", report)
+    H.equal({ out, status, io.open(report) == nil }, { "", 1, true }, err)
+    H.contains(err, file:match("[^/]*$") .. ":" .. (mistake[2] and mistake[2] .. ":" or ""))
+    for _, part in ipairs(parts) do
+      H.contains(err, part)
+    end
+  end)
+end
+
+H.test("a setting must name a parameter and have its type", function()
+  H.raises("low_ipc.limit takes a number", trace.analyze, trace, { set = { ["low_ipc.limit"] = "x" } })
+  H.raises("no parameter 'low_ipc.limt'", trace.analyze, trace, { set = { ["low_ipc.limt"] = 1 } })
+end)
+
+H.test("`earl patterns` shows the tree, and one pattern with its source", function()
+  local file = plugin(TINY)
+  local tree = H.output("patterns", "--pattern", file)
+  assert(tree:find("\n            mpi_latesender +Late Sender\n"), tree)
+  assert(tree:find("\n  tiny_messages +Tiny messages\n") and not tree:find("mpi_init_meeting"))
+  local page = H.output("patterns", "tiny_messages", "--pattern", file)
+  for _, part in ipairs({ "mostly latency", "Pack them", ".lua:4", "report:add(m.send, 1)" }) do
+    H.contains(page, part)
+  end
+  H.contains(H.output("patterns", "low_ipc", "--set", "low_ipc.limit=2"), "low_ipc.limit=2")
+  H.contains(select(2, H.earl("patterns", "mpi_latesendr")), "did you mean 'mpi_latesender'")
+  local orphan = plugin(declare("metric", 'name = "a", parent = "b"'))
+  H.contains(select(2, H.earl("patterns", "--pattern", orphan)), ":3: metric 'a': unknown parent 'b'")
+end)
+
+H.test("findings are ranked by severity times confidence, and a threshold silences one", function()
+  local busy = earl.property { name = "busy", metric = "comp", confidence = 0.05, parameters = { threshold = 0.5 } }
+  local found = findings({ patterns = busy })
+  H.near(found.busy.severity, 254 / 300)
+  H.equal({ found.mpi_latesender.rank, found.busy.rank }, { 1, 2 })
+  H.equal(findings({ patterns = busy, set = { ["busy.threshold"] = 0.9 } }).busy, nil)
+end)
+
+H.test("a property may have its own condition, severity and sentence, and no metric", function()
+  local own = earl.property {
+    name = "own",
+    needs = "comms_send",
+    condition = function(facts)
+      return facts:value("comms_send") == 2
+    end,
+    severity = function()
+      return 7
+    end,
+    explain = function(facts)
+      return #facts.trace.processes .. " ranks."
+    end,
+  }
+  local found = findings({ patterns = own }).own
+  H.equal({ found.severity, found.text }, { 1, "3 ranks." })
+  H.equal(findings({ patterns = own, only = "mpi" }).own, nil)
+end)
+
+H.test("a user's wait yields a finding, unless it is part of a wait that has one", function()
+  local options = { patterns = "examples/patterns/late_master.lua" }
+  test.expect(trace:analyze(options), "late_master", { ["1 main/MPI_Recv"] = 20 })
+  local found = findings(options)
+  H.equal(found.late_master, nil)
+  H.contains(found.mpi_latesender.text, "80.0% of it is Late Master")
+  options.only = "late_master"
+  H.near(findings(options).late_master.severity, 20 / 300)
+  options.set = { ["late_master.rank"] = 1 }
+  H.equal(findings(options), {})
+end)
+
+H.test("the example of slow steps charges what a step exceeds the mean by", function()
+  local run = test.trace()
+  run:rank(0):call("timestep", 0, 8):call("timestep", 8, 20):call("timestep", 20, 50):call("timestep", 50, 64)
+  local options = { patterns = "examples/patterns/slow_steps.lua" }
+  local result = run:analyze(options)
+  test.expect(result, "slow_steps", 20)
+  H.equal(result:findings()[1].property, "uneven_steps")
+  options.set = { ["slow_steps.factor"] = 3 }
+  test.expect(run:analyze(options), "slow_steps", 0)
+end)
+
+H.test("the example of unused overlap counts only the exchange without work", function()
+  local run = test.trace({ ranks = 1 })
+  local function exchange(start)
+    return run:rank(0):recv(start, start + 1, { from = 0, request = 1 }):recv(start + 1, start + 2, { from = 0, request = 2 })
+  end
+  exchange(0):wait(3, 10, { 1, 2 })
+  exchange(20):call("interior", 22, 25):wait(25, 30, { 1, 2 })
+  test.expect(run:analyze({ patterns = "examples/patterns/unused_overlap.lua" }), "unused_overlap", 7)
+end)
+
+H.test("all three examples find something in the stencil, with any number of threads", function()
+  local function run(threads)
+    local only = "late_master,slow_steps,unused_overlap"
+    return H.output("analyze", STENCIL, "--pattern", "examples/patterns", "--only", only, "--set", "late_master.rank=3", "--format", "csv", "-j", threads)
+  end
+  local out = run(1)
+  for _, name in ipairs({ "late_master", "slow_steps", "unused_overlap" }) do
+    H.contains(out, "\n" .. name .. ",")
+  end
+  H.equal(run(5), out)
+end)
