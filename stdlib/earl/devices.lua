@@ -89,10 +89,14 @@ end
 function M.activity(location)
   local trace, process = core.owner(location), location.process
   local cache, key = core.cache(trace), is_stream(location) and location.number or "all"
-  if not cache.devices or cache.devices.process ~= process then cache.devices = { process = process } end
+  if not cache.devices or cache.devices.process ~= process then
+    cache.devices = { process = process }
+  end
   if cache.devices[key] == nil then
     local streams = {}
-    for _, other in ipairs(key == "all" and core.object(trace, "process", process).locations or { location }) do
+    for _, other in
+      ipairs(key == "all" and core.object(trace, "process", process).locations or { location })
+    do
       streams[#streams + 1] = is_stream(other) and other or nil
     end
     cache.devices[key] = #streams > 0 and survey(streams)
@@ -125,7 +129,8 @@ end
 function M.on_host(pattern, judge)
   pattern.on = "event"
   pattern.where = function(_, trace)
-    return M.exist(trace) and { thread = 0, ["location.type"] = "cpu_thread", ["next.ticks"] = { above = "ticks" } }
+    return M.exist(trace)
+      and { thread = 0, ["location.type"] = "cpu_thread", ["next.ticks"] = { above = "ticks" } }
   end
   pattern.fields = { "self", "kind", "next", "next.kind", "ticks", "next.ticks", "location" }
   pattern.detect = function(report, reference, kind, following, next_kind, from, to, location)

@@ -6,7 +6,11 @@ local test = require "earl.test"
 
 local function two_messages()
   local run = test.trace({ ranks = 2 })
-  run:rank(0):send(0, 1, { to = 1 }):send(10, 11, { to = 1, call = "MPI_Ssend" }):send(20, 21, { to = 1 })
+  run
+    :rank(0)
+    :send(0, 1, { to = 1 })
+    :send(10, 11, { to = 1, call = "MPI_Ssend" })
+    :send(20, 21, { to = 1 })
   run:rank(1):recv(2, 4, { from = 0 }):recv(5, 17, { from = 0 })
   return run:open()
 end
@@ -15,7 +19,8 @@ H.test("links reach parts, which a filter and a constraint can reject", function
   local trace = two_messages()
   local function roots(part, constraint)
     part.name, part.link = "call", "root.recv.visit"
-    local compound = earl.compound { name = "trip", root = "send", parts = { part }, constraint = constraint }
+    local compound =
+      earl.compound { name = "trip", root = "send", parts = { part }, constraint = constraint }
     local ticks = {}
     for root in trace:compounds(compound):each() do
       ticks[#ticks + 1] = root.ticks
@@ -64,7 +69,10 @@ H.test("a sequence starts at the end of a visit, or before it at its start", fun
     name = "around",
     root = "visit",
     where = { region = "^a$" },
-    parts = { { name = "next", after = "root", where = b }, { name = "previous", before = "root", where = b } },
+    parts = {
+      { name = "next", after = "root", where = b },
+      { name = "previous", before = "root", where = b },
+    },
   }
   local found = earl.match(around, trace:compounds(around)[1])
   H.equal({ found.previous.ticks, found.next.ticks }, { 0, 12 })
@@ -77,7 +85,9 @@ local function walk(events, root, part)
     local event = events[position]
     local is_near = part.among == "trace" or event[part.among] == root[part.among]
     if is_near and (not part.same or event.tag == root.tag) and event.kind == "mpi_send" then
-      if event.bytes == 2 then return math.abs(event.time - root.time) <= part.within and event or nil end
+      if event.bytes == 2 then
+        return math.abs(event.time - root.time) <= part.within and event or nil
+      end
       if event.bytes == 3 and part.without then return nil end
     end
   end
@@ -92,7 +102,9 @@ H.test("sequences agree with a walk through the events, in seeded traces", funct
       local now = 0
       for _ = 1, 8 do
         now = now + math.random(0, 3)
-        run:rank(location // 2, location % 2):send(now, now, { to = 0, bytes = math.random(3), tag = math.random(2) })
+        run
+          :rank(location // 2, location % 2)
+          :send(now, now, { to = 0, bytes = math.random(3), tag = math.random(2) })
       end
     end
     local trace <close> = run:open()

@@ -63,7 +63,10 @@ H.test("a folder, or EARL_PATTERN_PATH, adds its files and lets them share modul
   local folder = H.temp()
   H.shell("mkdir " .. H.quote(folder))
   H.write(folder .. "/_limits.lua", "return { bytes = 1000 }")
-  H.write(folder .. "/tiny.lua", "local limits = require '_limits'\n" .. TINY:gsub("< 256", "< limits.bytes"))
+  H.write(
+    folder .. "/tiny.lua",
+    "local limits = require '_limits'\n" .. TINY:gsub("< 256", "< limits.bytes")
+  )
   local row = "tiny_messages,main/MPI_Send,2,0,1"
   H.contains(csv("--pattern", folder), row)
   local command = H.command("analyze", anchor, "--format", "csv")
@@ -91,17 +94,59 @@ local mistakes = {
   { TINY:gsub("unit =", 'parent = "comms_snd", unit ='), 4, "unknown parent 'comms_snd'" },
   { TINY:gsub("unit =", 'parent = "mpi", unit ='), 4, "its unit is count" },
   { TINY:gsub("unit =", "where = { size = 1 }, unit ="), 4, "'size'" },
-  { pair('earl.metric { name = "a", parent = "b" }', 'earl.metric { name = "b", parent = "a" }'), 4, "cycle" },
-  { declare("pattern", 'name = "loop", on = "loop", tally = { at = "event" }, unit = "count"'), 3, "cycle" },
-  { declare("property", 'name = "p", metric = "mpi_latesendr"'), 3, "unknown metric 'mpi_latesendr'" },
+  {
+    pair('earl.metric { name = "a", parent = "b" }', 'earl.metric { name = "b", parent = "a" }'),
+    4,
+    "cycle",
+  },
+  {
+    declare("pattern", 'name = "loop", on = "loop", tally = { at = "event" }, unit = "count"'),
+    3,
+    "cycle",
+  },
+  {
+    declare("property", 'name = "p", metric = "mpi_latesendr"'),
+    3,
+    "unknown metric 'mpi_latesendr'",
+  },
   { declare("property", 'name = "p", metric = "visits"'), 3, "needs a `severity`" },
-  { declare("property", 'name = "p", severity = function(f) return f:share("nothing") end'), 3, "no metric 'nothing'" },
+  {
+    declare("property", 'name = "p", severity = function(f) return f:share("nothing") end'),
+    3,
+    "no metric 'nothing'",
+  },
   { declare("property", 'name = "p", severity = function() end'), 3, "its severity is nil" },
-  { declare("template", 'name = "t", expand = function() return earl.metric { name = "time" } end'), 3, "is taken" },
-  { declare("compound", 'name = "c", root = "send", parts = { { name = "x", link = "y.recv" } }'), 3, "'y' is neither" },
-  { declare("compound", 'name = "c", root = "rma_put", parts = { { name = "x", link = "root.rcv" } }'), 3, "did you mean 'recv'" },
-  { declare("compound", 'name = "c", root = "message", parts = { { name = "x", after = "root" } }'), 3, "starts from an event" },
-  { declare("compound", 'name = "c", root = "send", parts = { { name = "x", after = "root", without = { knd = "recv" } } }'), 3, "'knd'" },
+  {
+    declare("template", 'name = "t", expand = function() return earl.metric { name = "time" } end'),
+    3,
+    "is taken",
+  },
+  {
+    declare("compound", 'name = "c", root = "send", parts = { { name = "x", link = "y.recv" } }'),
+    3,
+    "'y' is neither",
+  },
+  {
+    declare(
+      "compound",
+      'name = "c", root = "rma_put", parts = { { name = "x", link = "root.rcv" } }'
+    ),
+    3,
+    "did you mean 'recv'",
+  },
+  {
+    declare("compound", 'name = "c", root = "message", parts = { { name = "x", after = "root" } }'),
+    3,
+    "starts from an event",
+  },
+  {
+    declare(
+      "compound",
+      'name = "c", root = "send", parts = { { name = "x", after = "root", without = { knd = "recv" } } }'
+    ),
+    3,
+    "'knd'",
+  },
   { declare("compound", 'name = "message", root = "send"'), 3, "built in" },
 }
 
@@ -119,7 +164,12 @@ for _, mistake in ipairs(mistakes) do
 end
 
 H.test("a setting must name a parameter and have its type", function()
-  H.raises("low_ipc.limit takes a number", trace.analyze, trace, { set = { ["low_ipc.limit"] = "x" } })
+  H.raises(
+    "low_ipc.limit takes a number",
+    trace.analyze,
+    trace,
+    { set = { ["low_ipc.limit"] = "x" } }
+  )
   H.raises("no parameter 'low_ipc.limt'", trace.analyze, trace, { set = { ["low_ipc.limt"] = 1 } })
 end)
 
@@ -135,11 +185,19 @@ H.test("`earl patterns` shows the tree, and one pattern with its source", functi
   H.contains(H.output("patterns", "low_ipc", "--set", "low_ipc.limit=2"), "low_ipc.limit=2")
   H.contains(select(2, H.earl("patterns", "mpi_latesendr")), "did you mean 'mpi_latesender'")
   local orphan = plugin(declare("metric", 'name = "a", parent = "b"'))
-  H.contains(select(2, H.earl("patterns", "--pattern", orphan)), ":3: metric 'a': unknown parent 'b'")
+  H.contains(
+    select(2, H.earl("patterns", "--pattern", orphan)),
+    ":3: metric 'a': unknown parent 'b'"
+  )
 end)
 
 H.test("findings are ranked by severity times confidence, and a threshold silences one", function()
-  local busy = earl.property { name = "busy", metric = "comp", confidence = 0.05, parameters = { threshold = 0.5 } }
+  local busy = earl.property {
+    name = "busy",
+    metric = "comp",
+    confidence = 0.05,
+    parameters = { threshold = 0.5 },
+  }
   local found = findings({ patterns = busy })
   H.near(found.busy.severity, 254 / 300)
   H.equal({ found.mpi_latesender.rank, found.busy.rank }, { 1, 2 })
@@ -179,7 +237,12 @@ end)
 
 H.test("the example of slow steps charges what a step exceeds the mean by", function()
   local run = test.trace()
-  run:rank(0):call("timestep", 0, 8):call("timestep", 8, 20):call("timestep", 20, 50):call("timestep", 50, 64)
+  run
+    :rank(0)
+    :call("timestep", 0, 8)
+    :call("timestep", 8, 20)
+    :call("timestep", 20, 50)
+    :call("timestep", 50, 64)
   local options = { patterns = "examples/patterns/slow_steps.lua" }
   local result = run:analyze(options)
   test.expect(result, "slow_steps", 20)
@@ -191,17 +254,37 @@ end)
 H.test("the example of unused overlap counts only the exchange without work", function()
   local run = test.trace({ ranks = 1 })
   local function exchange(start)
-    return run:rank(0):recv(start, start + 1, { from = 0, request = 1 }):recv(start + 1, start + 2, { from = 0, request = 2 })
+    return run
+      :rank(0)
+      :recv(start, start + 1, { from = 0, request = 1 })
+      :recv(start + 1, start + 2, { from = 0, request = 2 })
   end
   exchange(0):wait(3, 10, { 1, 2 })
   exchange(20):call("interior", 22, 25):wait(25, 30, { 1, 2 })
-  test.expect(run:analyze({ patterns = "examples/patterns/unused_overlap.lua" }), "unused_overlap", 7)
+  test.expect(
+    run:analyze({ patterns = "examples/patterns/unused_overlap.lua" }),
+    "unused_overlap",
+    7
+  )
 end)
 
 H.test("all three examples find something in the stencil, with any number of threads", function()
   local function run(threads)
     local only = "late_master,slow_steps,unused_overlap"
-    return H.output("analyze", STENCIL, "--pattern", "examples/patterns", "--only", only, "--set", "late_master.rank=3", "--format", "csv", "-j", threads)
+    return H.output(
+      "analyze",
+      STENCIL,
+      "--pattern",
+      "examples/patterns",
+      "--only",
+      only,
+      "--set",
+      "late_master.rank=3",
+      "--format",
+      "csv",
+      "-j",
+      threads
+    )
   end
   local out = run(1)
   for _, name in ipairs({ "late_master", "slow_steps", "unused_overlap" }) do

@@ -92,15 +92,11 @@ return {
     "an exchange that does not synchronise holds up only those who receive, for the last who sends",
     trace = { ranks = 3 },
     build = function(run)
-      all(
-        run,
-        "MPI_Allgatherv",
-        {
-          { 0, 9, { sent = 0 } },
-          { 6, 8, { received = 0 } },
-          { 20, 21, { sent = 0, received = 0 } },
-        }
-      )
+      all(run, "MPI_Allgatherv", {
+        { 0, 9, { sent = 0 } },
+        { 6, 8, { received = 0 } },
+        { 20, 21, { sent = 0, received = 0 } },
+      })
     end,
     metrics = { mpi_wait_nxn = { ["0 MPI_Allgatherv"] = 6 } },
   },

@@ -125,7 +125,12 @@ return {
     "a counter that records its steps has them added up, whatever its name",
     build = function(run)
       run:counter("misses[L2]", { mode = "accumulated_last" })
-      run:rank(0):call("main", 0, 10):counters(2, { ["misses[L2]"] = 4 }):counters(3, { other = 1 }):counters(8, { ["misses[L2]"] = 3 })
+      run
+        :rank(0)
+        :call("main", 0, 10)
+        :counters(2, { ["misses[L2]"] = 4 })
+        :counters(3, { other = 1 })
+        :counters(8, { ["misses[L2]"] = 3 })
     end,
     metrics = { counter_misses_L2_ = { ["0 main"] = 7 } },
   },

@@ -4,7 +4,8 @@ local earl = require "earl"
 ---@param counter earl.Counter
 ---@return string
 local function unit_of(counter)
-  local unit = ({ [""] = "count", ["#"] = "count", seconds = "s" })[counter.unit or ""] or counter.unit
+  local unit = ({ [""] = "count", ["#"] = "count", seconds = "s" })[counter.unit or ""]
+    or counter.unit
   if (counter.exponent or 0) == 0 then return unit end
   return ("%d^%d %s"):format(counter.base == "binary" and 2 or 10, counter.exponent, unit)
 end
@@ -13,7 +14,12 @@ end
 ---@return earl.Pattern
 local function declare(metric)
   local counter, mode = metric.counter, tostring(metric.counter.mode)
-  local pattern = { name = metric.name, title = counter.name, description = counter.description, unit = unit_of(counter) }
+  local pattern = {
+    name = metric.name,
+    title = counter.name,
+    description = counter.description,
+    unit = unit_of(counter),
+  }
   if mode == "accumulated_start" or mode == "accumulated_point" then
     local increase = ("exclusive[%s]"):format(counter.name)
     pattern.on, pattern.where = "visit", { [increase] = { above = 0 } }

@@ -59,15 +59,11 @@ return {
       "read",
       "completion.bytes"
     ),
-    tally(
-      {
-        name = "io_bytes_written",
-        title = "Bytes Written",
-        description = "Bytes written to files.",
-      },
-      "write",
-      "completion.bytes"
-    ),
+    tally({
+      name = "io_bytes_written",
+      title = "Bytes Written",
+      description = "Bytes written to files.",
+    }, "write", "completion.bytes"),
   },
   earl.property {
     name = "file_io",
