@@ -146,6 +146,11 @@ void earl_pattern_set_formula(earl_pattern *pattern, earl_formula_fn formula, vo
 
 earl_error *earl_pattern_blame(const earl_pattern *pattern, earl_error *error) {
   if (!error || earl_error_get_code(error) == EARL_ERR_CANCELLED) return error;
+  if (earl_error_get_code(error) == EARL_ERR_ARGUMENT) { /* The pattern's, not the caller's. */
+    earl_error *own = earl_error_create(EARL_ERR_PATTERN, "%s", earl_error_message(error));
+    earl_error_destroy(error);
+    error = own;
+  }
   const char *source = pattern->texts[EARL_PATTERN_SOURCE];
   return earl_error_wrap(error, "%s%spattern '%s'", source ? source : "", source ? ": " : "",
                          pattern->name);
