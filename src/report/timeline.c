@@ -76,8 +76,8 @@ static walker start_walker(const picture *p, uint32_t location) {
 static earl_error *advance(const picture *p, row_state *row, walker *w, double from, double to,
                            earl_worker *worker) {
   for (uint32_t steps = 1; w->live; w->live = earl_walk_next(&w->walk), steps++) {
-    double end = since_first(p, w->walk.to);
-    double ticks = fmin(end, to) - fmax(since_first(p, w->walk.from), from);
+    double start = since_first(p, w->walk.from), end = since_first(p, w->walk.to);
+    double ticks = (end < to ? end : to) - (start > from ? start : from);
     uint32_t callpath = w->walk.l->callpaths.at[w->walk.node];
     if (ticks > 0 && callpath != EARL_NONE) {
       if (row->ticks.at[callpath] == 0) EARL_TRY(earl_vec_push(&row->touched, callpath));

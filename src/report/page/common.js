@@ -28,7 +28,8 @@ function bytes(value) {
 
 /** @param {number} value */
 function count(value) {
-  return value.toLocaleString("en", { notation: Math.abs(value) < 1e7 ? "standard" : "compact" });
+  if (Math.abs(value) < 1e6) return value.toLocaleString("en");
+  return value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
 }
 
 /**

@@ -157,6 +157,7 @@ class Lanes {
     const end = this.left + this.width;
     const [wait, ink, card] = ["wait", "ink", "card"].map(themeColor);
     const showsWaits = isChecked("show-waits");
+    const isThin = height < 8; // Waiting then tints a bin, and else fills a part of its height.
     for (let x = Math.floor(this.left), width; x < end; x += width) {
       const segment = this.segmentAt(row, this.timeAt(x + 0.5));
       width = segment ? Math.max(1, Math.round(Math.min(end, this.x(segment.to))) - x) : 1;
@@ -166,9 +167,11 @@ class Lanes {
       pen.globalAlpha = shade * (0.25 + 0.75 * segment.busy);
       pen.fillStyle = colors[activity];
       pen.fillRect(x, top, width, height);
-      pen.globalAlpha = 1;
+      pen.globalAlpha = isThin ? segment.waiting : 1;
       pen.fillStyle = wait;
-      if (showsWaits) pen.fillRect(x, top + height, width, -height * segment.waiting);
+      if (showsWaits)
+        pen.fillRect(x, top + height, width, -height * (isThin ? 1 : segment.waiting));
+      pen.globalAlpha = 1;
       if (height < 14 || width < 40 || pen.measureText(name).width > width - 8) continue;
       pen.fillStyle = activity === 1 ? ink : card;
       pen.fillText(name, x + 4, top + Math.min(9, height / 2));
