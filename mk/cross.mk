@@ -16,4 +16,4 @@ test-aarch64: $(ARM_ROOT)/complete ## Cross-build for aarch64, and run the tests
 	PKG_CONFIG_SYSROOT_DIR='$(ARM_ROOT)' \
 	  PKG_CONFIG_LIBDIR='$(ARM_ROOT)/usr/lib/aarch64-linux-gnu/pkgconfig:$(ARM_ROOT)/usr/share/pkgconfig' \
 	  $(MAKE) test BUILD='$(ARM)' CC='aarch64-linux-gnu-gcc --sysroot=$(ARM_ROOT)' \
-	  AR=aarch64-linux-gnu-ar EMULATOR='$(ARM_EMULATOR)'
+	  AR=aarch64-linux-gnu-ar MPICC= EMULATOR='$(ARM_EMULATOR)'
