@@ -1,6 +1,15 @@
--- Looks inside one call, for patterns whose call can hold other work.
+-- Ways to report the time of a call: whole, or only the gaps between the work that it holds.
 
 local M = {}
+
+---The `detect` of a pattern whose filter and three fields say everything.
+---@param report earl.Report
+---@param event earl.Reference
+---@param from integer
+---@param to integer
+function M.whole_span(report, event, from, to)
+  report:span(event, from, to)
+end
 
 ---Returns the stretches before `limit` in which a visit is the innermost region, as pairs of ticks.
 ---@param visit earl.Visit

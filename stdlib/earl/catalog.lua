@@ -74,6 +74,7 @@ function M.tree(options)
     width = math.max(width, 2 * entry.depth + #entry.declared.name + 4)
   end
   for _, section in ipairs(sections) do
+    ---@type string?
     local heading = (#lines > 0 and "\n" or "") .. screen:paint("strong", section.title)
     for _, entry in ipairs(listed) do
       if section[entry.kind] then

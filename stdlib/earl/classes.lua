@@ -94,6 +94,16 @@ local function classify_mpi(path, region)
   return mpi_class(name) or inside or mpi_roles[region.role] or collective or "mpi"
 end
 
+---@param path earl.Callpath
+---@return string|false
+local function classify(path)
+  local region, name = path.region, path.name
+  if not region then return false end
+  local class = classify_mpi(path, region)
+    or region.paradigm == "openmp" and openmp_roles[region.role]
+  return class or (name:find("^omp_") or name:find("^pthread_")) and thread_class(name) or false
+end
+
 ---Returns the class of the call in which a path ends, such as "mpi_point2point", "omp_critical" or
 ---just "mpi"; false for computation.
 ---@param path earl.Callpath
@@ -101,17 +111,8 @@ end
 function M.of(path)
   local cache, id = core.cache(core.owner(path)), core.id(path)
   cache.classes = cache.classes or {}
-  local class = cache.classes[id]
-  if class == nil then
-    local region = path.region
-    class = region
-        and (classify_mpi(path, region) or region.paradigm == "openmp" and openmp_roles[region.role] or path.name:find(
-          "^[op][mt][ph]"
-        ) and thread_class(path.name))
-      or false
-    cache.classes[id] = class
-  end
-  return class
+  if cache.classes[id] == nil then cache.classes[id] = classify(path) end
+  return cache.classes[id]
 end
 
 ---Filters that let C pass over the call paths which cannot be in a paradigm's classes.
@@ -125,8 +126,8 @@ local candidates = {
 
 ---Completes a declaration as the metric for the time in the class of its name. The class "mpi" holds
 ---all of MPI's.
----@param metric earl.Metric
----@return earl.Metric
+---@param metric earl.MetricDeclaration
+---@return earl.MetricDeclaration
 function M.time(metric)
   local name = metric.name
   metric.of, metric.where = "execution", candidates[name:match("^%a+")]

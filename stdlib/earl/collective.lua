@@ -122,7 +122,7 @@ end
 local function complete_across(report, events, began, ended)
   local causes, first_end = M.across(assert(report:event(events[1])).collective, began), {}
   for i, cause in ipairs(causes) do
-    first_end[cause] = math.min(first_end[cause] or ended[i], ended[i])
+    if cause then first_end[cause] = math.min(first_end[cause] or ended[i], ended[i]) end
   end
   for i, cause in ipairs(causes) do
     if cause then

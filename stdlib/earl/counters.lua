@@ -6,7 +6,7 @@ local M = {}
 
 ---@class earl.CounterMetric
 ---@field counter earl.Counter
----@field records userdata[] The definitions of the records that hold it.
+---@field records earl.Metric[] The definitions of the records that hold it.
 ---@field name string "counter_" and the counter's name, with "_" for what a name cannot hold.
 
 ---@param trace earl.Trace

@@ -29,7 +29,9 @@ end
 ---@param trace earl.Trace
 ---@return boolean
 function M.exist(trace)
-  return #trace:select(trace.locations, { type = "accelerator_stream" }) > 0
+  local cache = core.cache(trace)
+  cache.streams = cache.streams or #trace:select(trace.locations, { type = "accelerator_stream" })
+  return cache.streams > 0
 end
 
 ---@param items integer[][] Each a start, a stop and an event.

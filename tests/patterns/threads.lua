@@ -68,7 +68,7 @@ return {
     findings = { serial_code = 0, team_overhead = 0 },
   },
   {
-    "threads that idle while MPI starts are no sign of serial code",
+    "threads that idle during MPI calls are no sign of serial code",
     trace = { ranks = 1 },
     build = function(run)
       local master, worker = pair(run)

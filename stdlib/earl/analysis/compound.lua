@@ -38,7 +38,8 @@ local is_streamed = { event = true, visit = true, message = true }
 ---@return boolean
 local function passes(object, part)
   if not part.where then return true end
-  local trace, type_name, id = core.owner(object), assert(core.class(object)), core.id(object)
+  local trace = core.owner(object) --[[@as earl.Trace]]
+  local type_name, id = assert(core.class(object)), core.id(object)
   local verdicts = remember(trace, part, "verdicts", function()
     return is_streamed[type_name] and ids_of(core.selection(trace, type_name, part.where)) or {}
   end)
@@ -137,7 +138,7 @@ local function find_in_sequence(part, start)
   local lane = start and lane_of(part, start --[[@as earl.Event]])
   if not lane then return nil end
   ---@cast start earl.Event
-  local trace = core.owner(start)
+  local trace = core.owner(start) --[[@as earl.Trace]]
   local id, ticks = nearest(lanes_of(part, "where", trace)[lane], start, direction)
   if not id or math.abs(ticks - start.ticks) / trace.resolution > (part.within or math.huge) then
     return nil
@@ -190,6 +191,7 @@ end
 function M.check(compound, trace)
   if declaration.kind(compound) ~= "compound" then error("expected earl.compound {...}", 3) end
   if pcall(core.selection, trace, compound.name) then error("its name is built in", 0) end
+  if compound.root == "wait" then error("to refine waits, be `on` their pattern", 0) end
   local roots = core.selection(trace, compound.root, compound.where)
   local types = { root = roots.type }
   for _, part in ipairs(compound.parts or {}) do
@@ -215,7 +217,7 @@ end
 ---@return boolean
 function M.is_root(compound, object)
   if declaration.kind(compound) ~= "compound" then error("expected earl.compound {...}", 3) end
-  local owner = core.owner(object)
+  local owner = core.owner(object) --[[@as earl.Trace]]
   local roots = remember(owner, compound, "roots", function()
     local selection = M.check(compound, owner)
     return { type = selection.type, ids = ids_of(selection) }

@@ -18,7 +18,7 @@ local measured = {
   hidden = "boolean",
 }
 
----@type table<string, earl.Form>
+---@type table<string, table<string, any>>
 local forms = {
   pattern = {
     on = "string or compound",

@@ -103,7 +103,7 @@ end
 ---@param entry earl.Entry
 ---@param trace earl.Trace?
 local function lower_metric(spec, entry, trace)
-  local metric = entry.declared --[[@as earl.Metric]]
+  local metric = entry.declared --[[@as earl.MetricDeclaration]]
   local of = resolve(metric.of, entry, trace)
   if of == false then
     spec.where = NOTHING
@@ -116,7 +116,7 @@ local function lower_metric(spec, entry, trace)
   end
   spec.compute = metric.compute
     and function(path, ...)
-      local run = run_of(core.owner(path))
+      local run = run_of(core.owner(path) --[[@as earl.Trace]])
       run.parameters = entry.parameters
       return metric.compute(path, run, ...)
     end

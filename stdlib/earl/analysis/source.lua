@@ -6,7 +6,7 @@ local M = {}
 
 ---A declaration, with where it comes from.
 ---@class earl.Entry
----@field declared any An earl.Pattern, an earl.Metric, or another kind of declaration.
+---@field declared any An earl.Pattern, an earl.MetricDeclaration, or another kind of declaration.
 ---@field kind string
 ---@field parent string?
 ---@field unit string?

@@ -53,13 +53,13 @@ local Trace = core.Trace
 ---@field state? "location"|"ordered" Gives it `report.state`, for each location or the whole trace.
 ---@field cause? earl.CauseRule|false
 
----@class earl.Metric: earl.Declaration
----@field of? string|string[]|fun(parameters: table, trace: earl.Trace): string[]|false The metrics that it adds up; by default its children.
+---@class earl.MetricDeclaration: earl.Declaration
+---@field of? string|string[]|fun(parameters: table, trace: earl.Trace): string|string[]|false The metrics that it adds up; by default its children.
 ---@field minus? string|string[] The metrics that it subtracts.
 ---@field class? fun(path: earl.Callpath): any Limits it to the call paths for which this is true.
 ---@field compute? fun(path: earl.Callpath, run: earl.Run, ...: number[]): table<integer, number>? Turns the values of `of`, by location and in ticks, into its own.
 ---@field needs? string A compound event or a kind of event, without which it is 0.
----@field [integer] earl.Metric|earl.Pattern Its children.
+---@field [integer] earl.MetricDeclaration|earl.Pattern Its children.
 
 ---Declares a pattern: a rule that finds instances of a problem among events.
 ---A file that returns the declaration is a plug-in for `earl analyze --pattern`.
@@ -81,8 +81,8 @@ end
 ---local physics = earl.metric { name = "physics", of = "execution", where = { name = "physics" } }
 ---print(trace:analyze({ patterns = { physics }, only = "physics" }):value("physics"))
 ---```
----@param declaration earl.Metric
----@return earl.Metric
+---@param declaration earl.MetricDeclaration
+---@return earl.MetricDeclaration
 function earl.metric(declaration)
   return require("earl.analysis.declaration").check("metric", declaration)
 end
@@ -126,7 +126,7 @@ end
 ---@field value fun(self: earl.Facts, metric: string): number A metric's total.
 ---@field share fun(self: earl.Facts, metric: string): number A time metric's share of all time.
 
----@class earl.Property
+---@class earl.PropertyDeclaration
 ---@field name string
 ---@field title? string
 ---@field description? string The sentence that explains it, unless there is `explain`.
@@ -149,8 +149,8 @@ end
 ---}
 ---print(trace:analyze({ patterns = { chatty } }):findings())
 ---```
----@param declaration earl.Property
----@return earl.Property
+---@param declaration earl.PropertyDeclaration
+---@return earl.PropertyDeclaration
 function earl.property(declaration)
   return require("earl.analysis.declaration").check("property", declaration)
 end

@@ -74,7 +74,7 @@ local function describe(metric)
 end
 
 ---@param result earl.Result
----@param metrics table<string, earl.Judged>
+---@param metrics table<string|integer, earl.Judged>
 ---@param total number All time.
 ---@return earl.Facts
 local function facts_of(result, metrics, total)
@@ -92,7 +92,7 @@ local function facts_of(result, metrics, total)
 end
 
 ---@param key "severity"|"confidence"
----@param property earl.Property
+---@param property earl.PropertyDeclaration
 ---@param facts earl.Facts
 ---@param default number
 ---@return number
@@ -124,7 +124,7 @@ local function narrow(facts, metric, filter)
 end
 
 ---Returns a property's finding, or nil if it does not hold.
----@param property earl.Property
+---@param property earl.PropertyDeclaration
 ---@param metric earl.Judged?
 ---@param facts earl.Facts
 ---@return table?
@@ -156,7 +156,7 @@ end
 ---Hands each property to its metric, and returns those that have none. One that lacks a metric, as
 ---under `--only`, is left out.
 ---@param entries earl.Entry[]
----@param metrics table<string, earl.Judged>
+---@param metrics table<string|integer, earl.Judged>
 ---@return earl.Entry[]
 local function assign(entries, metrics)
   local declared, loose = {}, {}
@@ -200,7 +200,8 @@ return function(result, conclusions)
   for i = #metrics, 1, -1 do
     local metric, found = metrics[i], 0
     if metric.has_waits and #metric.properties == 0 then
-      metric.properties[1] = { declared = { name = metric.name }, parameters = {} }
+      metric.properties[1] =
+        { kind = "property", declared = { name = metric.name }, parameters = {} }
     end
     for _, entry in ipairs(is_part_of_wait(metric) and {} or metric.properties) do
       local severity = judge(entry, metric)

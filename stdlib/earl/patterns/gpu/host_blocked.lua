@@ -23,8 +23,9 @@ local function blocked(pattern, names, work)
   pattern.cause = { kind = "device", family = "gpu", group = "delay_gpu" }
   pattern.detect = function(call, report)
     local activity = devices.activity(call.stream or call.location)
-    local spans = activity and activity[work]
-    local last = spans and devices.over_by(spans, call.stop_ticks) or 0
+    if not activity then return end
+    local spans = activity[work]
+    local last = devices.over_by(spans, call.stop_ticks)
     if last == 0 then return end
     calls.report_gaps(
       report,

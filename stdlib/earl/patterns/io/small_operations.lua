@@ -17,7 +17,7 @@ local function time_in_calls(pattern, is_mpi)
 end
 
 ---@param property table
----@return earl.Property
+---@return earl.PropertyDeclaration
 local function many(property)
   property.needs, property.parameters = "io_small_operations", { threshold = 0.01, count = 100 }
   property.condition = function(facts)

@@ -23,7 +23,8 @@ local function causes_in(instance, began, is_root, sent, received)
     return collective.across(instance, began)
   end
   local is_barrier, root = operation == "barrier", collective.root(is_root)
-  local last = not prefix[operation] and collective.last(began, not is_barrier and sent or nil)
+  local last
+  if not prefix[operation] then last = collective.last(began, not is_barrier and sent or nil) end
   for i = 1, #began do
     if prefix[operation] and sent[i] ~= 0 and (not last or began[i] > began[last]) then last = i end
     if one_to_all[operation] then

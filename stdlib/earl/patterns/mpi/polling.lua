@@ -1,15 +1,8 @@
 -- Polling is the time in tests and immediate probes, less that of the calls that succeed.
 
+local calls = require "earl.calls"
 local classes = require "earl.classes"
 local earl = require "earl"
-
----@param report earl.Report
----@param enter earl.Reference
----@param entered integer
----@param left integer
-local function whole_call(report, enter, entered, left)
-  report:span(enter, entered, left)
-end
 
 return {
   earl.metric {
@@ -38,7 +31,7 @@ return {
     },
     fields = { "enter", "enter.ticks", "visit.stop_ticks" },
     keep = { per = "call", largest = "first" },
-    detect = whole_call,
+    detect = calls.whole_span,
   },
   earl.pattern {
     name = "mpi_successful_probes",
@@ -47,7 +40,7 @@ return {
     on = "visit",
     where = { ["callpath.name"] = classes.mpi_name("Im?probe"), probed = true },
     fields = { "enter", "start_ticks", "stop_ticks" },
-    detect = whole_call,
+    detect = calls.whole_span,
   },
   earl.property {
     name = "polling",

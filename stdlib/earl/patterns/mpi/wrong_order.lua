@@ -1,16 +1,9 @@
 -- A message is `overtaken` by the first that a later call receives although it was sent earlier.
 
+local calls = require "earl.calls"
 local earl = require "earl"
 
 local fields = { "event", "from_ticks", "to_ticks" }
-
----@param report earl.Report
----@param event earl.Reference
----@param from integer
----@param to integer
-local function whole_wait(report, event, from, to)
-  report:span(event, from, to)
-end
 
 local other_sender = { ["event.message.overtaken.sender"] = { ne = "event.message.sender" } }
 
@@ -24,7 +17,7 @@ return {
     on = "mpi_latesender",
     where = { ["event.message.overtaken"] = true },
     fields = fields,
-    detect = whole_wait,
+    detect = calls.whole_span,
   },
   earl.pattern {
     name = "mpi_lswo_different",
@@ -35,7 +28,7 @@ return {
     on = "mpi_latesender_wo",
     where = other_sender,
     fields = fields,
-    detect = whole_wait,
+    detect = calls.whole_span,
   },
   earl.pattern {
     name = "mpi_lswo_same",
@@ -46,7 +39,7 @@ return {
     on = "mpi_latesender_wo",
     where = { except = other_sender },
     fields = fields,
-    detect = whole_wait,
+    detect = calls.whole_span,
   },
   earl.pattern {
     name = "mpi_clswo_count",

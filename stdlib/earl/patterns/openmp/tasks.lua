@@ -99,8 +99,9 @@ return {
     needs = "task",
     of = "comp",
     class = function(path)
-      local cache = core.cache(core.owner(path))
-      cache.in_barriers = cache.in_barriers or paths_in_barriers(core.owner(path))
+      local trace = core.owner(path) --[[@as earl.Trace]]
+      local cache = core.cache(trace)
+      cache.in_barriers = cache.in_barriers or paths_in_barriers(trace)
       return cache.in_barriers[path.number]
     end,
   },

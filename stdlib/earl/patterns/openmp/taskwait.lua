@@ -60,7 +60,7 @@ return {
     advice = "Create the long tasks first, split them, or use depend clauses in place of taskwait.",
     on = "event",
     where = function(_, trace)
-      return #trace:select(trace.callpaths, { ["region.role"] = "task_wait" }) > 0
+      return #trace:visits({ ["region.role"] = "task_wait" }) > 0
         and {
           any = {
             { kind = { "task", "thread_team_begin", "thread_team_end" } },

@@ -38,7 +38,8 @@ return {
     state = "ordered",
     fields = { "self", "process", "size", "master.visit.enter", "fork.ticks", "join.ticks" },
     detect = function(report, team, process, size, enter, forked, joined)
-      report.state.largest = report.state.largest or largest_teams(core.owner(team))
+      local trace = core.owner(team) --[[@as earl.Trace]]
+      report.state.largest = report.state.largest or largest_teams(trace)
       for _ = size + 1, joined and report.state.largest[process] or 0 do
         report:span(enter, forked, joined)
       end

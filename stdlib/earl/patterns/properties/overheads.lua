@@ -1,6 +1,5 @@
 -- Time that is lost without anybody waiting. Each holds from a share of all time, its threshold.
 
-local classes = require "earl.classes"
 local earl = require "earl"
 local format = require "earl.display.format"
 
@@ -9,8 +8,8 @@ return {
     name = "serial_code",
     title = "Serial Code",
     metric = "omp_idle_threads",
-    description = "Threads sit idle while their process runs outside parallel regions.",
-    where = { except = classes.mpi_calls("Init(_thread)?|Finalize") },
+    description = "Threads sit idle while their process computes outside parallel regions.",
+    where = { except = { ["region.is_mpi"] = true } },
     parameters = { threshold = 0.05 },
   },
   earl.property {

@@ -1,6 +1,7 @@
 -- Splits messages and waits by how far apart their two ends are in the system tree. What crosses no
 -- boundary is the rest of the whole, so a run on one node costs nothing here.
 
+local calls = require "earl.calls"
 local core = require "earl.core"
 local earl = require "earl"
 
@@ -48,14 +49,6 @@ local function apart(level, here, there)
   end
 end
 
----@param report earl.Report
----@param event earl.Reference
----@param from integer
----@param to integer
-local function whole_wait(report, event, from, to)
-  report:span(event, from, to)
-end
-
 ---Each makes the metric for what crosses the boundaries of one level.
 ---@type table<string, fun(part: table, level: "node"|"machine"): table>
 local crossing = {
@@ -76,7 +69,7 @@ local crossing = {
         on = wait,
         where = apart(level, "event", "cause"),
         fields = { "event", "from_ticks", "to_ticks" },
-        detect = whole_wait,
+        detect = calls.whole_span,
       }
     end
     return earl.metric(part)
@@ -86,7 +79,7 @@ local crossing = {
 ---Gives a metric its three parts.
 ---@param whole table
 ---@param noun string The start of their titles.
----@return earl.Metric
+---@return earl.MetricDeclaration
 local function split(whole, noun)
   local name = whole.name:match("^%a+")
   for i, level in ipairs({ "node", "machine" }) do
