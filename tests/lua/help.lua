@@ -114,7 +114,7 @@ H.test("completion follows values, and the classes that calls return", function(
     ['trace:visits{region = "^write_'] = { "checkpoint" },
     ["trace:visits{region = {'main', 'exch"] = { "ange_halo" },
     ['trace:visits{within = "!\\\\$omp f'] = { "or @stencil.c:18" },
-    ['trace:waits{pattern = "mpi_laterec'] = { "eiver" },
+    ['trace:waits{pattern = "mpi_earlyr'] = { "educe" },
     ['trace:events{kind = "mpi_isend'] = { "", "_complete" },
     ['slow:by("process", "region.para'] = { "digm" },
     ['rows:top(3, "incl'] = { "usive" },
