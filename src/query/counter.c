@@ -1,6 +1,7 @@
 /* The values of counters at events and over visits. An index lists each location's Metric records
  * by their metric. */
 #include "base/map.h"
+#include "query/lazy.h"
 #include "query/value.h"
 
 #include <earl/event.h>
@@ -13,15 +14,10 @@ typedef struct {
 
 typedef EARL_VEC(series) catalogue;
 
-typedef struct {
-  const earl_trace *trace;
-  EARL_VEC(catalogue) by_location;
-} counter_index;
-
-static earl_error *index_location(void *context, size_t task, earl_worker *worker) {
-  const counter_index *index = context;
-  const earl_location *l = &index->trace->locations.at[task];
-  catalogue *all = &index->by_location.at[task];
+static earl_error *index_location(const earl_trace *trace, size_t location, void *vec,
+                                  earl_worker *worker) {
+  const earl_location *l = &trace->locations.at[location];
+  catalogue *all = vec;
   EARL_AUTOMAP rows = {0};
   uint32_t count = earl_kind_count(l, EARL_KIND_METRIC) ? earl_event_count(l) : 0;
   for (uint32_t i = 0; i < count; i++) {
@@ -32,37 +28,26 @@ static earl_error *index_location(void *context, size_t task, earl_worker *worke
     if (row == EARL_NONE) {
       row = (uint32_t)all->count;
       EARL_TRY(earl_map_put(&rows, metric, 0, row));
-      EARL_TRY(earl_vec_push(all, ((series){metric, .events.space = index->trace->job.space})));
+      EARL_TRY(earl_vec_push(all, ((series){metric, .events.space = trace->job.space})));
     }
     EARL_TRY(earl_vec_push(&all->at[row].events, i));
   }
   return NULL;
 }
 
-static void destroy_index(void *data) {
-  counter_index *index = data;
-  EARL_EACH (all, index->by_location) {
-    EARL_EACH (one, *all) earl_vec_free(&one->events);
-    earl_vec_free(all);
-  }
-  earl_vec_free(&index->by_location);
-  free(index);
+static void free_catalogue(void *vec) {
+  catalogue *all = vec;
+  EARL_EACH (one, *all) earl_vec_free(&one->events);
+  earl_vec_free(all);
 }
 
 static earl_error *build_index(const earl_trace *trace, void **ret) {
-  counter_index *index = calloc(1, sizeof *index);
-  if (!index) return &earl_error_nomem;
-  index->trace = trace;
-  size_t count = trace->locations.count;
-  earl_error *error = earl_vec_fill(&index->by_location, count, 0);
-  if (!error) error = earl_parallel_for(&trace->job, "indexing", count, index_location, index);
-  if (error) return destroy_index(index), error;
-  *ret = index;
-  return NULL;
+  return earl_lazy_arrays_create(trace, trace->locations.count, index_location, free_catalogue,
+                                 ret);
 }
 
 earl_error *earl_counters_prepare(earl_scope scope) {
-  return earl_trace_build(scope.trace, EARL_LAZY_COUNTERS, build_index, destroy_index);
+  return earl_trace_build(scope.trace, EARL_LAZY_COUNTERS, build_index, earl_lazy_arrays_destroy);
 }
 
 /* Where one location records one counter. */
@@ -77,9 +62,9 @@ typedef struct {
 /* Finds the counter with this index, or else with this name. */
 static source find_source(const earl_trace *trace, uint32_t location, earl_id counter,
                           const char *name) {
-  const counter_index *index = trace->lazy[EARL_LAZY_COUNTERS].data;
+  const catalogue *all = earl_lazy_array(trace, EARL_LAZY_COUNTERS, location);
   source found = {trace, &trace->locations.at[location], .hint = EARL_NONE};
-  EARL_EACH (one, index->by_location.at[location]) {
+  EARL_EACH (one, *all) {
     size_t count = earl_plain_field(found.l, one->events.at[0], EARL_AT(Metric, value_count));
     for (found.slot = 0; found.slot < count; found.slot++) {
       uint32_t own = earl_metric_counter(&trace->defs, one->metric, found.slot);

@@ -3,6 +3,7 @@
 #include "query/message.h"
 
 #include "query/recorded.h"
+#include "query/team.h"
 #include "query/value.h"
 
 static inline unsigned kind_of(const earl_reading *at) { return at->l->kind.at[at->index]; }
@@ -71,22 +72,8 @@ EARL_GETTER(team) {
   return part == EARL_NIL ? part : earl_team_leader(at->trace, part);
 }
 
-static earl_id master_around(const earl_reading *at) {
-  earl_id part = earl_team_around(at->trace, at->id);
-  return part == EARL_NIL ? part : earl_team_at(at->trace, part)->master;
-}
-
-EARL_GETTER(team_fork) {
-  earl_id master = master_around(at);
-  if (master == EARL_NIL) return master;
-  return earl_id_or_nil(earl_id_location(master), earl_team_at(at->trace, master)->fork);
-}
-
-EARL_GETTER(team_join) {
-  earl_id master = master_around(at);
-  if (master == EARL_NIL) return master;
-  return earl_id_or_nil(earl_id_location(master), earl_team_at(at->trace, master)->join);
-}
+EARL_GETTER(team_fork) { return earl_team_fork(at->trace, earl_team_around(at->trace, at->id)); }
+EARL_GETTER(team_join) { return earl_team_join(at->trace, earl_team_around(at->trace, at->id)); }
 
 static void list_arguments(const earl_reading *at, earl_list *list) {
   if (kind_of(at) != EARL_KIND_PROGRAM_BEGIN) return;

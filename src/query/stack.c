@@ -1,6 +1,6 @@
 /* The regions that are open at an event. */
-#include "link/groups.h"
 #include "link/relations.h"
+#include "query/team.h"
 #include "query/type.h"
 
 #include <earl/event.h>
@@ -37,7 +37,7 @@ static earl_id origin_of(const earl_trace *trace, earl_id event, uint32_t *begin
     const earl_team_part *own = earl_team_at(trace, part);
     if (own->master != part && own->master != EARL_NIL && index < own->end) {
       *begin = own->begin;
-      return earl_id_make(earl_id_location(own->master), earl_team_at(trace, own->master)->fork);
+      return earl_team_fork(trace, part);
     }
     part = earl_id_or_nil(location, own->outer);
   }

@@ -1,5 +1,6 @@
 /* The types "team_member" and "team". A team has the id of its leading member. */
-#include "link/groups.h"
+#include "query/team.h"
+
 #include "query/type.h"
 
 static inline const earl_team_part *part_of(const earl_reading *at) {
@@ -40,17 +41,8 @@ EARL_GETTER(master) { return part_of(at)->master; }
 EARL_GETTER(size) { return earl_team_size(at->trace, at->id); }
 EARL_GETTER(communicator) { return earl_index_cell(part_of(at)->comm); }
 
-EARL_GETTER(team_fork) {
-  earl_id part = master(at);
-  if (part == EARL_NIL) return part;
-  return earl_id_or_nil(earl_id_location(part), earl_team_at(at->trace, part)->fork);
-}
-
-EARL_GETTER(team_join) {
-  earl_id part = master(at);
-  if (part == EARL_NIL) return part;
-  return earl_id_or_nil(earl_id_location(part), earl_team_at(at->trace, part)->join);
-}
+EARL_GETTER(team_fork) { return earl_team_fork(at->trace, at->id); }
+EARL_GETTER(team_join) { return earl_team_join(at->trace, at->id); }
 
 EARL_GETTER(fork_time) {
   earl_id event = team_fork(at);

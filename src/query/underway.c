@@ -2,6 +2,7 @@
  * tree over its rows, whose nodes bound the times of the rows below them. Rows are nearly in time
  * order, so a search visits little more than what it finds. */
 #include "query/collective.h"
+#include "query/lazy.h"
 #include "query/message.h"
 
 #include <earl/event.h>
@@ -16,11 +17,6 @@ typedef struct {
 
 /* Node 1 is the root, node n has the children 2n and 2n + 1, and the second half are the leaves. */
 typedef EARL_VEC(bounds) tree;
-
-typedef struct {
-  const earl_trace *trace;
-  EARL_VEC(tree) trees; /* By location, then subject. */
-} forest;
 
 /* Something that is under way from `start` on, and no longer at `stop`. */
 typedef struct {
@@ -60,18 +56,18 @@ static void widen(bounds *b, int64_t from, int64_t to) {
   *b = (bounds){earl_min(b->from, from), earl_max(b->to, to)};
 }
 
-static earl_error *grow_tree(void *context, size_t task, earl_worker *worker) {
-  const forest *f = context;
-  uint32_t location = (uint32_t)(task / SUBJECTS);
-  size_t rows = row_count(&f->trace->locations.at[location], task % SUBJECTS), leaves = 1;
+/* Trees are numbered by location, then subject. */
+static earl_error *grow_tree(const earl_trace *trace, size_t number, void *vec,
+                             earl_worker *worker) {
+  uint32_t location = (uint32_t)(number / SUBJECTS);
+  size_t rows = row_count(&trace->locations.at[location], number % SUBJECTS), leaves = 1;
   while (leaves * LEAF_ROWS < rows) leaves *= 2;
-  tree *t = &f->trees.at[task];
-  t->space = f->trace->job.space;
+  tree *t = vec;
   EARL_TRY(earl_vec_resize(t, rows ? 2 * leaves : 0));
   EARL_EACH (node, *t) *node = (bounds){INT64_MAX, INT64_MIN};
   for (uint32_t row = 0; row < rows; row++) {
     EARL_POLL_ROW(worker, row, rows);
-    span s = span_of(f->trace, task % SUBJECTS, earl_id_make(location, row));
+    span s = span_of(trace, number % SUBJECTS, earl_id_make(location, row));
     widen(&t->at[leaves + row / LEAF_ROWS], s.start.ticks, s.stop.ticks);
   }
   for (size_t node = t->count; node-- > 2;)
@@ -79,23 +75,10 @@ static earl_error *grow_tree(void *context, size_t task, earl_worker *worker) {
   return NULL;
 }
 
-static void destroy_forest(void *data) {
-  forest *f = data;
-  EARL_EACH (t, f->trees) earl_vec_free(t);
-  earl_vec_free(&f->trees);
-  free(f);
-}
-
 static earl_error *build_forest(const earl_trace *trace, void **ret) {
   EARL_TRY(earl_surveys_prepare((earl_scope){.trace = trace}));
-  forest *f = calloc(1, sizeof *f);
-  if (!f) return &earl_error_nomem;
-  f->trace = trace;
-  earl_error *error = earl_vec_fill(&f->trees, trace->locations.count * SUBJECTS, 0);
-  if (!error) error = earl_parallel_for(&trace->job, "indexing", f->trees.count, grow_tree, f);
-  if (error) return destroy_forest(f), error;
-  *ret = f;
-  return NULL;
+  return earl_lazy_arrays_create(trace, trace->locations.count * SUBJECTS, grow_tree, earl_vec_free,
+                                 ret);
 }
 
 typedef struct {
@@ -134,12 +117,13 @@ static earl_error *search_below(search *s, uint32_t location, const tree *t, siz
 static earl_error *list_spans(search *s, uint32_t process, size_t capacity, earl_id *ids,
                               size_t *count) {
   const earl_trace *trace = s->trace;
-  EARL_TRY(earl_trace_build(trace, EARL_LAZY_QUEUE, build_forest, destroy_forest));
-  const forest *f = trace->lazy[EARL_LAZY_QUEUE].data;
+  EARL_TRY(earl_trace_build(trace, EARL_LAZY_QUEUE, build_forest, earl_lazy_arrays_destroy));
   earl_process among = {.count = process == EARL_EVERY ? (uint32_t)trace->locations.count : 0};
   if (process < trace->defs.processes.count) among = trace->defs.processes.at[process];
-  for (uint32_t location = among.first; location < among.first + among.count; location++)
-    EARL_TRY(search_below(s, location, &f->trees.at[location * SUBJECTS + s->what], 1));
+  for (uint32_t location = among.first; location < among.first + among.count; location++) {
+    const tree *t = earl_lazy_array(trace, EARL_LAZY_QUEUE, location * SUBJECTS + s->what);
+    EARL_TRY(search_below(s, location, t, 1));
+  }
   *count = s->found.count;
   if (*count > capacity) return NULL;
   earl_vec_sort(&s->found, earl_moment_compare);
