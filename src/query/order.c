@@ -53,11 +53,11 @@ static earl_error *cut_blocks(void *context, size_t task, earl_worker *worker) {
   const sorting *s = context;
   const earl_trace *trace = s->trace;
   EARL_AUTOVEC(earl_moment) samples = {.space = trace->job.space};
-  uint64_t index = 0;
+  uint64_t index = 0, expected = trace->facts.event_count / SAMPLE_STRIDE;
   for (uint32_t location = 0; location < trace->locations.count; location++) {
     uint32_t count = earl_event_count(&trace->locations.at[location]);
     for (; index < count; index += SAMPLE_STRIDE) {
-      EARL_POLL_ROW(worker, samples.count, trace->facts.event_count / SAMPLE_STRIDE);
+      EARL_POLL_ROW(worker, samples.count, expected);
       EARL_TRY(earl_vec_push(&samples, earl_moment_of(trace, earl_id_make(location, index))));
     }
     index -= count;
