@@ -9,8 +9,9 @@ local names = {}
 ---@return string[]
 function names.metrics()
   local found = {}
-  for i, entry in ipairs(require("earl.analysis.library").load({})) do
-    found[i] = entry.declared.name
+  for _, entry in ipairs(require("earl.catalog").list({})) do
+    local is_metric = entry.kind == "pattern" or entry.kind == "metric"
+    found[#found + 1] = is_metric and entry.declared.name or nil
   end
   return found
 end
