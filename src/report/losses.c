@@ -34,9 +34,8 @@ static earl_error *add_loss(const earl_trace *trace, earl_losses *losses, earl_l
   if (loss.metric && loss.callpath == EARL_EVERY) loss.callpath = earl_worst_callpath(loss.metric);
   loss.is_fringe = earl_is_fringe(trace, loss.callpath);
   loss.serial = losses->count;
-  double whole =
-      loss.is_fringe && loss.metric ? earl_metric_value(loss.metric, EARL_EVERY, EARL_EVERY) : 0;
-  double share = whole > 0 ? fringe_value(loss.metric) / whole : 1;
+  if (!loss.is_fringe || !loss.metric) return earl_vec_push(losses, loss);
+  double share = fringe_value(loss.metric) / earl_metric_value(loss.metric, EARL_EVERY, EARL_EVERY);
   if (share < 1) {
     earl_loss rest = loss;
     rest.is_fringe = false;
