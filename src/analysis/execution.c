@@ -23,8 +23,13 @@ earl_error *earl_charge_profile(const earl_plan *plan, earl_range range, earl_no
   const int64_t from = result->from, to = result->to;
 
   uint32_t last = range.end < earl_event_count(l) ? range.end : range.end - 1;
-  for (earl_walk w = earl_walk_start(result->trace, l, range.first, last); earl_walk_next(&w);)
-    sums[w.node] += earl_max(0, earl_min(w.to, to) - earl_max(w.from, from));
+  earl_walk w = earl_walk_start(result->trace, l, range.first, last);
+  if (earl_result_is_whole(result)) {
+    while (earl_walk_next(&w)) sums[w.node] += w.to - w.from;
+  } else {
+    while (earl_walk_next(&w))
+      sums[w.node] += earl_max(0, earl_min(w.to, to) - earl_max(w.from, from));
+  }
   EARL_TRY(charge(l, range.location, plan->built_in[EARL_STEP_EXECUTION], sums, yield));
 
   uint32_t first = range.first, end = range.end;

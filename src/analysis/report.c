@@ -133,8 +133,7 @@ earl_error *earl_batch_tally(earl_batch *batch) {
     type = earl_field_cell_type(step->tally_value);
   }
   if (step->tally_at) earl_field_read(step->tally_at, scope, batch->ids, batch->count, batch->ids);
-  bool sees_all = scope.result->to_the_end && scope.result->from == scope.trace->facts.first_ticks;
-  if (sees_all && type != EARL_CELL_NUMBER && !step->keeps_instances)
+  if (earl_result_is_whole(scope.result) && type != EARL_CELL_NUMBER && !step->keeps_instances)
     return tally_quickly(batch, step->tally_value ? values : NULL);
   for (size_t i = 0; i < batch->count; i++) {
     earl_id event = batch->ids[i];

@@ -25,10 +25,13 @@ static earl_error *take_census(earl_trace *trace, uint32_t location, earl_worker
   earl_location *l = &trace->locations.at[location];
   uint32_t counts[2][EARL_KIND_COUNT] = {0}; /* Two, so that neighbours need not wait. */
   const uint8_t *kinds = l->kind.at;
-  for (uint32_t i = 0, end = earl_event_count(l); i < end; i++) {
-    EARL_POLL_AT(worker, i, earl_event_count(l));
-    counts[i % 2][kinds[i]]++;
+  size_t count = l->kind.count;
+  for (size_t i = 0; i + 1 < count; i += 2) {
+    EARL_POLL_AT(worker, i + 1, count);
+    counts[0][kinds[i]]++;
+    counts[1][kinds[i + 1]]++;
   }
+  if (count % 2) counts[0][kinds[count - 1]]++;
   for (uint32_t kind = 0; kind < EARL_KIND_COUNT; kind++) {
     earl_pair row = {kind, counts[0][kind] + counts[1][kind]};
     if (row.value) EARL_TRY(earl_vec_push(&l->census, row));

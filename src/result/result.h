@@ -107,6 +107,11 @@ EARL_NODISCARD earl_error *earl_result_create(const earl_trace *trace, earl_resu
 
 static inline void earl_result_destroyp(earl_result **result) { earl_result_destroy(*result); }
 
+/** Whether the window is the whole trace. */
+static inline bool earl_result_is_whole(const earl_result *result) {
+  return result->to_the_end && result->from == result->trace->facts.first_ticks;
+}
+
 /** Whether a moment is in the window. Neighbouring windows share none. */
 static inline bool earl_result_covers(const earl_result *result, int64_t ticks) {
   return ticks >= result->from && (ticks < result->to || result->to_the_end);

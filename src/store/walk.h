@@ -25,7 +25,12 @@ typedef struct {
 
   const earl_trace *trace;
   const earl_location *l;
-  uint32_t last, next_node, stretch;
+  const uint8_t *kinds;
+  const uint32_t *data, *low;
+  uint32_t last, next_node;
+  uint32_t stretch;   /* The row of the next stretched event. */
+  uint32_t plain_end; /* Events before it need no stretch, and have the upper half `high`. */
+  int64_t high;
 } earl_walk;
 
 static inline uint32_t earl_walk_node_after(const earl_location *l, uint32_t event) {
@@ -41,6 +46,9 @@ static inline earl_walk earl_walk_start(const earl_trace *trace, const earl_loca
                      .to = earl_stretched_ticks(trace, l, first),
                      .trace = trace,
                      .l = l,
+                     .kinds = l->kind.at,
+                     .data = l->data.at,
+                     .low = l->clock.low.at,
                      .last = last,
                      .next_node = earl_walk_node_after(l, first),
                      .stretch = earl_rows_before(&l->stretches, first + 1)};
@@ -57,18 +65,33 @@ static inline bool earl_walk_stops_at(unsigned kind) {
   return stops[kind];
 }
 
-static inline bool earl_walk_next(earl_walk *w) {
+/** The stretched time of an event at or past `plain_end`, which it moves on. */
+static inline int64_t earl_walk_ticks_slowly(earl_walk *w, uint32_t event) {
   const earl_location *l = w->l;
+  int64_t ticks = earl_ticks(l, event);
+  if (w->stretch < l->stretches.count && l->stretches.at[w->stretch].event == event)
+    ticks = earl_ticks_of(w->trace, l->stretches.at[w->stretch++].as);
+  w->high = l->clock.high.at[event / EARL_CLOCK_BLOCK];
+  w->plain_end = w->high & 1 ? event : event | (EARL_CLOCK_BLOCK - 1);
+  if (w->stretch < l->stretches.count && l->stretches.at[w->stretch].event < w->plain_end)
+    w->plain_end = l->stretches.at[w->stretch].event;
+  return ticks;
+}
+
+static inline __attribute__((always_inline)) bool earl_walk_next(earl_walk *w) {
   while (w->event < w->last) {
-    uint32_t event = ++w->event;
-    if (!earl_walk_stops_at(l->kind.at[event]) && event != w->last) continue;
+    uint32_t event = ++w->event, kind = w->kinds[event], next_node = w->data[event];
+    if (kind == EARL_KIND_LEAVE && EARL_LIKELY(next_node != EARL_NONE)) {
+      next_node = w->data[next_node];
+    } else if (kind != EARL_KIND_ENTER) {
+      if (!earl_walk_stops_at(kind) && event != w->last) continue;
+      next_node = earl_walk_node_after(w->l, event);
+    }
     w->from = w->to;
-    w->to = earl_ticks(l, event);
-    if (EARL_UNLIKELY(w->stretch < l->stretches.count) &&
-        l->stretches.at[w->stretch].event == event)
-      w->to = earl_ticks_of(w->trace, l->stretches.at[w->stretch++].as);
+    w->to = EARL_LIKELY(event < w->plain_end) ? w->high | w->low[event]
+                                              : earl_walk_ticks_slowly(w, event);
     w->node = w->next_node;
-    w->next_node = earl_walk_node_after(l, event);
+    w->next_node = next_node;
     if (w->node != EARL_NONE && w->from < w->to) return true;
   }
   return false;
