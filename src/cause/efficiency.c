@@ -30,11 +30,11 @@ static void window_deinit(window *w) {
 }
 
 static earl_error *window_init(window *w, const earl_trace *trace, double from, double to) {
+  w->trace = trace;
   if (!(from <= to))
     return earl_error_create(EARL_ERR_ARGUMENT,
                              "the window from %g s to %g s ends before it begins", from, to);
   const int64_t first = trace->facts.first_ticks, last = trace->facts.last_ticks;
-  w->trace = trace;
   w->from = earl_min(last, earl_max(first, earl_ticks_at(trace, from)));
   w->to = earl_min(last, earl_max(first, earl_ticks_at(trace, to)));
   return earl_find_activities(trace, &w->activities);
@@ -121,22 +121,19 @@ static int64_t standstill_at(const earl_trace *trace, earl_id part, uint32_t mas
   return last_begin <= first_end ? last_begin : EARL_NIL;
 }
 
-/* Cuts the window into slices of about equal numbers of events, judged by the first location. */
-static earl_error *slice(window *w) {
-  const uint64_t least_events = 1 << 19, least_per_location = 128, tries = 8;
+/* How many events of the first location a slice spans. Each slice sets up every location anew. */
+static uint64_t slice_stride(const earl_trace *trace) {
+  const int64_t least = earl_max(1 << 19, 128 * (int64_t)trace->locations.count);
+  const int64_t slices = earl_max(1, (int64_t)trace->facts.event_count / least);
+  return earl_event_count(&trace->locations.at[0]) / (uint64_t)slices + 1;
+}
+
+/* Adds the cuts that lie inside the window, a stride or a little more apart. */
+static earl_error *add_inner_cuts(window *w, uint32_t masters) {
   const earl_trace *trace = w->trace;
-  int64_t last_cut = w->from;
-  EARL_TRY(earl_vec_push(&w->cuts, last_cut));
-  uint32_t masters = 0;
-  for (uint32_t i = 0; i < trace->locations.count; i++) masters += earl_is_master(trace, i);
-  if (masters < 2) return earl_vec_push(&w->cuts, w->to);
   const earl_location *l = &trace->locations.at[0];
-  const uint64_t slices =
-      trace->facts.event_count /
-      (uint64_t)earl_max((int64_t)least_events,
-                         (int64_t)(least_per_location * trace->locations.count));
-  const uint64_t stride = earl_event_count(l) / (slices ? slices : 1) + 1;
-  const uint32_t end = earl_clock_search(&l->clock, w->to);
+  const uint64_t stride = slice_stride(trace), end = earl_clock_search(&l->clock, w->to), tries = 8;
+  int64_t last_cut = w->from;
   for (uint64_t event = earl_clock_search(&l->clock, w->from) + stride; event < end;
        event += stride) {
     uint32_t row = earl_rows_before(&l->meetings, (uint32_t)event);
@@ -146,6 +143,14 @@ static earl_error *slice(window *w) {
     if (cut > last_cut && cut < w->to) EARL_TRY(earl_vec_push(&w->cuts, last_cut = cut));
     earl_space_trim(trace->job.space);
   }
+  return NULL;
+}
+
+static earl_error *slice(window *w) {
+  uint32_t masters = 0;
+  for (uint32_t i = 0; i < w->trace->locations.count; i++) masters += earl_is_master(w->trace, i);
+  EARL_TRY(earl_vec_push(&w->cuts, w->from));
+  if (masters > 1) EARL_TRY(add_inner_cuts(w, masters));
   return earl_vec_push(&w->cuts, w->to);
 }
 

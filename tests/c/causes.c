@@ -31,6 +31,7 @@ static int open_stencil(void **state) {
   (void)state;
   earl_options *options = NULL;
   assert_ok(earl_options_create(&options));
+  earl_options_set_threads(options, 1); /* A helper could finish a phase before it is reported. */
   earl_options_set_progress(options, report_progress, NULL);
   assert_ok(earl_trace_open("examples/stencil", options, &trace));
   earl_options_destroy(options);

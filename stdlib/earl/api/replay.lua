@@ -27,15 +27,19 @@ local Trace = core.Trace
 
 local change_keys = { "region", "callpath", "process", "thread", "scale", "balance" }
 
+---@param callpath any One call path, a filter, or nil.
+---@return table?
+local function callpath_filter(callpath)
+  if core.class(callpath) ~= "callpath" then return callpath end
+  return { number = callpath.number }
+end
+
 ---Checks a change, and appends what it comes to.
 ---@param changes earl.native.Change[]
 ---@param change earl.Change
 local function add_change(changes, change)
   core.options(change, change_keys)
-  local callpath, callpaths, locations = change.callpath, nil, nil
-  if core.class(callpath) == "callpath" then
-    callpath = { path = "^" .. callpath.path:gsub("%p", "\\%0") .. "$" }
-  end
+  local callpath, callpaths, locations = callpath_filter(change.callpath), nil, nil
   if callpath or change.region then
     callpaths = { name = change.region, any = callpath and { callpath } }
   end
@@ -105,8 +109,10 @@ function Trace:efficiency(options)
   local efficiency, from, to = require "earl.causes.efficiency", native.windows(self)
   from, to = options.from or math.min(from, options.to or to), options.to or to
   local figures = efficiency.measure(self, from, options.to or math.max(from, to), true)
-  local columns =
-    { { key = "from", title = "From", unit = "seconds" }, { key = "to", title = "To", unit = "seconds" } }
+  local columns = {
+    { key = "from", title = "From", unit = "seconds" },
+    { key = "to", title = "To", unit = "seconds" },
+  }
   for _, column in ipairs(efficiency.columns) do
     columns[#columns + 1] = figures[column.key] and column or nil
   end
