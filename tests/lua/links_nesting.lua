@@ -79,7 +79,7 @@ end)
 
 -- A reading has the timestamp of its event, and is written before or after it.
 local function counted(sim, thread, kind, name)
-  thread.cycles = (thread.cycles or 1 << 60) + math.random(100)
+  thread.cycles = (thread.cycles or (1 << 60)) + math.random(100)
   sim.now = sim.now + 1
   local function read()
     local at = thread.at
