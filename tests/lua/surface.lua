@@ -1,0 +1,128 @@
+-- What is public stays. tests/surface.txt lists it, and `make surface` adds what is new.
+local H = require "harness"
+local earl = require "earl"
+
+local core = require "earl.core"
+local formats = require "formats"
+
+local LIST = "tests/surface.txt"
+local surface = {}
+
+local function add(...)
+  surface[table.concat({ ... }, " ")] = true
+end
+
+-- A function is listed with the types of its parameters, and a constant with its value.
+local function add_c()
+  local headers = H.shell("cat include/earl/*.h"):gsub("/%*.-%*/", "")
+  local code = headers:gsub("\n#[^\n]*", ""):gsub("%s+", " ")
+  for result, name, parameters in code:gmatch("EARL_API ([^(;]-)([%w_]+)(%b())") do
+    local types = parameters:gsub("([ *])[%w_]+([,)])", "%1%2"):gsub(" ([,)])", "%1")
+    add("c", name .. types, "->", (result:gsub("EARL_NODISCARD ", ""):gsub(" $", "")))
+  end
+  for constants in code:gmatch("enum (%b{})") do
+    local value = -1
+    for name, given in constants:gmatch("(EARL_[%w_]+) ?=? ?(%d*)") do
+      value = tonumber(given) or value + 1
+      add("c", name, "=", value)
+    end
+  end
+  for name in headers:gmatch("#define (EARL_[%w_]+) ") do
+    add("c", name)
+  end
+end
+
+local function add_lua()
+  for _, type in ipairs(core.types()) do
+    for _, field in ipairs(core.fields(type.name)) do
+      local holds = (field.target or field.cell) .. (field.list and "[]" or "")
+      add("member", type.name .. "." .. field.name, "->", holds)
+    end
+  end
+  for name in pairs(earl) do
+    add("lua", "earl." .. name)
+  end
+  for name in pairs(require("earl.test")) do
+    add("lua", "earl.test." .. name)
+  end
+  local classes = { "result", "selection", "groups", "table", "stats" }
+  for _, type in ipairs(core.types()) do
+    classes[#classes + 1] = type.name
+  end
+  for _, class in ipairs(classes) do
+    for name in pairs(core.methods(class)) do
+      add("lua", class .. ":" .. name)
+    end
+  end
+  for _, name in ipairs(earl.kinds()) do
+    add("kind", name)
+  end
+  for metric in earl.open("examples/stencil"):result():metrics():each() do
+    add("metric", metric.name)
+  end
+end
+
+local function add_options()
+  for command in H.output("--help"):match("Commands:(.-)\n\n"):gmatch("\n  (%l+)") do
+    local help = H.output(command, "--help"):gsub("\nExamples:.*", "")
+    for short, option in help:gmatch("\n  (%-?%l?),? ?(%-%-[%l-]+)") do
+      add("option", command, option)
+      if #short == 2 then add("option", command, short) end
+    end
+  end
+end
+
+local function add_fields(path, value)
+  for key, item in pairs(type(value) == "table" and value or {}) do
+    local inner = type(key) == "string" and path .. "." .. key or path .. "[]"
+    if type(key) == "string" then add("json", inner) end
+    add_fields(inner, item)
+  end
+end
+
+local function add_json()
+  local trace = "examples/stencil"
+  for _, command in ipairs({
+    { "info", "tests/fixtures/eztrace-mixed" },
+    { "analyze", trace },
+    { "diff", trace, "tests/fixtures/blocking" },
+    { "check", trace, "--max", "time=100s" },
+  }) do
+    add_fields(command[1], formats.json(H.output("--format", "json", table.unpack(command))))
+  end
+end
+
+add_c()
+add_lua()
+add_options()
+add_json()
+
+local listed = {}
+for line in io.lines(LIST) do
+  listed[line] = true
+end
+
+-- The lines of one set that another lacks, in order.
+local function missing(lines, from)
+  local lacking = {}
+  for line in pairs(lines) do
+    lacking[#lacking + 1] = not from[line] and line or nil
+  end
+  table.sort(lacking)
+  return lacking
+end
+
+if os.getenv("EARL_EXTEND_SURFACE") then
+  for line in pairs(surface) do
+    listed[line] = true
+  end
+  H.write(LIST, table.concat(missing(listed, {}), "\n") .. "\n")
+end
+
+H.test("nothing public has gone or changed", function()
+  H.equal(missing(listed, surface), {})
+end)
+
+H.test("everything public is listed; `make surface` adds it", function()
+  H.equal(missing(surface, listed), {})
+end)
