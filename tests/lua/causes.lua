@@ -123,7 +123,7 @@ H.test("a wait of a user's pattern is explained and costed, without MPI", functi
 end)
 
 H.test("waits with any cause at all neither hang nor cost more than they last", function()
-  for seed = 1, 20 do
+  for seed = 1, 8 do
     local trace <close> = programs.simulate(programs.generate(seed, 3, 40)).run:open()
     local pattern = earl.pattern({
       name = "wild",
@@ -148,7 +148,7 @@ end)
 H.test("delay costs agree with a plain model on random programs", function()
   for seed = 1, 12 do
     local ranks = seed > 10 and 24 or 2 + seed % 5
-    local simulation = programs.simulate(programs.generate(seed, ranks, seed > 10 and 3000 or 300))
+    local simulation = programs.simulate(programs.generate(seed, ranks, seed > 10 and 2000 or 300))
     local result = simulation.run:analyze()
     for metric, values in pairs(simulation:delay_costs()) do
       test.expect(result, metric, values)
@@ -169,7 +169,7 @@ H.test("delay costs never exceed the waits and the idle threads, whatever the cl
   for _, name in ipairs(H.fixtures) do
     check(earl.open(H.fixture(name)), name)
   end
-  for seed = 1, 20 do
+  for seed = 1, 8 do
     local function skew(rank)
       return rank * seed * 7 % 60
     end

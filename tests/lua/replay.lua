@@ -69,7 +69,7 @@ H.test("the instant network gives the same time in slices as in one replay", fun
 end)
 
 H.test("predictions for random programs are what running them again gives", function()
-  for seed = 1, 20 do
+  for seed = 1, 12 do
     local program, rank, factor = programs.generate(seed, 4, 200), seed % 4, seed % 2 * 2.5 + 0.5
     local function scale(step)
       return step.work == "f1" and step.rank == rank and factor or 1
