@@ -38,8 +38,9 @@ void for_each_trace(void (*check)(const earl_trace *trace)) {
     check_and_close(open_random_trace(seed, 4, 700), check);
 
   const char *named = getenv("EARL_MORE_TRACES");
-  EARL_AUTOFREE char *more = strdup(named ? named : "");
+  char *more = strdup(named ? named : "");
   for (char *rest = more, *path; (path = strsep(&rest, ":")) && *path;) check_path(path, check);
+  free(more);
 }
 
 cell_list stream_objects(earl_scope scope, const char *name) {
