@@ -15,6 +15,13 @@ void earl_lua_check(lua_State *L, earl_error *error);
 /** Like luaL_error(), but it names the line of the user's code, past earl's own wrappers. */
 _Noreturn void earl_lua_error(lua_State *L, const char *format, ...);
 
+/** A Lua function that raises its argument as a mistake of the host's caller, not of Lua code. */
+int earl_lua_misuse(lua_State *L);
+
+/** Pops the message of a call that failed with `status`, and returns it as an error of `code`; or
+ *  of EARL_ERR_ARGUMENT, if it comes unchanged from earl_lua_misuse(). It needs one free slot. */
+EARL_NODISCARD earl_error *earl_lua_take_error(lua_State *L, int status, earl_error_code code);
+
 /** Raises that the value at `index` is not what was `expected`. */
 _Noreturn void earl_lua_type_error(lua_State *L, int index, const char *expected);
 

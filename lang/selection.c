@@ -76,12 +76,15 @@ static int selection_length(lua_State *L) {
   return 1;
 }
 
+static int refuse_loop(lua_State *L) {
+  earl_lua_error(L, "loop over a selection with 'for x in selection:each() do'");
+}
+
 static int groups_index(lua_State *L) { return earl_lua_index_methods(L, "groups", 0); }
 
-static const luaL_Reg selection_metamethods[] = {{"__index", selection_index},
-                                                 {"__len", selection_length},
-                                                 {"__tostring", earl_lua_display},
-                                                 {0}};
+static const luaL_Reg selection_metamethods[] = {
+    {"__index", selection_index}, {"__len", selection_length},      {"__call", refuse_loop},
+    {"__pairs", refuse_loop},     {"__tostring", earl_lua_display}, {0}};
 
 static const luaL_Reg groups_metamethods[] = {
     {"__index", groups_index}, {"__tostring", earl_lua_display}, {0}};

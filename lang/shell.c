@@ -67,7 +67,9 @@ static int l_watch_coroutine(lua_State *L) {
 
 static int l_exit(lua_State *L) {
   earl_shell *shell = shell_of(L);
-  shell->status = lua_isboolean(L, 1) ? !lua_toboolean(L, 1) : (int)luaL_optinteger(L, 1, 0);
+  lua_Integer status = lua_isboolean(L, 1) ? !lua_toboolean(L, 1) : luaL_optinteger(L, 1, 0);
+  /* The system keeps one byte, so a count of 256 failures would pass for success. */
+  shell->status = status < 0 || status > UINT8_MAX ? UINT8_MAX : (int)status;
   shell->exited = true;
   earl_shell_interrupt(shell);
   lua_sethook(L, raise_stop, LUA_MASKCOUNT, 1);
@@ -177,12 +179,9 @@ static earl_error *protect(lua_CFunction body, call *request) {
   lua_sethook(L, NULL, 0, 0);
 
   earl_error *error = NULL;
-  if (status != LUA_OK && !shell->exited) {
-    const char *message = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "unknown error";
-    if (shell->stopping) error = earl_error_create(EARL_ERR_CANCELLED, "interrupted");
-    else if (status == LUA_ERRMEM) error = earl_error_create(EARL_ERR_NOMEM, "out of memory");
-    else error = earl_error_create(EARL_ERR_SCRIPT, "%s", message);
-  }
+  if (status != LUA_OK && !shell->exited)
+    error = shell->stopping ? earl_error_create(EARL_ERR_CANCELLED, "interrupted")
+                            : earl_lua_take_error(L, status, EARL_ERR_SCRIPT);
   lua_settop(L, 0);
   return error;
 }

@@ -57,6 +57,28 @@ void earl_lua_check(lua_State *L, earl_error *error) {
   lua_error(L);
 }
 
+/* The message of the last misuse is in the registry, under the address of this. */
+static const char MISUSE = 0;
+
+int earl_lua_misuse(lua_State *L) {
+  luaL_checkstring(L, 1);
+  lua_settop(L, 1);
+  lua_pushvalue(L, 1);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &MISUSE);
+  return lua_error(L);
+}
+
+earl_error *earl_lua_take_error(lua_State *L, int status, earl_error_code code) {
+  bool is_text = lua_type(L, -1) == LUA_TSTRING;
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &MISUSE);
+  if (is_text && lua_rawequal(L, -1, -2)) code = EARL_ERR_ARGUMENT;
+  const char *text = is_text ? lua_tostring(L, -2) : "it raised an error that is no text";
+  earl_error *error = status == LUA_ERRMEM ? earl_error_create(EARL_ERR_NOMEM, "out of memory")
+                                           : earl_error_create(code, "%s", text);
+  lua_pop(L, 2);
+  return error;
+}
+
 typedef struct {
   void *pointer;
   void (*release)(void *);
@@ -103,28 +125,40 @@ static int compare_names(const void *a, const void *b) {
   return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* The nearest key of the tables on top of the stack, whatever their order; or NULL. */
-static const char *nearest_key(lua_State *L, const char *typed, int tables) {
-  const char *best = NULL;
-  for (int top = lua_gettop(L), table = top - tables + 1; table <= top; table++) {
-    for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
-      if (lua_type(L, -2) != LUA_TSTRING) continue;
-      const char *names[] = {lua_tostring(L, -2), best};
-      size_t count = best ? 2 : 1;
-      qsort(names, count, sizeof *names, compare_names);
-      best = earl_nearest_name(typed, names, count);
-    }
+/* Counts the string keys of the tables from index `first` to `last`, and stores up to `room`. */
+static size_t list_keys(lua_State *L, int first, int last, const char **keys, size_t room) {
+  size_t count = 0;
+  for (int table = first; table <= last; table++)
+    for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1))
+      if (lua_type(L, -2) == LUA_TSTRING && count++ < room) keys[count - 1] = lua_tostring(L, -2);
+  return count;
+}
+
+const char *earl_lua_push_hint(lua_State *L, const char *typed, int tables) {
+  enum { MOST_LISTED = 24 };
+  int last = lua_gettop(L), first = last - tables + 1;
+  size_t room = list_keys(L, first, last, NULL, 0);
+  const char **keys = lua_newuserdatauv(L, room * sizeof *keys, 0);
+  size_t count = list_keys(L, first, last, keys, room);
+  if (count > room) count = room; /* A finalizer has added some. */
+  qsort(keys, count, sizeof *keys, compare_names);
+  const char *best = earl_nearest_name(typed, keys, count);
+  if (best) return lua_pushfstring(L, "; did you mean '%s'?", best);
+  luaL_Buffer text;
+  luaL_buffinit(L, &text);
+  for (size_t i = 0; count <= MOST_LISTED && i < count; i++) {
+    luaL_addstring(&text, i ? ", " : "; choose from ");
+    luaL_addstring(&text, keys[i]);
   }
-  return best;
+  luaL_pushresult(&text);
+  return lua_tostring(L, -1);
 }
 
 void earl_lua_unknown(lua_State *L, const char *what, const char *noun, int key_index, int tables) {
   if (lua_type(L, key_index) != LUA_TSTRING)
     earl_lua_error(L, "%s has no %s [%s]", what, noun, luaL_tolstring(L, key_index, NULL));
-  const char *typed = lua_tostring(L, key_index), *best = nearest_key(L, typed, tables);
-  if (!best) earl_lua_error(L, "%s has no %s '%s'", what, noun, typed);
-  earl_lua_error(L, "%s has no %s '%s'; did you mean '%s'?", what, noun, typed,
-                 lua_pushstring(L, best));
+  const char *typed = lua_tostring(L, key_index);
+  earl_lua_error(L, "%s has no %s '%s'%s", what, noun, typed, earl_lua_push_hint(L, typed, tables));
 }
 
 int earl_lua_index_methods(lua_State *L, const char *class_name, int tables) {

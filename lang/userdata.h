@@ -76,8 +76,11 @@ const earl_field *earl_lua_push_chain(lua_State *L, const earl_type *type, int i
 /** Pushes a private table from the names of the type's members to their fields. */
 void earl_lua_push_members(lua_State *L, const earl_type *type);
 
-/** Raises that `what` has no `noun` like the value at `key_index`, and suggests the nearest among
- *  the keys of the `tables` tables on top of the stack. */
+/** Pushes and returns the end of a message about an unknown name: the nearest among the keys of the
+ *  `tables` tables on top of the stack, or else all of them if they are few, or else nothing. */
+const char *earl_lua_push_hint(lua_State *L, const char *typed, int tables);
+
+/** Raises that `what` has no `noun` like the value at `key_index`, with that hint. */
 _Noreturn void earl_lua_unknown(lua_State *L, const char *what, const char *noun, int key_index,
                                 int tables);
 

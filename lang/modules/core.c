@@ -91,6 +91,13 @@ static int core_cache(lua_State *L) {
 
 static int core_fail(lua_State *L) { earl_lua_error(L, "%s", luaL_checkstring(L, 1)); }
 
+static int core_hint(lua_State *L) {
+  luaL_checktype(L, 2, LUA_TTABLE);
+  lua_settop(L, 2);
+  earl_lua_push_hint(L, luaL_checkstring(L, 1), 1);
+  return 1;
+}
+
 static int core_unknown(lua_State *L) {
   luaL_checktype(L, 4, LUA_TTABLE);
   lua_settop(L, 4);
@@ -98,22 +105,13 @@ static int core_unknown(lua_State *L) {
 }
 
 int earl_lua_open_core(lua_State *L) {
-  static const luaL_Reg functions[] = {{"open", earl_lua_open},
-                                       {"close", earl_lua_close},
-                                       {"class", core_class},
-                                       {"methods", core_methods},
-                                       {"types", core_types},
-                                       {"fields", core_fields},
-                                       {"field", core_field},
-                                       {"get", earl_lua_get},
-                                       {"id", core_id},
-                                       {"owner", core_owner},
-                                       {"object", core_object},
-                                       {"cache", core_cache},
-                                       {"display", earl_lua_display},
-                                       {"fail", core_fail},
-                                       {"unknown", core_unknown},
-                                       {0}};
+  static const luaL_Reg functions[] = {
+      {"open", earl_lua_open},       {"close", earl_lua_close}, {"class", core_class},
+      {"methods", core_methods},     {"types", core_types},     {"fields", core_fields},
+      {"field", core_field},         {"get", earl_lua_get},     {"id", core_id},
+      {"owner", core_owner},         {"object", core_object},   {"cache", core_cache},
+      {"display", earl_lua_display}, {"fail", core_fail},       {"hint", core_hint},
+      {"misuse", earl_lua_misuse},   {"unknown", core_unknown}, {0}};
   luaL_newlib(L, functions);
   luaL_setfuncs(L, earl_lua_trace_functions, 0);
   luaL_setfuncs(L, earl_lua_result_functions, 0);

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-enum { MOST_JOBS = 4096 };
+enum { MOST_THREADS = 4096 };
 
 /* Values */
 
@@ -33,7 +33,8 @@ static double read_number(earl_cli_value_kind kind, const char *text) {
   double number = strtod(text, &suffix);
   if (suffix == text) return NAN;
   if (kind == VALUE_COUNT)
-    return !*suffix && number >= 1 && number <= MOST_JOBS && number == floor(number) ? number : NAN;
+    return !*suffix && number >= 1 && number <= MOST_THREADS && number == floor(number) ? number
+                                                                                        : NAN;
   if (kind == VALUE_SIZE) {
     double bytes = number * size_factor(suffix);
     return bytes >= 1 && bytes < 0x1p63 ? bytes : NAN;
@@ -212,6 +213,9 @@ static earl_error *check_line(const earl_cli *cli) {
   if (cli->operand_count > command->most)
     return earl_cli_misuse("'%s' takes %s, so '%s' is one argument too many", command->name,
                            command->operands, cli->operands[command->most]);
+  if (command->most == SIZE_MAX && cli->operand_count > 1 && is_script(cli->operands[1]))
+    return earl_cli_misuse("'%s' is a script, where the trace belongs: '%s' takes %s",
+                           cli->operands[1], command->name, command->operands);
   if (earl_cli_number(cli, OPTION_FROM, -INFINITY) > earl_cli_number(cli, OPTION_TO, INFINITY))
     return earl_cli_misuse("--from lies after --to");
   return NULL;

@@ -41,6 +41,31 @@ earl_error *earl_cli_start_shell(earl_cli_work *work, const char *path, earl_she
   return path ? earl_shell_adopt_trace(running, EARL_TAKE(work->trace)) : NULL;
 }
 
+static void write_array(const char **list, FILE *stream) {
+  fputc('{', stream);
+  for (; *list; list++) {
+    fputc('"', stream);
+    for (const char *at = *list; *at; at++) fprintf(stream, "\\%03u", (unsigned char)*at);
+    fputs("\",", stream);
+  }
+  fputc('}', stream);
+}
+
+earl_error *earl_cli_call(earl_shell *shell, const char *function, const char **const *lists) {
+  EARL_AUTOFREE char *code = NULL;
+  size_t size;
+  FILE *stream = open_memstream(&code, &size);
+  if (!stream) return &earl_error_nomem;
+  // A tail call, so that an error does not quote this code.
+  fprintf(stream, "return %s(", function);
+  for (; *lists; lists++) {
+    write_array(*lists, stream);
+    fputc(lists[1] ? ',' : ')', stream);
+  }
+  bool failed = ferror(stream);
+  return fclose(stream) || failed ? &earl_error_nomem : earl_shell_eval(shell, code);
+}
+
 void earl_cli_end_shell(earl_shell **shell) {
   earl_cli_on_signal(NULL);
   earl_shell_destroy(*shell);

@@ -19,3 +19,8 @@ void earl_cli_fit_shell(earl_shell *shell);
  *  also what the code writes there itself, goes to the file of -o. */
 EARL_NODISCARD earl_error *earl_cli_run_batch(earl_cli *cli, const char *trace_path,
                                               earl_error *(*body)(earl_cli *, earl_shell *));
+
+/** Calls a Lua function with an array of strings for each of one or more `lists`, and shows what it
+ *  returns. Each list, and `lists`, ends with NULL. */
+EARL_NODISCARD earl_error *earl_cli_call(earl_shell *shell, const char *function,
+                                         const char **const *lists);

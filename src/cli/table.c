@@ -9,9 +9,9 @@ const char earl_cli_about_traces[] =
     "stand before or after it. Results go to stdout; warnings and progress go to stderr.";
 
 const earl_cli_option earl_cli_options[OPTION_COUNT] = {
-    [OPTION_FORMAT] = {"format", 0, VALUE_CHOICE, "FORMAT", "Choose the form of the output."},
-    [OPTION_OUTPUT] = {"output", 'o', VALUE_FILE, "PATH",
-                       "Write there, whole or not at all. The extension implies the format."},
+    [OPTION_FORMAT] = {"format", 0, VALUE_CHOICE, "FORMAT",
+                       "Choose the form of the output. The extension of -o implies one."},
+    [OPTION_OUTPUT] = {"output", 'o', VALUE_FILE, "PATH", "Write there, whole or not at all."},
     [OPTION_MAX] = {"max", 0, VALUE_TEXT, "METRIC=LIMIT",
                     "Fail if a metric or an efficiency is above the limit. May be repeated."},
     [OPTION_MIN] = {"min", 0, VALUE_TEXT, "METRIC=LIMIT",
@@ -44,8 +44,8 @@ const earl_cli_option earl_cli_options[OPTION_COUNT] = {
     [OPTION_SALVAGE] = {"salvage", 0, VALUE_NONE, NULL,
                         "Read what is readable of a damaged trace, for a partial result."},
     [OPTION_STRICT] = {"strict", 0, VALUE_NONE, NULL, "Fail if the trace has any defect."},
-    [OPTION_JOBS] = {"jobs", 'j', VALUE_COUNT, "N",
-                     "Work on N threads. The default is the CPUs that the process may use."},
+    [OPTION_THREADS] = {"threads", 'j', VALUE_COUNT, "N",
+                        "Work on N threads. The default is the CPUs that the process may use."},
     [OPTION_MEMORY] = {"memory", 0, VALUE_SIZE, "SIZE",
                        "Keep about this much resident, such as 512M or 2G."},
     [OPTION_SCRATCH] = {"scratch", 0, VALUE_FOLDER, "DIR",
@@ -123,7 +123,10 @@ const earl_cli_command earl_cli_commands[] = {
      1,
      2,
      "Print the value of a Lua expression",
-     "Runs a Lua expression or chunk with the globals earl and trace, and prints what it returns.",
+     "Runs a Lua expression or chunk with the globals earl and trace, and prints what it returns. "
+     "With -o FILE.csv or FILE.json it writes all rows of a selection or table, and with FILE.svg "
+     "a "
+     "plot.",
      NULL,
      ON_TRACE | OPTION(OUTPUT),
      {{"eval '#trace' examples/stencil", "The number of events."},

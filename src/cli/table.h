@@ -25,7 +25,7 @@ typedef enum {
   OPTION_FIX_CLOCKS,
   OPTION_SALVAGE,
   OPTION_STRICT,
-  OPTION_JOBS,
+  OPTION_THREADS,
   OPTION_MEMORY,
   OPTION_SCRATCH,
   OPTION_READER,
@@ -41,7 +41,7 @@ typedef enum {
 /** The options of every command, and those of every command that reads a trace. */
 #define OPTIONS_ALWAYS (OPTION(QUIET) | OPTION(HELP) | OPTION(VERSION))
 #define OPTIONS_READING                                                                            \
-  (OPTION(FIX_CLOCKS) | OPTION(SALVAGE) | OPTION(STRICT) | OPTION(JOBS) | OPTION(MEMORY) |         \
+  (OPTION(FIX_CLOCKS) | OPTION(SALVAGE) | OPTION(STRICT) | OPTION(THREADS) | OPTION(MEMORY) |      \
    OPTION(SCRATCH) | OPTION(READER))
 
 typedef enum {
@@ -93,7 +93,7 @@ extern const char earl_cli_about[], earl_cli_about_traces[];
 /** How an option's value is shown for `command`, which may be NULL; NULL if it takes none. */
 const char *earl_cli_option_value(earl_cli_option_id id, const earl_cli_command *command);
 
-/** Spells an option as help does, such as "-j, --jobs N". */
+/** Spells an option as help does, such as "-j, --threads N". */
 typedef struct {
   char text[64];
 } earl_cli_label;

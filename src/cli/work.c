@@ -23,7 +23,7 @@ void earl_cli_work_deinit(earl_cli_work *work) {
 /* Reading */
 
 earl_error *earl_cli_configure(const earl_cli *cli, earl_options *options) {
-  earl_options_set_threads(options, (unsigned)earl_cli_number(cli, OPTION_JOBS, 0));
+  earl_options_set_threads(options, (unsigned)earl_cli_number(cli, OPTION_THREADS, 0));
   earl_options_set_memory(options, (uint64_t)earl_cli_number(cli, OPTION_MEMORY, 0));
   earl_options_set_salvage(options, earl_cli_value(cli, OPTION_SALVAGE));
   earl_options_set_progress(options, earl_cli_progress, NULL);

@@ -130,12 +130,18 @@ end
 ---@param options earl.CatalogOptions
 ---@return string
 function M.explain(name, options)
-  local screen, names, entry = options.screen, {}, nil
-  for i, each in ipairs(M.list(options)) do
-    names[i], entry = each.declared.name, each.declared.name == name and each or entry
+  local screen, by_name = options.screen, {}
+  for _, each in ipairs(M.list(options)) do
+    by_name[each.declared.name] = each
   end
-  core.check_name(name, names, "the library", "pattern")
-  local declared = assert(entry).declared
+  local entry = by_name[name]
+  if not entry then
+    local hint = library.is_cause_metric(name) and "; causes.md defines the metrics of root causes"
+    core.misuse(
+      ("the library has no pattern '%s'%s"):format(name, hint or core.hint(name, by_name))
+    )
+  end
+  local declared = entry.declared
   local heading = format.clean(declared.title and ("%s (%s)"):format(declared.title, name) or name)
   local lines = { screen:paint("strong", heading) }
   lines[2] = declared.description and screen:prose(format.clean(declared.description))

@@ -17,6 +17,8 @@ local core = {
   object = native.object,
   cache = native.cache,
   fail = native.fail,
+  misuse = native.misuse,
+  hint = native.hint,
   display = native.display,
 }
 
@@ -112,6 +114,18 @@ function core.options(options, names, has_items)
     end
   end
   return options
+end
+
+---Returns the options of `csv` or `json` as a table. A string is a path, if it cannot be a field.
+---@param options any
+---@param format "csv"|"json"
+---@return { [integer]: string, path: string? }
+function core.row_options(options, format)
+  if type(options) ~= "string" then return core.options(options, { "path" }, true) end
+  if not options:lower():find("%." .. format .. "$") then
+    core.fail(("give a path that ends in .%s, or a table of fields and a `path`"):format(format))
+  end
+  return { path = options }
 end
 
 ---Returns how many objects or rows are asked for; 10 for nil.

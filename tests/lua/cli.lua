@@ -20,6 +20,8 @@ H.test("wrong usage ends with status 2 and says what was meant", function()
   refused(2, "'extra' is one argument too many", "info", STENCIL, "extra")
   refused(2, "--to needs a value: SECONDS", "analyze", STENCIL, "--to")
   refused(2, "--quiet takes no value", "analyze", STENCIL, "--quiet=yes")
+  refused(2, "takes the code first", "eval", STENCIL, "#trace")
+  refused(2, "where the trace belongs", "run", STENCIL, "examples/busiest.lua")
   refused(2, "'index' needs -o DIR", "index", STENCIL)
   refused(2, "'check' needs a limit", "check", STENCIL)
 end)
@@ -31,8 +33,8 @@ H.test("a bad value is refused before the trace is read", function()
     { "--reader", "fast", "earl|libotf2" },
     { "--from", "1,5", "a time such as" },
     { "--to", "nan", "a time such as" },
-    { "--jobs", "0", "a whole number" },
-    { "--jobs", "2.5", "a whole number" },
+    { "--threads", "0", "a whole number" },
+    { "--threads", "2.5", "a whole number" },
     { "--memory", "-1G", "a size such as" },
     { "--memory", "12 apples", "a size such as" },
     { "--within", "", "REGION" },
@@ -45,6 +47,10 @@ end)
 
 H.test("names that the trace or the library lacks are wrong usage", function()
   refused(2, "mpi_latesender", "analyze", STENCIL, "--only", "mpi_latesnder")
+  refused(2, "did you mean 'mpi_latesender'?", "patterns", "mpi_latesnder")
+  refused(2, "metrics of root causes", "patterns", "delay")
+  refused(2, "did you mean 'low_ipc.limit'?", "patterns", "--set", "low_ipc.limt=1")
+  refused(1, "no parameter 'a.b'", "eval", "trace:analyze({ set = { ['a.b'] = 1 } })", STENCIL)
   refused(2, "the trace has 6 processes", "export", STENCIL, "--process", "2,4-6")
   refused(2, "a list such as 0,4-7", "export", STENCIL, "--process", "3-1")
 end)

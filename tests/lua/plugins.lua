@@ -109,6 +109,11 @@ local mistakes = {
     3,
     "unknown metric 'mpi_latesendr'",
   },
+  {
+    declare("property", 'name = "p", metric = "mpi", needs = { "visits", "comms_snd" }'),
+    3,
+    "unknown metric 'comms_snd'; did you mean 'comms_send'?",
+  },
   { declare("property", 'name = "p", metric = "visits"'), 3, "needs a `severity`" },
   {
     declare("property", 'name = "p", severity = function(f) return f:share("nothing") end'),
@@ -233,6 +238,29 @@ H.test("a user's wait yields a finding, unless it is part of a wait that has one
   H.near(findings(options).late_master.severity, 20 / 300)
   options.set = { ["late_master.rank"] = 1 }
   H.equal(findings(options), {})
+end)
+
+H.test("a property is judged on a part of a wait too, and no time counts twice", function()
+  local own = earl.property { name = "own", metric = "late_master" }
+  local found = findings({ patterns = { "examples/patterns/late_master.lua", own } })
+  H.near(found.own.severity, 20 / 300)
+  H.near(found.mpi_latesender.severity, 5 / 300)
+end)
+
+H.test("a property on root causes or a counter is skipped where a result lacks them", function()
+  local own = {
+    earl.property { name = "blamed", metric = "delay" },
+    earl.property { name = "counted", metric = "comp", needs = "counter_cycles" },
+  }
+  local found = findings({ patterns = own })
+  H.equal({ found.blamed ~= nil, found.counted }, { true })
+  H.equal(findings({ patterns = own, causes = "none" }).blamed, nil)
+end)
+
+H.test("a folder that was named must hold a pattern", function()
+  local folder = H.temp()
+  H.shell("mkdir " .. H.quote(folder))
+  H.raises("holds no pattern", findings, { patterns = folder })
 end)
 
 H.test("the example of slow steps charges what a step exceeds the mean by", function()

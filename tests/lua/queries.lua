@@ -283,14 +283,14 @@ end)
 
 H.test("rows go to a file, but never into the trace", function()
   local path = H.temp(".csv")
-  H.equal(stencil:messages():csv({ file = path }), nil)
+  H.equal(stencil:messages():csv({ path = path }), nil)
   H.equal(H.read(path), stencil:messages():csv())
   H.equal(select(2, H.read(path):gsub("\n", "")), 281)
   local folder = H.temp()
   local t = earl.open(test.trace():write(folder))
-  H.raises("traces.def", t:events().csv, t:events(), { file = folder .. "/traces.def" })
-  H.raises("traces.def", t:profile().json, t:profile(), { file = folder .. "/traces.def" })
-  H.raises("No such file", stencil:events().csv, stencil:events(), { file = path .. "x/y" })
+  H.raises("traces.def", t:events().csv, t:events(), { path = folder .. "/traces.def" })
+  H.raises("traces.def", t:profile().json, t:profile(), { path = folder .. "/traces.def" })
+  H.raises("No such file", stencil:events().csv, stencil:events(), { path = path .. "x/y" })
 end)
 
 H.test("tables are sorted, cut and filtered without changing", function()
@@ -351,4 +351,46 @@ end)
 H.test("the stubs of the event model are current", function()
   local stubs = H.output("run", "tools/stubs.lua", H.fixture("stencil"))
   assert(stubs == H.read("lang/stubs/earl/model.lua"), "run `make stubs`")
+end)
+
+H.test("a sum answers to the name that heads its column", function()
+  local sums = stencil:visits():by("region"):sum("duration")
+  local top = sums:top(1, "duration")[1]
+  H.equal({ top.region, top.duration, top.other }, { "main", top.sum })
+  H.equal(tostring(sums:plot("duration")), tostring(sums:plot()))
+  H.equal(sums:csv({ "duration" }), sums:csv({ "sum" }))
+  H.equal(#stencil:visits({ region = "^none$" }):by("region"):sum("duration"):sort("duration"), 0)
+  local sizes = stencil:messages():by("bytes"):sum("bytes")[1]
+  H.equal({ sizes.bytes, sizes.sum }, { 4096, 280 * 4096 })
+end)
+
+H.test("rows go to a path that is given alone, but never to a field's name", function()
+  local path, messages = H.temp(".csv"), stencil:messages()
+  messages:csv(path)
+  H.equal(H.read(path), messages:csv())
+  H.raises("a path that ends in .json", messages.json, messages, "bytes")
+end)
+
+H.test("a natural mistake gets an error that says what to type", function()
+  local messages = stencil:messages()
+  local stats = stencil:visits({ region = "^none$" }):stats("duration")
+  H.equal({ stats.count, stats.mean }, { 0 })
+  H.raises("stats has no member 'meen'; did you mean 'mean'?", function()
+    return stats.meen
+  end)
+  H.raises("name a field", messages.sum, messages)
+  H.raises("give each key as an argument", messages.by, messages, { "bytes", "tag" })
+  H.raises("choose from above, below, eq, max", messages.where, messages, { bytes = { gt = 1 } })
+  H.raises("selection:each()", pairs, messages)
+  H.raises("selection:each()", function()
+    for _ in messages do
+    end
+  end)
+end)
+
+H.test("a metric with time but no waits is refused as a wait's pattern", function()
+  for _, name in ipairs({ "mpi", "mpi_latesender_wo" }) do
+    H.raises("has no waits of its own", stencil.waits, stencil, { pattern = name })
+  end
+  H.equal(#stencil:waits({ pattern = "mpi_earlyscan" }), 0)
 end)

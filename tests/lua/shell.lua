@@ -147,3 +147,27 @@ H.test("unfinished input continues", function()
     "3\na\nb\n5\n7\n{ 1 }\n"
   )
 end)
+
+H.test("eval writes a value in the format that the name of its output implies", function()
+  local function written(code, extension)
+    local path = H.temp(extension)
+    H.output("eval", code, STENCIL, "-o", path)
+    return H.read(path)
+  end
+  local function direct(code)
+    return H.output("eval", "io.write(" .. code .. ") return", STENCIL)
+  end
+  H.equal(written("trace:messages()", ".csv"), direct("trace:messages():csv()"))
+  H.equal(written("trace:profile()", ".JSON"), direct("trace:profile():json()"))
+  H.contains(written("trace:messages():by('sender')", ".csv"), "sender,count")
+  H.contains(written("trace:messages():stats('bytes')", ".json"), '"count": 280')
+  H.contains(written("trace:messages():plot()", ".svg"), "</svg>")
+  H.contains(written("trace:result()", ".html"), "</html>")
+  H.equal(written("#trace", ".json"), "7924\n")
+  local _, err, status = H.earl("eval", "trace[1]", STENCIL, "-o", H.temp(".csv"))
+  H.equal({ err, status }, { "earl: this event cannot be written as csv\n", 1 })
+end)
+
+H.test("a status that the system would cut to 0 stays a failure", function()
+  H.equal(select(3, H.earl("eval", "os.exit(256)")), 255)
+end)

@@ -1,5 +1,7 @@
 -- Checks what a user writes in `earl.pattern {}` and the other declarations.
 
+local core = require "earl.core"
+
 local M = {}
 
 ---What each key of a table may hold: types, a set of strings, or a table of the same form.
@@ -121,8 +123,7 @@ local function find_fault(value, form, prefix)
   for _, key in ipairs(keys) do
     local item, allowed = value[key], form[key]
     if not allowed then
-      local _, message = pcall(require("earl.native.core").unknown, "it", "key", key, form)
-      return ("unknown key '%s%s'%s"):format(prefix, key, tostring(message):match("; did.*") or "")
+      return ("unknown key '%s%s'%s"):format(prefix, key, core.hint(key, form))
     elseif type(allowed) == "string" then
       if not fits(item, allowed) then
         return ("`%s%s` must be %s"):format(prefix, key, (allowed:gsub("strings", "array of %0")))

@@ -10,10 +10,10 @@ local M = {}
 local STANDARD = "stdlib/earl/patterns/"
 local DEEPEST_FOLDER = 16
 
----@param entries earl.Entry[]
----@param more earl.Entry[]
-local function append(entries, more)
-  table.move(more, 1, #more, #entries + 1, entries)
+---@param list any[]
+---@param more any[]
+local function append(list, more)
+  table.move(more, 1, #more, #list + 1, list)
 end
 
 ---Adds a file, or the Lua files below a folder but for those whose names start with "." or "_".
@@ -61,16 +61,15 @@ local function apply_setting(entries, key, value)
       if full == key then
         local converted = convert(value, default)
         if converted == nil then
-          error(("%s takes a %s, not '%s'"):format(key, type(default), value), 0)
+          core.misuse(("%s takes a %s, not '%s'"):format(key, type(default), value))
         end
         entry.parameters[name] = converted
         return
       end
-      known[#known + 1] = full
+      known[full] = true
     end
   end
-  table.sort(known)
-  error(("there is no parameter '%s'; there are %s"):format(key, table.concat(known, ", ")), 0)
+  core.misuse(("there is no parameter '%s'%s"):format(key, core.hint(key, known)))
 end
 
 ---@param entries earl.Entry[]
@@ -78,7 +77,7 @@ end
 local function apply_settings(entries, settings)
   for _, text in ipairs(settings) do
     local key, value = tostring(text):match("^(.-)=(.*)$")
-    if not key then error(("the setting '%s' is not NAME.PARAMETER=VALUE"):format(text), 0) end
+    if not key then core.misuse(("the setting '%s' is not NAME.PARAMETER=VALUE"):format(text)) end
     apply_setting(entries, key, value)
   end
   for key, value in pairs(settings) do
@@ -100,6 +99,52 @@ function M.check_names(entries)
   end
 end
 
+---The metrics of root causes have no declarations, and vary with the waits that a trace has.
+local CAUSE_METRICS = {
+  "^delay$",
+  "^delay_",
+  "^critical_path$",
+  "^critical_path_imbalance$",
+  "^waitstates_",
+  "_wait_direct",
+  "_wait_indirect",
+  "_wait_propagating",
+  "_wait_terminal",
+}
+
+---Whether a name has the form of a metric of root causes.
+---@param name string
+---@return boolean
+function M.is_cause_metric(name)
+  for _, form in ipairs(CAUSE_METRICS) do
+    if name:find(form) then return true end
+  end
+  return false
+end
+
+---Raises if a property names a metric that no result can have, and so would never be judged.
+---@param entries earl.Entry[]
+local function check_properties(entries)
+  local reported = {}
+  for _, entry in ipairs(entries) do
+    local is_standard = (entry.file or ""):sub(1, #STANDARD) == STANDARD
+    -- On another trace, a user's template could make any name.
+    if entry.kind == "template" and not is_standard then return end
+    local is_measured = entry.kind == "pattern" or entry.kind == "metric"
+    if is_measured and not entry.declared.hidden then reported[entry.declared.name] = true end
+  end
+  for _, entry in ipairs(entries) do
+    local property = entry.kind == "property" and entry.declared or {}
+    local names = declaration.list(property.metric)
+    append(names, declaration.list(property.needs))
+    for _, name in ipairs(names) do
+      if not (reported[name] or M.is_cause_metric(name) or name:find("^counter_")) then
+        source.blame(entry, ("unknown metric '%s'%s"):format(name, core.hint(name, reported)))
+      end
+    end
+  end
+end
+
 ---Returns every declaration, in order: the standard library with its profile first, then those on
 ---EARL_PATTERN_PATH, then `patterns`.
 ---@param options earl.AnalyzeOptions
@@ -118,12 +163,15 @@ function M.load(options)
   end
   for _, added in ipairs(declaration.list(options.patterns)) do
     if type(added) == "string" then
+      local before = #entries
       add_path(entries, added, 0)
+      if #entries == before then error(added .. ": the folder holds no pattern", 0) end
     else
       source.collect(entries, added, {})
     end
   end
   M.check_names(entries)
+  check_properties(entries)
   apply_settings(entries, options.set or {})
   return entries
 end

@@ -33,6 +33,21 @@ local Stats = core.Stats
 
 local stats_metatable = core.define("stats")
 
+local STATS_MEMBERS = { "unit", "quartiles", "field", "table" }
+
+---A figure that an empty selection lacks is nil, but a misspelt one is an error.
+---@param stats earl.Stats
+---@param key any
+---@return any
+function stats_metatable.__index(stats, key)
+  if Stats[key] or type(key) ~= "string" then return Stats[key] end
+  local names = { table.unpack(STATS_MEMBERS) }
+  for _, column in ipairs(stats.columns) do
+    names[#names + 1] = column.key
+  end
+  core.check_name(key, names, "stats", "member")
+end
+
 ---Ranges of a numeric field, which is the first item.
 ---@class earl.Bins
 ---@field [1]? string
@@ -46,6 +61,12 @@ local TIME_BINS, HISTOGRAM_BINS = 50, 20
 ---@type table<earl.Groups, { width: number? }[]>
 local keys_of = setmetatable({}, { __mode = "k" })
 
+---@param field any
+---@return string
+local function check_field(field)
+  return type(field) == "string" and field or core.fail('name a field, such as "duration"')
+end
+
 ---@param groups earl.Groups
 ---@param field string
 ---@param options? earl.Bins
@@ -56,7 +77,7 @@ local function add_bins(groups, field, options, usual_count)
     core.fail("give only one of 'bins', 'width' and 'log'")
   end
   local how = options.log and "log" or options.width and "width" or "bins"
-  native.add_bins(groups, field, how, options.width or options.bins or usual_count)
+  native.add_bins(groups, check_field(field), how, options.width or options.bins or usual_count)
 end
 
 ---Splits the selection into groups, by one key or several.
@@ -75,6 +96,7 @@ function Selection:by(...)
     local key = select(i, ...)
     if key == "time" then key = { key } end
     if type(key) == "table" then
+      if key[2] then core.fail('give each key as an argument, as in by("region", "process")') end
       add_bins(groups, key[1], key, key[1] == "time" and TIME_BINS or HISTOGRAM_BINS)
       local width = key.width or native.edge(groups, i, 2) - native.edge(groups, i, 1)
       keys[i] = { width = not key.log and width or nil }
@@ -116,9 +138,18 @@ end
 ---print(trace:messages():by("sender", "receiver"):sum("bytes"))
 ---```
 ---@param field string
----@return earl.Table rows With the keys and `sum`.
+---@return earl.Table rows With the keys and `sum`, which also answers to the name of the field.
 function Groups:sum(field)
-  return grouped(self, field, native.sum(self, field))
+  local rows = grouped(self, field, native.sum(self, check_field(field)))
+  local alias = {
+    __index = function(row, key)
+      return key == field and rawget(row, "sum") or nil
+    end,
+  }
+  for _, row in ipairs(rows) do
+    setmetatable(row, alias)
+  end
+  return rows
 end
 
 ---Returns the statistics of a field for each group.
@@ -128,7 +159,7 @@ end
 ---@param field string
 ---@return earl.Table rows With the keys, `count`, `sum`, `min`, `max`, `mean`, `variance`, `q1`, `median` and `q3`. The main column is `mean`.
 function Groups:stats(field)
-  local rows = grouped(self, nil, native.stats(self, field))
+  local rows = grouped(self, nil, native.stats(self, check_field(field)))
   rows.value = "mean"
   return rows
 end
@@ -140,7 +171,7 @@ end
 ---@param field string
 ---@return number
 function Selection:sum(field)
-  return native.sum(native.groups(self), field)[1].sum
+  return native.sum(native.groups(self), check_field(field))[1].sum
 end
 
 ---Returns the count, sum, extremes, mean, variance and quartiles of a field.
@@ -150,7 +181,7 @@ end
 ---@param field string
 ---@return earl.Stats
 function Selection:stats(field)
-  local rows, columns = native.stats(native.groups(self), field)
+  local rows, columns = native.stats(native.groups(self), check_field(field))
   local stats = rows[1]
   stats.source = self.trace.path
   stats.quartiles = { stats.q1, stats.median, stats.q3 }

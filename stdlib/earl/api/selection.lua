@@ -76,7 +76,18 @@ end
 ---@param filter? earl.Filter
 ---@return earl.Selection
 function Trace:waits(filter)
-  return core.selection(self:result(), "wait", filter)
+  return self:result():waits(filter)
+end
+
+---Raises if a metric has time but no waits of its own, where an empty selection would mislead.
+---@param result earl.Result
+---@param name string
+local function check_has_waits(result, name)
+  for _, metric in ipairs(result:metrics()) do
+    if metric.name == name and metric.value > 0 and not metric.has_waits then
+      core.fail(("'%s' has no waits of its own; read it with result:value()"):format(name))
+    end
+  end
 end
 
 ---Selects the waits of this analysis.
@@ -86,7 +97,9 @@ end
 ---@param filter? earl.Filter
 ---@return earl.Selection
 function Result:waits(filter)
-  return core.selection(self, "wait", filter)
+  local waits = core.selection(self, "wait", filter)
+  if filter and type(filter.pattern) == "string" then check_has_waits(self, filter.pattern) end
+  return waits
 end
 
 ---Selects any stream, or the handles in an array.
@@ -245,23 +258,23 @@ function Selection:table(fields)
   return core.table(native.table(first, choose_fields(self, fields)))
 end
 
----@alias earl.RowOptions { [integer]: string, file: string? }
+---@alias earl.RowOptions { [integer]: string, path: string? }|string
 
 ---@param selection earl.Selection
 ---@param format "csv"|"json"
 ---@param options? earl.RowOptions
 ---@return string?
 local function write(selection, format, options)
-  local file = core.options(options, { "file" }, true).file
-  local fields = choose_fields(selection, options)
-  return require("earl.native.rows").write(selection, fields, format, file, selection.trace.path)
+  local given = core.row_options(options, format)
+  local fields, source = choose_fields(selection, given), selection.trace.path
+  return require("earl.native.rows").write(selection, fields, format, given.path, source)
 end
 
 ---Returns the objects as CSV, or writes them to a file, which takes little memory.
 ---```lua
 ---io.write(trace:messages():top(3):csv({ "time", "sender", "receiver", "bytes" }))
 ---```
----@param options? earl.RowOptions The fields, and perhaps a `file`.
+---@param options? earl.RowOptions The fields and perhaps a `path`, or only a path.
 ---@return string?
 function Selection:csv(options)
   return write(self, "csv", options)
@@ -271,7 +284,7 @@ end
 ---```lua
 ---io.write(trace:collectives():top(2):json())
 ---```
----@param options? earl.RowOptions The fields, and perhaps a `file`.
+---@param options? earl.RowOptions The fields and perhaps a `path`, or only a path.
 ---@return string?
 function Selection:json(options)
   return write(self, "json", options)

@@ -29,18 +29,21 @@ local function with_rows(original, rows)
   return made
 end
 
----Raises unless the table has a column.
+---Returns the key of the column that has this key or title. Raises if there is none.
 ---@param rows earl.Table
 ---@param key any
-local function check_column(rows, key)
-  local keys = {}
+---@return string
+local function find_column(rows, key)
+  local keys, titled = {}, nil
   for i, column in ipairs(rows.columns) do
-    keys[i] = column.key
+    if column.key == key then return key end
+    keys[i], titled = column.key, titled or column.title == key and column.key
   end
   if type(key) ~= "string" then core.fail("name a column: " .. table.concat(keys, ", ")) end
-  if not (rows[1] and rows[1][key] ~= nil) then
+  if not (titled or rows[1] and rows[1][key] ~= nil) then
     core.check_name(key, keys, "the table", "column")
   end
+  return titled or key
 end
 
 ---What a value is compared by: a region by its name, and another handle by its id.
@@ -61,8 +64,7 @@ end
 ---@param order? "ascending"|"descending"
 ---@return earl.Table
 function Table:sort(key, order)
-  key = key or self.value
-  check_column(self, key)
+  key = find_column(self, key or self.value)
   local descending, places, values, rows = core.is_descending(order), {}, {}, {}
   for i, row in ipairs(self) do
     places[i], values[i] = i, comparable(row[key])
@@ -132,20 +134,18 @@ end
 ---@param options? earl.RowOptions
 ---@return string?
 local function write(rows, format, options)
-  options = core.options(options, { "file" }, true)
-  local keys = {}
-  for i, column in ipairs(options[1] and options or rows.columns) do
-    keys[i] = options[1] and column or column.key
-    check_column(rows, keys[i])
+  local given, keys = core.row_options(options, format), {}
+  for i, column in ipairs(given[1] and given or rows.columns) do
+    keys[i] = given[1] and find_column(rows, column) or column.key
   end
-  return require("earl.native.rows").write(rows, keys, format, options.file, rows.source)
+  return require("earl.native.rows").write(rows, keys, format, given.path, rows.source)
 end
 
 ---Returns the rows as CSV, or writes them to a file.
 ---```lua
 ---io.write(trace:profile():top(3):csv({ "region", "exclusive" }))
 ---```
----@param options? earl.RowOptions The columns, all by default, and perhaps a `file`.
+---@param options? earl.RowOptions The columns, all by default, and perhaps a `path`; or only a path.
 ---@return string?
 function Table:csv(options)
   return write(self, "csv", options)
@@ -155,7 +155,7 @@ end
 ---```lua
 ---io.write(trace:events():by("process"):count():json())
 ---```
----@param options? earl.RowOptions The columns, all by default, and perhaps a `file`.
+---@param options? earl.RowOptions The columns, all by default, and perhaps a `path`; or only a path.
 ---@return string?
 function Table:json(options)
   return write(self, "json", options)

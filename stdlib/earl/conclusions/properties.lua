@@ -1,6 +1,6 @@
 -- Turns the properties that hold into findings. A pattern that reported waits and has no property
--- gets one that always holds. No time is reported twice: a part of a wait is only mentioned in that
--- wait's sentence, and a property of a whole, such as all of MPI, gets what its parts leave over.
+-- gets one that always holds, unless it is part of a wait, whose sentence then mentions it. No time
+-- is reported twice: a property of a whole, such as all of MPI, gets what its parts leave over.
 
 local declaration = require "earl.analysis.declaration"
 local format = require "earl.display.format"
@@ -159,10 +159,7 @@ end
 ---@param metrics table<string|integer, earl.Judged>
 ---@return earl.Entry[]
 local function assign(entries, metrics)
-  local declared, loose = {}, {}
-  for _, entry in ipairs(entries) do
-    declared[entry.declared.name] = entry.kind == "pattern" or entry.kind == "metric"
-  end
+  local loose = {}
   for _, entry in ipairs(entries) do
     local property, can_run = entry.declared, entry.kind == "property"
     for _, name in ipairs(can_run and declaration.list(property.needs) or {}) do
@@ -172,8 +169,6 @@ local function assign(entries, metrics)
       loose[#loose + 1] = entry
     elseif can_run and metrics[property.metric] then
       table.insert(metrics[property.metric].properties, entry)
-    elseif can_run and not declared[property.metric] then
-      source.blame(entry, ("unknown metric '%s'"):format(property.metric))
     end
   end
   return loose
@@ -199,11 +194,11 @@ return function(result, conclusions)
 
   for i = #metrics, 1, -1 do
     local metric, found = metrics[i], 0
-    if metric.has_waits and #metric.properties == 0 then
+    if metric.has_waits and #metric.properties == 0 and not is_part_of_wait(metric) then
       metric.properties[1] =
         { kind = "property", declared = { name = metric.name }, parameters = {} }
     end
-    for _, entry in ipairs(is_part_of_wait(metric) and {} or metric.properties) do
+    for _, entry in ipairs(metric.properties) do
       local severity = judge(entry, metric)
       found, metric.explained = found + severity, metric.explained + severity
     end

@@ -79,7 +79,9 @@ local function split(rows, columns, wanted)
     keys[#keys + 1] = column.group and column or nil
     names[#names + 1] = is_figure and column.key or nil
     local is_first = not wanted and not value and i > 1
-    if is_figure and (column.key == wanted or is_first) then value = column end
+    if is_figure and (is_first or wanted and (column.key == wanted or column.title == wanted)) then
+      value = column
+    end
   end
   if not value then
     local which = wanted and ("'%s' is no column of figures"):format(wanted)

@@ -28,7 +28,7 @@ function Evaluator:show_results(chunk, at_prompt)
   local values = table.pack(chunk())
   if values.n == 0 then return end
   if at_prompt and values[1] ~= nil then rawset(_G, "_", values[1]) end
-  self.host.write(require("earl.display").results(values) .. "\n")
+  self.host.write(require("earl.shell.output").text(values))
 end
 
 ---Names a piece of typed code, so that errors can quote it.

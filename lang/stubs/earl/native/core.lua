@@ -27,6 +27,8 @@
 ---@field cache fun(owner: earl.Owner): table A table that lasts as long as its owner.
 ---@field display fun(value: any): string Renders a value as the prompt would.
 ---@field fail fun(message: string): any Raises an error at the line of the user's code.
+---@field hint fun(name: string, known: table<string, any>): string The end of a message about an unknown name, perhaps empty.
+---@field misuse fun(message: string) Raises what the command line reports as wrong usage.
 ---@field unknown fun(what: string, noun: string, name: any, known: table<string, any>) Raises, with the nearest known name.
 ---@field before fun(trace: earl.Trace, time: number, location?: earl.Location): earl.Event?
 ---@field after fun(trace: earl.Trace, time: number, location?: earl.Location): earl.Event?
