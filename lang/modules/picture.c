@@ -49,8 +49,9 @@ static int picture_bins(lua_State *L) {
 
 static int picture_save(lua_State *L) {
   const char *path = earl_lua_check_text(L, 1), *text = earl_lua_check_text(L, 2);
+  const char *anchor = lua_isnoneornil(L, 3) ? NULL : earl_lua_check_text(L, 3);
   earl_output *output;
-  earl_lua_check(L, earl_output_open(path, NULL, &output));
+  earl_lua_check(L, earl_output_open(path, anchor, &output));
   fputs(text, earl_output_stream(output));
   earl_lua_check(L, earl_output_commit(output));
   return 0;

@@ -157,6 +157,19 @@ static void follow_signal(void) {
   if (suspends) rl_forced_update_display();
 }
 
+/* Waits for a key or a signal, under the mask `usual`. Returns as pselect() does, and 0 at once if
+ * readline has noted a signal that it has yet to act on. */
+static int await_key(const sigset_t *usual) {
+  sigset_t all, before;
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, &before);
+  fd_set input = {0};
+  FD_SET(STDIN_FILENO, &input);
+  int ready = rl_pending_signal() ? 0 : pselect(STDIN_FILENO + 1, &input, NULL, NULL, NULL, usual);
+  sigprocmask(SIG_SETMASK, &before, NULL);
+  return ready;
+}
+
 /* Returns the next line, or NULL at the end. Ctrl-C is let in only while it waits for a key, so
  * that none is missed between looking for one and waiting. Readline looks after the other signals.
  */
@@ -171,9 +184,7 @@ static char *read_line(void) {
   rl_callback_handler_install(prompt_text(), take_line);
   while (!prompt.has_line) {
     earl_cli_catch_interrupt();
-    fd_set input = {0};
-    FD_SET(STDIN_FILENO, &input);
-    int ready = pselect(STDIN_FILENO + 1, &input, NULL, NULL, NULL, &usual);
+    int ready = await_key(&usual);
     if (ready < 0 && errno != EINTR) take_line(NULL);
     else if (earl_cli_take_interrupt()) drop_line();
     else if (ready > 0) rl_callback_read_char();

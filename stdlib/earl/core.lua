@@ -77,10 +77,11 @@ local table_metatable = core.define("table")
 ---@param rows table[]
 ---@param columns earl.Column[]
 ---@param kind? string
+---@param trace? earl.Trace What it is about, so that it is never written over that trace's files.
 ---@return earl.Table
-function core.table(rows, columns, kind)
+function core.table(rows, columns, kind, trace)
   local made = rows --[[@as earl.Table]]
-  made.columns, made.kind = columns, kind
+  made.columns, made.kind, made.source = columns, kind, trace and trace.path or made.source
   for i = #columns, 1, -1 do
     if not columns[i].group then made.value = columns[i].key end
   end

@@ -114,6 +114,8 @@ local mistakes = {
     3,
     "unknown metric 'comms_snd'; did you mean 'comms_send'?",
   },
+  { declare("property", 'name = "p", metric = "mpi", confidence = 80'), 3, "from 0 to 1" },
+  { declare("property", 'name = "p", metric = "io_time", where = { nme = "x" }'), 3, "'nme'" },
   { declare("property", 'name = "p", metric = "visits"'), 3, "needs a `severity`" },
   {
     declare("property", 'name = "p", severity = function(f) return f:share("nothing") end'),

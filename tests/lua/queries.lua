@@ -290,6 +290,12 @@ H.test("rows go to a file, but never into the trace", function()
   local t = earl.open(test.trace():write(folder))
   H.raises("traces.def", t:events().csv, t:events(), { path = folder .. "/traces.def" })
   H.raises("traces.def", t:profile().json, t:profile(), { path = folder .. "/traces.def" })
+  H.raises("as SVG, not as otf2", t:timeline().save, t:timeline(), folder .. "/traces.otf2")
+  for _, rows in ipairs({ t:profile(), t:result():metrics(), t:result():by_location("time") }) do
+    H.raises("traces/new", rows.csv, rows, { path = folder .. "/traces/new" })
+    H.raises("traces/new", rows:plot().save, rows:plot(), folder .. "/traces/new")
+  end
+  H.raises("traces/new", t:timeline().save, t:timeline(), folder .. "/traces/new")
   H.raises("No such file", stencil:events().csv, stencil:events(), { path = path .. "x/y" })
 end)
 
@@ -378,6 +384,8 @@ H.test("a natural mistake gets an error that says what to type", function()
   H.raises("stats has no member 'meen'; did you mean 'mean'?", function()
     return stats.meen
   end)
+  H.equal(#stencil:select(stencil.windows, { name = "x" }), 0)
+  H.raises("takes a function", stencil:profile().where, stencil:profile(), { region = "x" })
   H.raises("name a field", messages.sum, messages)
   H.raises("give each key as an argument", messages.by, messages, { "bytes", "tag" })
   H.raises("choose from above, below, eq, max", messages.where, messages, { bytes = { gt = 1 } })

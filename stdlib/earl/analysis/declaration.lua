@@ -188,6 +188,13 @@ local function find_contradiction(kind, declared)
   if kind == "property" and not (declared.metric or declared.severity) then
     return "it needs a `metric` or a `severity`"
   end
+  local confidence = declared.confidence
+  if type(confidence) == "number" and not (confidence >= 0 and confidence <= 1) then
+    return "its `confidence` must be from 0 to 1"
+  end
+  if kind == "property" and declared.where and not declared.metric then
+    return "`where` needs a `metric`"
+  end
   if kind ~= "pattern" then return nil end
   if not declared.on then return "it does not say what it is `on`" end
   if not declared.detect == not declared.tally then return "it needs either `detect` or `tally`" end

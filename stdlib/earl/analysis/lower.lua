@@ -145,6 +145,13 @@ local function check_compound(entry, trace)
   require("earl.analysis.compound").check(entry.compound, trace)
 end
 
+---Raises on a misspelt filter, also if the property is not judged on this trace.
+---@param entry earl.Entry
+---@param trace earl.Trace
+local function check_property(entry, trace)
+  core.list(trace, "callpath", {}, entry.declared.where)
+end
+
 ---@param entry earl.Entry
 ---@return boolean
 local function depends_on_trace(entry)
@@ -228,6 +235,7 @@ function M.prepare(entries, trace, declare)
   find_compounds(entries)
   for _, entry in ipairs(entries) do
     if entry.kind == "compound" then attempt(check_compound, entry, trace) end
+    if entry.kind == "property" then attempt(check_property, entry, trace) end
   end
   for _, entry in ipairs(entries) do
     if entry.is_made or depends_on_trace(entry) then

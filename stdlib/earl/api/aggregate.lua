@@ -210,7 +210,6 @@ function Selection:histogram(field, bins)
   if type(bins) == "number" then bins = { bins = bins } end
   add_bins(groups, field, bins, HISTOGRAM_BINS)
   local counted, columns = native.count(groups)
-  rows.source = self.trace.path
   local key, unit, next_row = columns[1].key, columns[1].unit, 1
   local is_integer = core.field(self.type, field).cell == "integer"
   ---@param index integer
@@ -230,7 +229,7 @@ function Selection:histogram(field, bins)
     { key = "from", title = field .. " from", unit = unit, group = true },
     { key = "to", unit = unit, group = true },
     { key = "count", unit = "count" },
-  }, "histogram")
+  }, "histogram", self.trace)
 end
 
 ---@class earl.ProfileOptions

@@ -43,5 +43,5 @@ function Trace:files(filter)
   table.sort(rows, function(a, b)
     return a.time > b.time or a.time == b.time and a.file < b.file
   end)
-  return core.table(rows, columns, "groups")
+  return core.table(rows, columns, "groups", self)
 end

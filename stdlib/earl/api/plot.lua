@@ -32,7 +32,10 @@ function Table:plot(options)
     return require("earl.plot").of_record(self, columns, options.title)
   end
   local settings = { value = options.value or rawget(self, "value"), title = options.title }
-  return require("earl.plot").of_rows(self, columns, settings, rawget(self, "kind") == "histogram")
+  local is_histogram = rawget(self, "kind") == "histogram"
+  local plot = require("earl.plot").of_rows(self, columns, settings, is_histogram)
+  plot.source = rawget(self, "source")
+  return plot
 end
 
 ---Draws how many objects each group has.
@@ -118,7 +121,9 @@ function Trace:timeline(options)
     by = by,
     has_waits = has_waits,
   }
-  return require("earl.plot").new(function()
+  local plot = require("earl.plot").new(function()
     return locations[1] and from < to and require "earl.plot.timeline" or nil, chart
   end)
+  plot.source = self.path
+  return plot
 end

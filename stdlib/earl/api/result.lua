@@ -37,7 +37,7 @@ local function spread(result, metric, type_name, values)
       column.title, column.unit = each.title, each.unit
     end
   end
-  return core.table(rows, { { key = type_name, group = true }, column }, "groups")
+  return core.table(rows, { { key = type_name, group = true }, column }, "groups", result.trace)
 end
 
 ---Returns a metric's value on each location, at a call path or summed over all.
@@ -69,7 +69,7 @@ end
 ---@return earl.Table rows With `name`, `title`, `value`, `unit`, `description`, `advice`, `parent` (a name), `depth` and `has_waits`.
 function Result:metrics()
   local columns = { { key = "name", group = true }, { key = "value" }, { key = "unit" } }
-  return core.table(native.metrics(self), columns, "tree")
+  return core.table(native.metrics(self), columns, "tree", self.trace)
 end
 
 ---Returns the performance properties that hold, the most severe first.
@@ -78,12 +78,13 @@ end
 ---```
 ---@return earl.Table rows With `property`, `text`, `severity` (a share of all time), `confidence`, and perhaps `metric` and `callpath`.
 function Result:findings()
-  return core.table(native.findings(self), {
+  local columns = {
     { key = "property", group = true },
     { key = "severity", unit = "ratio" },
     { key = "confidence", unit = "ratio" },
     { key = "text" },
-  })
+  }
+  return core.table(native.findings(self), columns, nil, self.trace)
 end
 
 ---Returns the figures about the whole run, such as its parallel efficiency.
@@ -93,7 +94,7 @@ end
 ---@return earl.Table rows With `name`, `title`, `value` and `unit`.
 function Result:figures()
   local columns = { { key = "name", group = true }, { key = "value" }, { key = "unit" } }
-  return core.table(native.figures(self), columns)
+  return core.table(native.figures(self), columns, nil, self.trace)
 end
 
 ---Frees the result now, rather than when it or its trace is collected or closed.

@@ -109,14 +109,14 @@ end
 ---print(trace:select("team"):stats("duration"))
 ---print(trace:select(trace.callpaths):top(3, "exclusive"))
 ---```
----@param source string|userdata[] An array keeps its order, and an empty one selects no events.
+---@param source string|userdata[] An array keeps its order, and an empty one selects no events, whatever the filter.
 ---@param filter? earl.Filter
 ---@return earl.Selection
 function Trace:select(source, filter)
   if source == "wait" then return self:waits(filter) end
   if type(source) ~= "table" then return core.selection(self, source, filter) end
   local first = source[1]
-  if first == nil then return core.list(self, "event", source, filter) end
+  if first == nil then return core.list(self, "event", source) end -- No type to filter by.
   local owner = core.owner(first) -- Waits need their result.
   local is_analysed = core.class(owner) == "result" and owner.trace == self
   return core.list(is_analysed and owner or self, assert(core.class(first)), source, filter)

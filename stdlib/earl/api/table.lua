@@ -109,6 +109,7 @@ end
 ---@param condition fun(row: table<string, any>): any
 ---@return earl.Table
 function Table:where(condition)
+  if type(condition) ~= "function" then core.fail("a table's `where` takes a function of a row") end
   local rows = {}
   for _, row in ipairs(self) do
     if condition(row) then rows[#rows + 1] = row end

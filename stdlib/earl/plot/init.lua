@@ -12,6 +12,7 @@ local grid = require "earl.display.grid"
 
 ---A picture. It is drawn anew, to fit, each time that it is shown.
 ---@class earl.Plot
+---@field source? string The path of the trace that it is about.
 ---@field package choose fun(rows: number): earl.Drawer?, table The drawer and chart for a height.
 local Plot = core.methods("plot")
 
@@ -51,11 +52,11 @@ end
 ---@param path string
 function Plot:save(path)
   if type(path) ~= "string" then error("save needs the path of an SVG file", 2) end
-  local extension = path:lower():match("%.(%a%a%a%a?)$")
+  local extension = path:lower():match("%.(%a%w%w%w?)$")
   if extension and extension ~= "svg" then
     error("a plot is saved as SVG, not as " .. extension, 2)
   end
-  require("earl.native.picture").save(path, self:svg())
+  require("earl.native.picture").save(path, self:svg(), self.source)
 end
 
 local plot = {}

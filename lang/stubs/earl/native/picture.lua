@@ -22,6 +22,7 @@ function picture.bins(owner, from, to, locations, rows, columns) end
 ---Writes a file, whole or not at all.
 ---@param path string
 ---@param text string
-function picture.save(path, text) end
+---@param anchor? string The path of a trace, whose files are refused.
+function picture.save(path, text, anchor) end
 
 return picture

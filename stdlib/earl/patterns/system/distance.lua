@@ -29,6 +29,7 @@ local waits = {
 ---@param level "node"|"machine"
 ---@return boolean
 local function is_spread(trace, level)
+  if #trace.locations == 0 then return false end
   local cache, key = core.cache(trace), level .. "_count"
   cache[key] = cache[key] or #trace:select(trace.locations):by(level):count()
   return cache[key] > 1
