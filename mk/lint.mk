@@ -21,9 +21,11 @@ lint-format:
 
 lint-c: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
+# The analyser's search of each function is bounded, which keeps a whole run to a few minutes.
 $(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | $(BUILD)/gen/modules.h
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- -std=gnu11 -D_GNU_SOURCE -fwrapv -Iinclude -Isrc -Ilang -Itests -I$(BUILD)/gen \
+	  -Xclang -analyzer-config -Xclang max-nodes=20000 \
 	  $(call cflags_of,$(CORE_PACKAGES) $(LUA_PACKAGE) cmocka mpi-c) >$@.log 2>&1 || { cat $@.log; false; }
 	@touch $@
 

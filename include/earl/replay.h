@@ -45,8 +45,8 @@ EARL_API EARL_NODISCARD earl_error *earl_whatif_run(const earl_whatif *whatif, d
  *  Events only move forward, and keep their order on each location. Events that depend on each
  *  other in a circle cannot be repaired, and remain among the view's defects.
  *  Ownership: release `*ret` with earl_trace_close(). */
-EARL_API EARL_NODISCARD earl_error *earl_trace_repair_clocks(const earl_trace *trace,
-                                                             earl_trace **ret);
+EARL_API EARL_NODISCARD earl_error *earl_trace_fix_clocks(const earl_trace *trace,
+                                                          earl_trace **ret);
 
 /** Says how a view differs from the trace that it came from: the number of events that moved, and
  *  their largest and mean shift in seconds. All are 0 for a trace that is no view. */

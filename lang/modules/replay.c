@@ -51,7 +51,7 @@ static int fix_clocks(lua_State *L) {
   earl_trace **view = earl_lua_push_new_trace(L);
   uint64_t moved;
   double largest, mean;
-  earl_lua_check(L, earl_trace_repair_clocks(trace, view));
+  earl_lua_check(L, earl_trace_fix_clocks(trace, view));
   earl_lua_check(L, earl_trace_shifts(*view, &moved, &largest, &mean));
   lua_pushinteger(L, (lua_Integer)moved);
   lua_pushnumber(L, largest);

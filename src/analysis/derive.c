@@ -52,7 +52,7 @@ static earl_error *apply_formula(const earl_plan *plan, const earl_plan_step *st
                                     inputs.at, numbers.at));
     for (uint32_t location = 0; location < locations; location++) {
       earl_charge charge = {numbers.at[location], location, path};
-      if (!isfinite(charge.value))
+      if (!(fabs(charge.value) < EARL_VALUE_LIMIT))
         return earl_error_create(EARL_ERR_PATTERN, "it computes a value that is not finite");
       if (charge.value != 0) EARL_TRY(earl_vec_push(&charges, charge));
     }

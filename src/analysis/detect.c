@@ -124,7 +124,7 @@ static earl_error *run_task(void *context, size_t turn, earl_worker *worker) {
   const runner *r = context;
   uint32_t task = (uint32_t)r->schedule.at[turn];
   const earl_trace *trace = r->plan->result->trace;
-  if (r->is_shared && r->ranks.at[r->first_yield + task] != earl_cluster_rank(trace)) return NULL;
+  if (r->is_shared && r->ranks.at[r->first_yield + task] != r->plan->cluster->rank) return NULL;
   earl_batch *batch = &r->batches.at[worker->index];
   EARL_TRY(earl_batch_begin(batch, r->plan, worker->index, &r->yields.at[r->first_yield + task]));
   earl_share share = r->shares.at[task];
@@ -149,7 +149,7 @@ static earl_error *run_pass(runner *r, spread how) {
   r->first_yield = r->yields.count;
   EARL_TRY(earl_yields_add(&r->yields, trace, r->shares.count));
   for (size_t i = 0; r->is_shared && i < r->shares.count; i++)
-    EARL_TRY(earl_vec_push(&r->ranks, earl_cluster_runner(trace, i, r->shares.count)));
+    EARL_TRY(earl_vec_push(&r->ranks, earl_cluster_runner(r->plan->cluster, i, r->shares.count)));
   EARL_TRY(earl_parallel_for(&trace->job, "analysing", r->shares.count, run_task, r));
   r->steps.count = 0;
   r->with_profile = false;
@@ -178,8 +178,20 @@ static earl_error *run_stage(runner *r, unsigned stage) {
   return NULL;
 }
 
+/* Yields know a pattern by its number, so the ranks must have declared the same, in one order. */
+static earl_error *pass_names(earl_segment *segment, const earl_plan *plan) {
+  uint64_t own = 0;
+  EARL_EACH (step, plan->steps) own = own * 31 + earl_hash_text(step->metric->name);
+  earl_keys names = {.at = &own, .count = 1};
+  EARL_TRY(earl_segment_pass(segment, &names));
+  if (names.at[0] == own) return NULL;
+  return earl_error_create(EARL_ERR_PATTERN,
+                           "its rank has other patterns, or has them in another order");
+}
+
 static earl_error *pass_yields(earl_segment *segment, unsigned rank, void *context) {
   runner *r = context;
+  EARL_TRY(pass_names(segment, r->plan));
   for (size_t i = 0; i < r->ranks.count; i++) {
     if (r->ranks.at[i] != rank) continue;
     EARL_TRY(earl_segment_pass(segment, &r->yields.at[i].entries));
@@ -191,12 +203,12 @@ static earl_error *pass_yields(earl_segment *segment, unsigned rank, void *conte
 
 earl_error *earl_plan_detect(const earl_plan *plan) {
   earl_trace *trace = plan->result->trace;
-  bool is_first_rank = earl_cluster_rank(trace) == 0;
+  bool is_first_rank = !plan->cluster || plan->cluster->rank == 0;
   EARL_CLEANUP(release) runner r = {.plan = plan};
   EARL_TRY(earl_vec_fill(&r.batches, trace->job.threads, 0));
   for (unsigned stage = 0; stage < plan->stages; stage++) {
     size_t first_yield = r.yields.count;
-    r.is_shared = trace->cluster && stage == 0;
+    r.is_shared = plan->cluster && stage == 0;
     EARL_TRY(run_stage(&r, stage));
     if (r.is_shared) EARL_TRY(earl_cluster_exchange(trace, is_first_rank, pass_yields, &r));
     if (!is_first_rank) return NULL;

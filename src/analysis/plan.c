@@ -149,11 +149,11 @@ static earl_error *put_in_order(earl_plan *plan, earl_plan_step *step) {
 }
 
 static bool is_selected(const earl_analysis *analysis, const earl_metric *metric) {
-  for (; metric; metric = metric->parent) {
+  do {
     EARL_EACH (name, analysis->selected) {
       if (!strcmp(*name, metric->name)) return true;
     }
-  }
+  } while ((metric = metric->parent));
   return !analysis->selected.count;
 }
 

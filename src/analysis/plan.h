@@ -5,6 +5,9 @@
 #include "query/matcher.h"
 #include "result/result.h"
 
+/** Above it, a value counts as not finite, since its sums might not be. */
+#define EARL_VALUE_LIMIT 1e200
+
 typedef enum {
   EARL_STEP_EXECUTION,
   EARL_STEP_VISITS,
@@ -42,6 +45,7 @@ typedef struct {
   const earl_plan_step *built_in[EARL_STEP_VISITS + 1];
   unsigned stages;
   bool seeks_causes;
+  const struct earl_cluster *cluster; /* The ranks that share the run, or NULL. */
 } earl_plan;
 
 /** Checks the declarations, and adds a metric without values to `result` for each. Free the plan

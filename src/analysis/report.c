@@ -61,7 +61,7 @@ static inline earl_error *charge_at_event(earl_batch *batch, earl_id event, doub
 earl_error *earl_report_add(earl_batch *batch, earl_id event, double value) {
   EARL_TRY(check_event(batch->trace, event));
   if (batch->step->metric->is_time) value *= earl_trace_resolution(batch->trace);
-  if (!(fabs(value) < 1e200)) /* Sums must stay finite too. */
+  if (!(fabs(value) < EARL_VALUE_LIMIT))
     return earl_error_create(EARL_ERR_ARGUMENT, "it reports a value that is not finite");
   return event == EARL_NIL ? NULL : charge_at_event(batch, event, value);
 }
@@ -73,9 +73,11 @@ earl_error *earl_report_span(earl_batch *batch, earl_id event, int64_t from, int
   return from < to ? charge(batch, event, (double)(to - from), from, to) : NULL;
 }
 
-/* A resume time as given, or else the end of the event's call. */
+/* A resume time as given, within the trace; or else the end of the event's call. */
 static inline int64_t resume_at(const earl_trace *trace, earl_id event, int64_t given) {
-  if (given != EARL_NIL || event == EARL_NIL) return given;
+  if (given != EARL_NIL)
+    return earl_max(trace->facts.first_ticks, earl_min(given, trace->facts.last_ticks));
+  if (event == EARL_NIL) return given;
   const earl_location *l = earl_location_of(trace, event);
   uint32_t enter = earl_enter_of(l, earl_id_index(event));
   return earl_ticks(l, enter == EARL_NONE ? earl_id_index(event) : earl_end_of(l, enter));
@@ -126,7 +128,7 @@ static earl_error *tally_quickly(earl_batch *batch, const int64_t *values) {
 earl_error *earl_batch_tally(earl_batch *batch) {
   const earl_plan_step *step = batch->step;
   earl_scope scope = earl_batch_scope(batch);
-  int64_t values[EARL_BATCH];
+  int64_t values[EARL_BATCH] = {0};
   earl_cell_type type = EARL_CELL_INTEGER;
   if (step->tally_value) {
     earl_field_read(step->tally_value, scope, batch->ids, batch->count, values);

@@ -83,7 +83,7 @@ static earl_error *merge(const bench *b, earl_waits *settled) {
   if (old + left >= EARL_NONE)
     return earl_error_create(EARL_ERR_LIMIT, "a location has more than 2^32 instances");
   EARL_TRY(earl_vec_resize(settled, old + left));
-  while (left) {
+  while (left && settled->at) {
     const earl_wait *added = found_at(b, b->order.at[left - 1]);
     const earl_wait *last = old ? &settled->at[old - 1] : NULL;
     bool is_later = last && (last->event != added->event ? last->event > added->event
@@ -199,8 +199,8 @@ static earl_error *keep_waits(void *context, size_t task, earl_worker *worker) {
       bool waited = cut.from < cut.to;
       if (cut.flags & EARL_WAIT_AMOUNT || !(waited || cut.flags & EARL_WAIT_GROUP)) continue;
       result->patterns.at[cut.pattern]->has_waits |= waited;
-      if (memcmp(&waits->at[kept], &cut, sizeof cut) != 0)
-        waits->at[kept] = cut; /* Keeps pages clean. */
+      if (wait != &waits->at[kept] || cut.from != wait->from || cut.to != wait->to)
+        waits->at[kept] = cut; /* Otherwise its page stays clean. */
       kept++;
     }
     waits->count = kept;

@@ -52,6 +52,13 @@ static seal seal_of(const struct stat *status) {
                 status->st_ino};
 }
 
+/* `folder` may be NULL. */
+static earl_error *join(const char *folder, const char *name, char **ret) {
+  if (asprintf(ret, "%s%s%s", folder ? folder : "", folder ? "/" : "", name) >= 0) return NULL;
+  *ret = NULL;
+  return &earl_error_nomem;
+}
+
 /* The sources are the anchor, the global definitions, and two files for each location. */
 static size_t source_count(const earl_trace *trace) { return 2 + 2 * trace->locations.count; }
 
@@ -59,7 +66,7 @@ static earl_error *inspect_source(const earl_trace *trace, size_t source, char *
   const char *anchor = earl_trace_path(trace);
   const uint64_t *id = source < 2 ? NULL : earl_location_id(trace, (uint32_t)(source / 2 - 1));
   if (source) EARL_TRY(earl_archive_file(anchor, id, source % 2 ? "def" : "evt", path));
-  else if (!(*path = strdup(anchor))) return &earl_error_nomem;
+  else EARL_TRY(join(NULL, anchor, path));
   struct stat status;
   *ret = stat(*path, &status) ? (seal){.stamp.size = -1} : seal_of(&status);
   return NULL;
@@ -106,27 +113,26 @@ static earl_error *pass_store(earl_segment *segment, void *context) {
   return earl_segment_pass_locations(segment, trace, 0, (uint32_t)trace->locations.count, UINT_MAX);
 }
 
-static earl_error *join(const char *folder, const char *name, char **ret) {
-  if (asprintf(ret, "%s/%s", folder, name) >= 0) return NULL;
-  *ret = NULL;
-  return &earl_error_nomem;
-}
+/* What a folder holds. */
+enum { FINISHED = 1, UNFINISHED = 2, OTHER_FILES = 4, UNREADABLE = 8 };
 
-/* Counts a folder's entries: those of an index, half-written ones too, and the others. */
-static bool survey(const char *folder, size_t *own, size_t *others) {
+static unsigned survey(const char *folder) {
   DIR *listing = opendir(folder);
-  if (!listing) return false;
+  if (!listing) return UNREADABLE;
+  unsigned found = 0;
   for (const struct dirent *entry; (entry = readdir(listing));) {
-    if (strstr(entry->d_name, "earl-index.")) ++*own;
-    else *others += entry->d_name[0] != '.';
+    const char *name = entry->d_name;
+    if (!strcmp(name, STORE_NAME) || !strcmp(name, SEAL_NAME)) found |= FINISHED;
+    else if (!strncmp(name, ".earl-", 6)) found |= UNFINISHED; /* See base/output.c. */
+    else if (name[0] != '.') found |= OTHER_FILES;
   }
   closedir(listing);
-  return true;
+  return found;
 }
 
 bool earl_is_index(const char *path) {
-  size_t own = 0, others = 0;
-  return survey(path, &own, &others) && own;
+  unsigned found = survey(path);
+  return found & FINISHED || found == UNFINISHED;
 }
 
 static bool is_sealed(const char *seal_path, const struct stat *store) {
@@ -168,10 +174,9 @@ earl_error *earl_open_index(const char *folder, const earl_options *options, ear
 }
 
 static earl_error *prepare_folder(const char *folder) {
-  size_t own = 0, others = 0;
-  if ((mkdir(folder, 0777) && errno != EEXIST) || !survey(folder, &own, &others))
-    return earl_error_errno("cannot make the folder '%s'", folder);
-  if (!others) return NULL;
+  unsigned found = mkdir(folder, 0777) && errno != EEXIST ? UNREADABLE : survey(folder);
+  if (found == UNREADABLE) return earl_error_errno("cannot make the folder '%s'", folder);
+  if (!(found & OTHER_FILES)) return NULL;
   return earl_error_create(EARL_ERR_ARGUMENT,
                            "'%s' holds other files; an index needs a folder of its own", folder);
 }
@@ -182,7 +187,7 @@ static earl_error *gather(contents *c) {
   EARL_AUTOFREE char *anchor = NULL;
   const char *path = earl_trace_path(trace);
   if (!here) return earl_error_errno("cannot name the working directory");
-  EARL_TRY(path[0] == '/' ? join("", path + 1, &anchor) : join(here, path, &anchor));
+  EARL_TRY(join(path[0] == '/' ? NULL : here, path, &anchor));
   EARL_TRY(earl_vec_push(&c->facts, trace->facts));
   size_t kept = c->facts.at->path = trace->defs.text.count;
   EARL_TRY(earl_vec_resize(&c->text, kept + strlen(anchor) + 1));

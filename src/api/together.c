@@ -45,7 +45,8 @@ static earl_error *learn_sizes(crew *c) {
   const earl_trace *trace = c->trace;
   member *own = &c->members.at[trace->cluster->rank];
   for (uint32_t i = 0; i < trace->locations.count; i++) {
-    if (earl_cluster_runner(trace, i, trace->locations.count) != trace->cluster->rank) continue;
+    if (earl_cluster_runner(trace->cluster, i, trace->locations.count) != trace->cluster->rank)
+      continue;
     uint64_t size = 0;
     EARL_TRY(earl_event_file_size(trace, i, &size));
     EARL_TRY(earl_vec_push(&own->sizes, size + COST_OF_A_FILE));

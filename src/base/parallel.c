@@ -106,7 +106,7 @@ earl_error *earl_parallel_for(const earl_job *job, const char *phase, size_t cou
                     .idle = PTHREAD_COND_INITIALIZER};
   unsigned wanted = count < job->threads ? (unsigned)count : job->threads, started = 1;
   if (is_helper) wanted = 1;
-  EARL_AUTOFREE helper *helpers = calloc(wanted, sizeof *helpers);
+  helper *helpers = calloc(wanted, sizeof *helpers);
   if (!helpers) return &earl_error_nomem;
   pthread_mutex_lock(&loop.lock);
   for (; started < wanted; started++, loop.running++) { /* Fewer threads do the same work. */
@@ -118,6 +118,7 @@ earl_error *earl_parallel_for(const earl_job *job, const char *phase, size_t cou
   work(&(earl_worker){.loop = &loop});
   await_helpers(&loop);
   for (unsigned i = 1; i < started; i++) pthread_join(helpers[i].thread, NULL);
+  free(helpers);
   return loop.error;
 }
 

@@ -3,7 +3,7 @@
 
 #include <earl/replay.h>
 
-earl_error *earl_trace_repair_clocks(const earl_trace *trace, earl_trace **ret) {
+earl_error *earl_trace_fix_clocks(const earl_trace *trace, earl_trace **ret) {
   EARL_CLEANUP(earl_trace_closep) earl_trace *view = NULL;
   EARL_CLEANUP(earl_vec_free) earl_activities activities = {0};
   EARL_AUTOVEC(int64_t) ends = {0};

@@ -36,7 +36,7 @@ earl_error *earl_cli_configure(const earl_cli *cli, earl_options *options) {
 
 static earl_error *fix_clocks(earl_trace **trace) {
   earl_trace *view;
-  EARL_TRY(earl_trace_repair_clocks(*trace, &view));
+  EARL_TRY(earl_trace_fix_clocks(*trace, &view));
   earl_trace_close(*trace);
   *trace = view;
   uint64_t moved;

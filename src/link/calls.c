@@ -31,7 +31,7 @@ earl_error *earl_link_probes(earl_trace *trace, uint32_t location, earl_worker *
     if (kind == EARL_KIND_MPI_RECV || kind == EARL_KIND_MPI_IRECV_REQUEST) {
       posting = earl_id_make(location, i);
       is_last = true;
-    } else if (kind == EARL_KIND_ENTER && types.at[l->data.at[i]] != NO_PROBE) {
+    } else if (earl_kind_is_enter(kind) && types.at[l->data.at[i]] != NO_PROBE) {
       if (is_last || types.at[l->data.at[i]] == BLOCKING_PROBE)
         EARL_TRY(earl_link_add(trace, earl_id_make(location, i), EARL_LINK_PROBED, posting));
       is_last = false;
@@ -85,7 +85,7 @@ earl_error *earl_note_kernels(const earl_trace *trace, uint32_t location, earl_n
     earl_id event = earl_id_make(location, i);
     earl_note note = {EARL_TOPIC_KERNEL, on_device ? EARL_CLOSES : EARL_OPENS, BY_STREAM,
                       .event = earl_id_or_nil(location, earl_enter_of(l, i))};
-    if (l->kind.at[i] == EARL_KIND_ENTER) {
+    if (earl_kind_is_enter(l->kind.at[i])) {
       note.b = on_device ? location : earl_stream_named(trace, l, i);
       if (note.b == EARL_NONE || !(on_device ? is_kernel : is_launch)(trace, event)) continue;
     } else if (l->kind.at[i] == EARL_KIND_PARAMETER_UNSIGNED_INT && is_call_site(trace, event)) {

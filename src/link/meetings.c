@@ -29,8 +29,8 @@ earl_error *earl_enrol_meetings(earl_trace *trace, uint32_t location, earl_worke
       EARL_POLL_ROW(worker, row, l->meetings.count);
       const earl_meeting_part *part = &l->meetings.at[row];
       if (part->family == EARL_MEETING_BARRIER ? source == location : !place->thread)
-        EARL_TRY(earl_roster_add(&builder, series_of(part), part->is_on_handle,
-                                 earl_id_make(source, row), part->begin));
+        EARL_TRY(earl_roster_add(&builder, series_of(part), part->round, earl_id_make(source, row),
+                                 part->begin));
     }
   }
   EARL_TRY(earl_roster_finish(&builder));
@@ -82,8 +82,8 @@ static earl_id look_up_member(const earl_trace *trace, earl_id part, uint32_t po
       holder -= defs->places.at[holder].thread;
   }
   if (holder == EARL_NONE) return EARL_NIL;
-  return earl_roster_row(&trace->locations.at[holder].meeting_roster, series_of(own),
-                         own->is_on_handle, own->number);
+  return earl_roster_row(&trace->locations.at[holder].meeting_roster, series_of(own), own->round,
+                         own->number);
 }
 
 /* The parts of the instance by position, if `part` leads it and they are gathered; else NULL. */
@@ -111,7 +111,7 @@ earl_id earl_meeting_find(const earl_trace *trace, earl_id event) {
   const earl_location *l = earl_location_of(trace, event);
   uint32_t index = earl_id_index(event), kind = l->kind.at[index];
   uint32_t row = earl_row_find(&l->meetings, index);
-  if (kind == EARL_KIND_LEAVE) {
+  if (earl_kind_is_leave(kind)) {
     row = earl_row_find(&l->meetings, l->link.at[index]);
   } else if (row == EARL_NONE && kind == EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE) {
     row = earl_row_find(&l->meetings, earl_pair_find(&l->requests, index));
@@ -142,7 +142,7 @@ static earl_error *gather_instance(earl_trace *trace, uint32_t location, uint32_
   if (!l->meeting_firsts.count)
     EARL_TRY(earl_vec_fill(&l->meeting_firsts, l->meetings.count, 0xFF));
   if (is_listed) l->meeting_firsts.at[row] = (uint32_t)first;
-  if (agree || own->is_on_handle) return NULL;
+  if (agree || operation_of(l, own) >= EARL_OP_FIRST_ON_HANDLE) return NULL;
   return earl_defects_note(&l->defects, EARL_DEFECT_INCOMPLETE_COLLECTIVE,
                            earl_id_make(location, own->end));
 }

@@ -5,7 +5,7 @@
 
 #include <strings.h>
 
-enum { FIRST_HANDLE_OPERATION = 17, NO_FAMILY = UINT8_MAX };
+enum { NO_FAMILY = UINT8_MAX };
 
 typedef struct {
   const earl_trace *trace;
@@ -38,16 +38,17 @@ static unsigned family_of_region(const earl_definitions *defs, const earl_region
 
 static earl_error *add_part(lister *s, uint32_t begin, unsigned family, uint32_t *row) {
   *row = (uint32_t)s->l->meetings.count;
-  return earl_vec_push(&s->l->meetings, ((earl_meeting_part){begin, EARL_NONE, (uint16_t)family,
-                                                             .scope = EARL_NONE}));
+  return earl_vec_push(&s->l->meetings,
+                       ((earl_meeting_part){begin, EARL_NONE, family, .scope = EARL_NONE}));
 }
 
 static earl_error *add_visit(lister *s, uint32_t enter, unsigned family) {
-  earl_meeting_part part = {enter, s->l->link.at[enter], (uint16_t)family, .scope = EARL_NONE};
+  earl_meeting_part part = {enter, s->l->link.at[enter], family, .scope = EARL_NONE};
   if (family == EARL_MEETING_BARRIER) {
     earl_id team = earl_team_around(s->trace, earl_id_make(s->location, enter));
     if (team == EARL_NIL) return NULL;
     part.scope = earl_team_at(s->trace, team)->comm;
+    part.round = earl_team_at(s->trace, team)->number;
   }
   if (part.end == EARL_NONE) part.end = earl_end_of(s->l, enter);
   return earl_vec_push(&s->l->meetings, part);
@@ -60,10 +61,10 @@ static earl_error *end_part(lister *s, uint32_t row, uint32_t end, unsigned fami
   if (row == EARL_NONE) EARL_TRY(add_part(s, end, family, &row));
   earl_meeting_part *part = &l->meetings.at[row];
   part->end = end;
-  /* Such operations are counted apart: some involve only a part of their communicator, and must not
-   * put the others out of step. */
-  part->is_on_handle =
-      earl_plain_field(l, end, EARL_AT(MpiCollectiveEnd, operation)) >= FIRST_HANDLE_OPERATION;
+  if (earl_plain_field(l, end, EARL_AT(MpiCollectiveEnd, operation)) >= EARL_OP_FIRST_ON_HANDLE)
+    part->round = EARL_ROUND_HANDLES;
+  else if (l->kind.at[end] == EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE)
+    part->round = EARL_ROUND_NON_BLOCKING;
   part->scope =
       family == EARL_MEETING_RMA
           ? earl_def_find(defs, EARL_DEF_RMA_WIN,
@@ -139,7 +140,7 @@ earl_error *earl_list_meetings(earl_trace *trace, uint32_t location, earl_worker
   const uint32_t *data = l->data.at;
   for (uint32_t i = 0, end = earl_event_count(l); i < end; i++) {
     EARL_POLL_AT(worker, i, earl_event_count(l));
-    if (kinds[i] == EARL_KIND_ENTER) {
+    if (earl_kind_is_enter(kinds[i])) {
       if (EARL_UNLIKELY(visits[data[i]] != NO_FAMILY)) EARL_TRY(add_visit(&s, i, visits[data[i]]));
     } else if (kinds[i] >= EARL_KIND_MPI_COLLECTIVE_BEGIN) {
       EARL_TRY(list_event(&s, i));

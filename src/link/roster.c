@@ -58,7 +58,12 @@ earl_error *earl_roster_finish(earl_roster_builder *builder) {
 }
 
 const earl_series *earl_roster_find(const earl_roster *roster, uint64_t a, uint64_t b) {
-  for (size_t low = 0, high = roster->series.count; low < high;) {
+  const earl_series key = {.a = a, .b = b}, *all = roster->series.at;
+  size_t low = 0, high = roster->series.count;
+  /* A thread's barriers are many series whose `b` counts up, after a few others. */
+  if (b < high && by_key(&all[b], &key) <= 0) low = b;
+  if (high - low > 8 && by_key(&all[low + 8], &key) > 0) high = low + 8;
+  while (low < high) {
     size_t middle = (low + high) / 2;
     const earl_series *series = &roster->series.at[middle];
     if (series->a == a && series->b == b) return series;

@@ -2,6 +2,7 @@
 #include "link/groups.h"
 #include "link/roster.h"
 #include "link/steps.h"
+#include "store/walk.h"
 
 typedef struct {
   uint32_t fork;  /* Not yet followed by its team. */
@@ -10,8 +11,15 @@ typedef struct {
   uint32_t ended; /* The row that awaits its join. */
 } scan;
 
-static bool is_parallel_region(const earl_definitions *defs, uint32_t id) {
-  uint32_t region = earl_def_find(defs, EARL_DEF_REGION, id);
+static bool enters_parallel_region(const earl_definitions *defs, const earl_location *l,
+                                   uint32_t enter) {
+  uint32_t region = earl_def_find(defs, EARL_DEF_REGION, l->data.at[enter]);
+  if (l->kind.at[enter] == EARL_KIND_CALLING_CONTEXT_ENTER) {
+    uint64_t id = earl_plain_field(l, enter, EARL_AT(CallingContextEnter, context));
+    region = earl_def_follow(defs, EARL_DEF_CALLING_CONTEXT,
+                             earl_def_find(defs, EARL_DEF_CALLING_CONTEXT, id),
+                             EARL_AT(CALLING_CONTEXT, region));
+  }
   return region != EARL_NONE && defs->regions.at[region].role == EARL_ROLE_PARALLEL;
 }
 
@@ -52,8 +60,8 @@ earl_error *earl_list_teams(earl_trace *trace, uint32_t location, earl_worker *w
   for (uint32_t i = 0; i < earl_event_count(l); i++) {
     EARL_POLL_AT(worker, i, earl_event_count(l));
     unsigned kind = l->kind.at[i];
-    if (kind == EARL_KIND_ENTER && s.fresh != EARL_NONE) {
-      if (is_parallel_region(&trace->defs, l->data.at[i])) parts[s.fresh].enter = i;
+    if (earl_kind_is_enter(kind) && s.fresh != EARL_NONE) {
+      if (enters_parallel_region(&trace->defs, l, i)) parts[s.fresh].enter = i;
       s.fresh = EARL_NONE;
     } else if (kind == EARL_KIND_THREAD_FORK) {
       s.fork = i;
@@ -127,6 +135,32 @@ static int by_event(const void *a, const void *b) {
   return EARL_ORDER(((const earl_stretch *)a)->event, ((const earl_stretch *)b)->event);
 }
 
+/* The nearest event in the direction `step` at which a walk stops, or EARL_NONE. */
+static uint32_t neighbour(const earl_location *l, uint32_t event, int step) {
+  do event += (uint32_t)step;
+  while (event < earl_event_count(l) && !earl_walk_stops_at(l->kind.at[event]));
+  return event < earl_event_count(l) ? event : EARL_NONE;
+}
+
+/* No moment may count twice: a region stretches only up to the location's neighbouring ones. */
+static void limit_stretches(earl_trace *trace, uint32_t location) {
+  earl_location *l = &trace->locations.at[location];
+  earl_stretch *rows = l->stretches.at;
+  size_t kept = 0;
+  for (size_t i = 0; i < l->stretches.count; i++) {
+    earl_stretch row = rows[i];
+    int step = earl_kind_is_enter(l->kind.at[row.event]) ? -1 : 1;
+    uint32_t next = neighbour(l, row.event, step);
+    earl_id bound =
+        kept && rows[kept - 1].event == next ? rows[kept - 1].as : earl_id_or_nil(location, next);
+    if (bound != EARL_NIL &&
+        step * earl_ticks_of(trace, bound) < step * earl_ticks_of(trace, row.as))
+      row.as = bound;
+    if (step * earl_ticks_of(trace, row.as) > step * earl_ticks(l, row.event)) rows[kept++] = row;
+  }
+  l->stretches.count = kept;
+}
+
 earl_error *earl_stretch_teams(earl_trace *trace, uint32_t location, earl_worker *worker) {
   earl_location *l = &trace->locations.at[location];
   for (uint32_t row = 0; row < l->teams.count; row++) {
@@ -137,12 +171,12 @@ earl_error *earl_stretch_teams(earl_trace *trace, uint32_t location, earl_worker
     earl_id fork = earl_id_make(earl_id_location(part->master), master->fork);
     earl_id join = earl_id_or_nil(earl_id_location(part->master), master->join);
     uint32_t leave = l->link.at[part->enter];
-    if (earl_ticks_of(trace, fork) < earl_ticks(l, part->enter))
-      EARL_TRY(earl_vec_push(&l->stretches, ((earl_stretch){.event = part->enter, .as = fork})));
-    if (leave != EARL_NONE && join != EARL_NIL && earl_ticks_of(trace, join) > earl_ticks(l, leave))
+    EARL_TRY(earl_vec_push(&l->stretches, ((earl_stretch){.event = part->enter, .as = fork})));
+    if (leave != EARL_NONE && join != EARL_NIL)
       EARL_TRY(earl_vec_push(&l->stretches, ((earl_stretch){.event = leave, .as = join})));
   }
   earl_vec_sort(&l->stretches, by_event);
+  limit_stretches(trace, location);
   return NULL;
 }
 

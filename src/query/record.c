@@ -80,8 +80,12 @@ static inline uint32_t position_in(unsigned kind, const earl_field *member) {
 
 EARL_GETTER(record_field) {
   unsigned kind = at->l->kind.at[at->index];
-  uint32_t position = position_in(kind, at->member);
+  uint32_t position = at->hint; /* Neighbours are mostly of one kind. */
+  if (position >= EARL_MOST_FIELDS || owners[kind][position] != at->member->column)
+    position = at->hint = position_in(kind, at->member);
   if (position == EARL_NONE) return EARL_NIL;
+  if (earl_event_schemas[kind].fields[position].type == EARL_FIELD_U64)
+    return (int64_t)earl_plain_field(at->l, at->index, position);
   return earl_recorded_cell(at->trace, earl_event_schemas[kind].fields[position].type,
                             earl_any_field(at->l, at->index, position));
 }

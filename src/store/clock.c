@@ -46,9 +46,3 @@ uint32_t earl_clock_search(const earl_clock *clock, int64_t ticks) {
   }
   return low;
 }
-
-void earl_clock_free(earl_clock *clock) {
-  earl_vec_free(&clock->low);
-  earl_vec_free(&clock->high);
-  earl_vec_free(&clock->spill);
-}

@@ -32,5 +32,3 @@ uint32_t earl_clock_search(const earl_clock *clock, int64_t ticks);
 static inline earl_clock earl_clock_empty(earl_space *space) {
   return (earl_clock){.low.space = space, .high.space = space, .spill.space = space};
 }
-
-void earl_clock_free(earl_clock *clock);

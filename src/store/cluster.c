@@ -35,7 +35,6 @@ static earl_error *fetch(earl_trace *trace, turn *t) {
 earl_error *earl_cluster_exchange(earl_trace *trace, bool receive, earl_exchange_fn pass,
                                   void *context) {
   earl_cluster *cluster = trace->cluster;
-  if (!cluster) return NULL;
   turn t = {pass, context, cluster->rank};
   EARL_TRY(cluster->begin(cluster));
   EARL_TRY(send(trace, &t));

@@ -13,21 +13,17 @@ typedef struct earl_cluster {
   earl_error *(*begin)(struct earl_cluster *cluster);
   /** Returns once every process has called it, or with an error if one has failed instead. */
   earl_error *(*barrier)(struct earl_cluster *cluster);
+  bool is_taken; /* By the first analysis. Any that a pattern starts stays on its own rank. */
 } earl_cluster;
 
 /** Passes the arrays that `rank` has made. */
 typedef earl_error *(*earl_exchange_fn)(earl_segment *segment, unsigned rank, void *context);
 
-/** Writes the own arrays and waits for the others. With `receive`, it then maps theirs. Without a
- *  cluster it does nothing. */
+/** Writes the own arrays and waits for the others. With `receive`, it then maps theirs. */
 EARL_NODISCARD earl_error *earl_cluster_exchange(earl_trace *trace, bool receive,
                                                  earl_exchange_fn pass, void *context);
 
 /** The rank that runs `task` of `count` equal ones. Each has a run of neighbours. */
-static inline unsigned earl_cluster_runner(const earl_trace *trace, size_t task, size_t count) {
-  return trace->cluster ? (unsigned)(task * trace->cluster->size / count) : 0;
-}
-
-static inline unsigned earl_cluster_rank(const earl_trace *trace) {
-  return trace->cluster ? trace->cluster->rank : 0;
+static inline unsigned earl_cluster_runner(const earl_cluster *cluster, size_t task, size_t count) {
+  return (unsigned)(task * cluster->size / count);
 }

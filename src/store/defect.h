@@ -50,7 +50,7 @@
     "a receive is taken as posted at its completion") \
   X(INCOMPLETE_COLLECTIVE, incomplete_collectives, true, \
     "a collective operation or team lacks a member, or its members disagree", \
-    "its waits are missed or too short") \
+    "its waits are missed, and later ones on its communicator may be paired wrongly") \
   X(CLOCK_VIOLATION, clock_violations, true, \
     "a receive precedes its send, or a barrier ends before all have arrived", \
     "the clocks disagree, so waits may be off by as much; --fix-clocks repairs them")

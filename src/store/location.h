@@ -72,14 +72,23 @@ typedef enum {
   EARL_MEETING_RMA       /* From RmaCollectiveBegin to its End. */
 } earl_meeting_family;
 
+/** Some operations on handles involve only a part of their communicator. */
+typedef enum {
+  EARL_ROUND_BLOCKING,
+  EARL_ROUND_NON_BLOCKING,
+  EARL_ROUND_HANDLES
+} earl_meeting_round;
+
 /** A location's part in a collective operation. See link/groups.h for the other members. */
 typedef struct {
   uint32_t begin, end; /* An End without a Begin is both. The record with the fields is `end`. */
-  uint16_t family;
-  uint16_t is_on_handle; /* It creates or destroys one. */
+  uint32_t family;
   uint32_t
       scope; /* A COMM index; for RMA an RMA_WIN index. EARL_NONE if undefined, or all ranks. */
-  uint32_t number; /* It is the number-th of its family and scope, from 0. */
+  /* Parts are counted apart by round, so that a missing one puts few others out of step. A
+   * barrier's round is the number of its team, and that of the others an earl_meeting_round. */
+  uint32_t round;
+  uint32_t number; /* It is the number-th of its family, scope and round, from 0. */
 } earl_meeting_part;
 
 /** The rows that share a key, in order: a channel's messages, a communicator's collectives. */

@@ -113,14 +113,17 @@ static uint32_t process_group(const earl_definitions *defs, uint32_t location) {
 }
 
 /* Gives the process of `location` the next number, unless it has one. `numbers` is keyed by group,
- * or by the location itself if it has none. */
+ * or by the location itself if it has none, or is a rank in the group of another. */
 static earl_error *number_process(earl_definitions *defs, earl_map *numbers, uint32_t location,
-                                  uint32_t *ret) {
-  uint32_t group = process_group(defs, location), alone = group == EARL_NONE ? location : 0;
-  *ret = earl_map_get(numbers, group, alone);
+                                  bool is_rank, uint32_t *ret) {
+  uint32_t group = process_group(defs, location), shared = earl_map_get(numbers, group, EARL_NONE);
+  *ret = earl_map_get(numbers, EARL_NONE, location);
+  if (*ret == EARL_NONE && !is_rank) *ret = shared;
   if (*ret != EARL_NONE) return NULL;
   *ret = (uint32_t)defs->processes.count;
-  EARL_TRY(earl_map_put(numbers, group, alone, *ret));
+  if (group != EARL_NONE && shared == EARL_NONE)
+    EARL_TRY(earl_map_put(numbers, group, EARL_NONE, *ret));
+  EARL_TRY(earl_map_put(numbers, EARL_NONE, location, *ret));
   return earl_vec_push(&defs->processes, ((earl_process){.group = group}));
 }
 
@@ -138,7 +141,7 @@ static earl_error *resolve_processes(earl_definitions *defs, uint32_t world) {
       world == EARL_NONE ? NULL : earl_def_list(defs, EARL_DEF_GROUP, world, &ranks);
   for (size_t rank = 0; rank < ranks; rank++) {
     uint32_t location = earl_def_find(defs, EARL_DEF_LOCATION, ids[rank]), process = 0;
-    if (location != EARL_NONE) EARL_TRY(number_process(defs, &numbers, location, &process));
+    if (location != EARL_NONE) EARL_TRY(number_process(defs, &numbers, location, true, &process));
     if (defs->processes.count == rank)
       EARL_TRY(earl_vec_push(&defs->processes, ((earl_process){.group = EARL_NONE})));
   }
@@ -146,7 +149,7 @@ static earl_error *resolve_processes(earl_definitions *defs, uint32_t world) {
   for (uint32_t i = 0; i < locations; i++) {
     uint64_t type = earl_def_values(defs, EARL_DEF_LOCATION, i)[EARL_AT(LOCATION, type)];
     earl_place place = {.definition = i, .type = (uint32_t)type};
-    EARL_TRY(number_process(defs, &numbers, i, &place.process));
+    EARL_TRY(number_process(defs, &numbers, i, false, &place.process));
     place.thread = defs->processes.at[place.process].count++;
     EARL_TRY(earl_vec_push(&defs->places, place));
   }

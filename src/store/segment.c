@@ -122,7 +122,8 @@ static earl_error *write_all(void *context, size_t task, earl_worker *worker) {
   EARL_TRY(w->pass(s, w->context));
   EARL_TRY(put(s, (const char *)s->directory.at, s->directory.count * sizeof(entry)));
   if (s->written % BLOCK_BYTES) EARL_TRY(flush(s, s->written % BLOCK_BYTES));
-  trailer end = {s->directory.count, s->checksum + s->directory.count, layout(), FORMAT_VERSION, {0}};
+  trailer end = {
+      s->directory.count, s->checksum + s->directory.count, layout(), FORMAT_VERSION, {0}};
   memcpy(end.magic, magic, sizeof magic);
   return fwrite(&end, sizeof end, 1, s->stream) == 1 ? NULL : earl_error_errno("cannot write");
 }
@@ -151,24 +152,24 @@ static earl_error *verify_block(void *context, size_t task, earl_worker *worker)
   return NULL;
 }
 
-static earl_error *map(int file, earl_trace *trace, earl_mapping *ret) {
+static earl_error *map(int file, earl_trace *trace) {
   struct stat status;
   if (fstat(file, &status)) return earl_error_errno("cannot read it");
   if (!S_ISREG(status.st_mode)) return damaged("it is not a regular file");
   if ((size_t)status.st_size < sizeof(trailer) || status.st_size % WORD)
     return damaged("it is cut short, or is not earl's");
   EARL_TRY(earl_vec_reserve(&trace->mappings, 1));
-  *ret = (earl_mapping){mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, file, 0),
-                        (size_t)status.st_size};
-  if (ret->start == MAP_FAILED) return earl_error_errno("cannot map it");
-  trace->mappings.at[trace->mappings.count++] = *ret;
-  return earl_space_adopt(trace->job.space, ret->start, ret->size);
+  earl_mapping made = {mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, file, 0),
+                       (size_t)status.st_size};
+  if (made.start == MAP_FAILED) return earl_error_errno("cannot map it");
+  trace->mappings.at[trace->mappings.count++] = made;
+  return earl_space_adopt(trace->job.space, made.start, made.size);
 }
 
 earl_error *earl_segment_read(int file, bool verify, earl_trace *trace, earl_segment_fn pass,
                               void *context) {
-  earl_mapping mapping = {0};
-  EARL_TRY(map(file, trace, &mapping));
+  EARL_TRY(map(file, trace));
+  earl_mapping mapping = trace->mappings.at[trace->mappings.count - 1];
   earl_segment s = {.start = mapping.start, .size = mapping.size - sizeof(trailer)};
   trailer end;
   memcpy(&end, s.start + s.size, sizeof end);

@@ -115,7 +115,7 @@ static void each_long_phase_can_be_cancelled(void **state) {
   }
   earl_trace *view = NULL;
   phase_to_cancel = "replaying";
-  assert_fails_with(earl_trace_repair_clocks(trace, &view), EARL_ERR_CANCELLED);
+  assert_fails_with(earl_trace_fix_clocks(trace, &view), EARL_ERR_CANCELLED);
   phase_to_cancel = NULL;
 }
 

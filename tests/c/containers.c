@@ -48,6 +48,12 @@ static void keys_sort_as_qsort_does(void **state) {
   }
 }
 
+static void free_clock(earl_clock *clock) {
+  earl_vec_free(&clock->low);
+  earl_vec_free(&clock->high);
+  earl_vec_free(&clock->spill);
+}
+
 static void a_clock_keeps_every_timestamp(void **state) {
   (void)state;
   uint64_t seed = 3;
@@ -55,7 +61,7 @@ static void a_clock_keeps_every_timestamp(void **state) {
     int64_t model[1000], now = -(INT64_C(100) << bits);
     for (size_t i = 0; i < EARL_COUNT(model); i++)
       model[i] = now += (int64_t)(random_next(&seed) >> (64 - bits));
-    EARL_CLEANUP(earl_clock_free) earl_clock clock = {0};
+    EARL_CLEANUP(free_clock) earl_clock clock = {0};
     for (size_t done = 0, piece = 0; done < EARL_COUNT(model); done += piece) {
       piece = (size_t)earl_min((int64_t)(random_next(&seed) % 150),
                                (int64_t)(EARL_COUNT(model) - done));

@@ -119,7 +119,7 @@ H.test("a cut, damaged, foreign or half-written index is refused", function()
     local offset = math.random(0, #bytes - 41)
     with(A.overwritten(bytes, offset, string.char(bytes:byte(offset + 1) ~ 1)), "checksum")
   end
-  assert(os.rename(store, store .. ".part"))
+  assert(os.rename(store, index .. "/.earl-1-0.tmp") and os.remove(index .. "/earl-index.seal"))
   refused("half-written", "info", index)
 end)
 
@@ -206,4 +206,36 @@ H.test("a failure on one rank ends the job with one message", function()
   out, err, status =
     mpi(3, "analyze", H.fixture("mixed"), "--pattern", H.write(H.temp(".lua"), faulty), "-j", 1)
   H.equal({ status, out, select(2, err:gsub("boom", "")) }, { 1, "", 1 }, err)
+end)
+
+H.test("ranks that declare different patterns are refused", function()
+  local pattern = H.write(
+    H.temp(".lua"),
+    [[
+    local rank = os.getenv("OMPI_COMM_WORLD_RANK") or os.getenv("PMI_RANK")
+    return require("earl").pattern { name = "x" .. rank, unit = "count", on = "recv", tally = {} }]]
+  )
+  local out, err, status = mpi(2, "analyze", H.fixture("mixed"), "--pattern", pattern)
+  H.equal({ status, out }, { 1, "" })
+  H.contains(err, "has other patterns")
+end)
+
+H.test("an analysis that a pattern starts stays on its rank", function()
+  local pattern = H.write(
+    H.temp(".lua"),
+    [[
+    local earl = require "earl"
+    return earl.metric { name = "again", of = "execution", where = { depth = 0 },
+      compute = function(_, run)
+        local inner = earl.metric { name = "inner", of = "execution" }
+        return { run.trace:analyze({ patterns = { inner }, only = "inner" }):value("inner") }
+      end }]]
+  )
+  local expected = csv(H.fixture("mixed"), "--pattern", pattern)
+  H.contains(expected, "\nagain,")
+  same(
+    mpi(2, "analyze", H.fixture("mixed"), "--pattern", pattern, "--format", "csv"),
+    expected,
+    "it"
+  )
 end)

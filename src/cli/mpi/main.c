@@ -112,7 +112,8 @@ int main(int argc, char **argv) {
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
-  job.cluster = (earl_cluster){(unsigned)rank, (unsigned)size, name_file, begin_exchange, barrier};
+  job.cluster =
+      (earl_cluster){(unsigned)rank, (unsigned)size, name_file, begin_exchange, barrier, false};
   earl_cli_host host = {.name = "earl-mpi",
                         .commands = "analyze index",
                         .silent = rank != 0,
