@@ -7,16 +7,6 @@ static earl_error *out_of_memory(void) {
   return earl_error_create(EARL_ERR_NOMEM, "out of memory");
 }
 
-/* Turns a failed call's message into an error, and pops it. */
-static earl_error *take_failure(lua_State *L, int status) {
-  const char *text =
-      lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "it raised an error that is no text";
-  earl_error *error =
-      earl_error_create(status == LUA_ERRMEM ? EARL_ERR_NOMEM : EARL_ERR_PATTERN, "%s", text);
-  lua_pop(L, 1);
-  return error;
-}
-
 void earl_lua_push_function(lua_State *L, const char *module, const char *name) {
   lua_getglobal(L, "require");
   lua_pushstring(L, module);
@@ -91,7 +81,7 @@ earl_error *earl_lua_call_on(earl_lua_library *library, unsigned index, lua_CFun
   lua_pushcfunction(L, function);
   lua_pushlightuserdata(L, worker);
   int status = lua_pcall(L, 3, 0, 0);
-  earl_error *error = status == LUA_OK ? NULL : take_failure(L, status);
+  earl_error *error = status == LUA_OK ? NULL : earl_lua_take_error(L, status, EARL_ERR_PATTERN);
   if (worker->context) *worker->context = (earl_lua_context){0};
   revoke(worker, EARL_LUA_RESULT);
   return error;

@@ -14,7 +14,7 @@ $(BENCH)/host: $(BUILD)/obj/tests/bench/host.o $(LIBRARIES)
 	@mkdir -p $(@D)
 	$(LINK) $(LUA_LIBS) $(CORE_LIBS)
 
-test-programs: $(if $(LUA_TESTS),$(GENERATORS))
+test-programs: $(GENERATORS)
 
 bench: all $(GENERATORS) $(BENCH)/read_floor $(BENCH)/host ## Measure speed and memory; PARTS='main …' picks parts, SCOUT=PATH adds Scalasca
 	@SCOUT='$(SCOUT)' $(BENCH)/host tests/bench/bench.lua $(BUILD) $(PARTS)
