@@ -151,7 +151,7 @@ static earl_error *reopen_index(void) {
   return open_and_close(saved_index, EARL_READER_EARL, false);
 }
 
-static earl_error *report(const earl_analysis *analysis, const earl_result *result) {
+static earl_error *report(earl_analysis *analysis, const earl_result *result) {
   const earl_trace *trace = earl_result_trace(result);
   EARL_TRY(earl_trace_write_info(trace, analysis, EARL_FORMAT_TEXT, 0, nowhere));
   for (earl_format format = EARL_FORMAT_TEXT; format <= EARL_FORMAT_CUBEX; format++)
