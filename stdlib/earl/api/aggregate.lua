@@ -207,8 +207,8 @@ end
 ---@return earl.Table rows With `from`, `to` and `count`. A range leaves out its end, but the last.
 function Selection:histogram(field, bins)
   local groups, rows = native.groups(self), {}
-  if type(bins) == "number" then bins = { bins = bins } end
-  add_bins(groups, field, bins, HISTOGRAM_BINS)
+  local options = type(bins) == "number" and { bins = bins } or bins --[[@as earl.Bins?]]
+  add_bins(groups, field, options, HISTOGRAM_BINS)
   local counted, columns = native.count(groups)
   local key, unit, next_row = columns[1].key, columns[1].unit, 1
   local is_integer = core.field(self.type, field).cell == "integer"

@@ -136,8 +136,11 @@ end
 ---@return string?
 local function write(rows, format, options)
   local given, keys = core.row_options(options, format), {}
-  for i, column in ipairs(given[1] and given or rows.columns) do
-    keys[i] = given[1] and find_column(rows, column) or column.key
+  for i, name in ipairs(given) do
+    keys[i] = find_column(rows, name)
+  end
+  for i, column in ipairs(given[1] and {} or rows.columns) do
+    keys[i] = column.key
   end
   return require("earl.native.rows").write(rows, keys, format, given.path, rows.source)
 end
