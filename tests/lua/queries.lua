@@ -391,7 +391,8 @@ H.test("a natural mistake gets an error that says what to type", function()
   H.raises("choose from above, below, eq, max", messages.where, messages, { bytes = { gt = 1 } })
   H.raises("selection:each()", pairs, messages)
   H.raises("selection:each()", function()
-    for _ in messages do
+    for message in messages do
+      return message
     end
   end)
 end)
