@@ -35,8 +35,9 @@ EARL_API EARL_NODISCARD earl_error *earl_filter_add_flag(earl_filter *filter, co
                                                          bool wanted);
 
 /** Requires text to match. A name is searched for the PCRE2 pattern `text`. A member with a fixed
- *  set of values, such as "kind", "paradigm" or "operation", must equal it; "kind" also takes a
- *  family of kinds. Applying the filter reports a bad pattern with its offset. */
+ *  set of values, such as "kind", "paradigm" or "operation", must equal it (the "pattern" of a wait
+ * may do either); "kind" also takes a family of kinds. Applying the filter reports a bad pattern
+ * with its offset. */
 EARL_API EARL_NODISCARD earl_error *earl_filter_add_text(earl_filter *filter, const char *field,
                                                          const char *text);
 

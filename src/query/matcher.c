@@ -56,6 +56,16 @@ static void remove_ids(earl_id *ids, size_t *count, const earl_id *some, size_t 
 
 typedef earl_error *keep_fn(const node *n, earl_id *ids, size_t *count);
 static keep_fn keep;
+static bool may_pass(const node *group, unsigned kind);
+
+/* Whether the group excepts something that the trace cannot hold. */
+static bool is_needless(const node *group) {
+  if (group->junction != EARL_NOT_ALL_OF) return false;
+  for (const node *n = group + 1; n < after(group); n = after(n)) {
+    if (!may_pass(n, EARL_NONE)) return true;
+  }
+  return false;
+}
 
 /* Keeps the objects that `keeper` would not. */
 static earl_error *keep_others(keep_fn *keeper, const node *n, earl_id *ids, size_t *count) {
@@ -82,6 +92,7 @@ static earl_error *keep_none_of(const node *group, earl_id *ids, size_t *count) 
 static earl_error *keep(const node *n, earl_id *ids, size_t *count) {
   if (!n->is_group) return earl_test_apply(&n->test, ids, count);
   if (n->junction == EARL_ALL_OF) return keep_all_of(n, ids, count);
+  if (is_needless(n)) return NULL;
   return keep_others(n->junction == EARL_ANY_OF ? keep_none_of : keep_all_of, n, ids, count);
 }
 

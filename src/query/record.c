@@ -86,6 +86,8 @@ EARL_GETTER(record_field) {
   if (position == EARL_NONE) return EARL_NIL;
   if (earl_event_schemas[kind].fields[position].type == EARL_FIELD_U64)
     return (int64_t)earl_plain_field(at->l, at->index, position);
+  if (kind == EARL_KIND_PROGRAM_END && (int64_t)earl_plain_field(at->l, at->index, 0) == INT64_MIN)
+    return EARL_NIL; /* OTF2's undefined exit status. */
   return earl_recorded_cell(at->trace, earl_event_schemas[kind].fields[position].type,
                             earl_any_field(at->l, at->index, position));
 }

@@ -215,6 +215,9 @@ static earl_error *compile_text(earl_test *test, const earl_type *type, const ch
     return earl_error_create(EARL_ERR_ARGUMENT, "'%s' is no text, so it cannot match '%s'",
                              test->field->name, text);
   const earl_field *last = test->field->steps[test->step_count - 1];
+  /* A pattern's name means itself alone, and not the longer ones that start with it. */
+  if (last == earl_member_find(&earl_type_wait, "pattern") && strpbrk(text, "^$.*+?|([\\"))
+    return compile_regex(test, text);
   if (last->choice) return compile_choice(test, last, text);
   if (last != earl_member_find(&earl_type_event, "kind")) return compile_regex(test, text);
   test->judge = judge_kind;

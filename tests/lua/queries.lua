@@ -316,6 +316,7 @@ H.test("a result's objects equal those of its trace", function()
   assert(result.trace == stencil and wait.event == stencil[wait.event.pos])
   assert(result:waits():top(1)[1] ~= stencil:analyze():waits():top(1)[1])
   local late = stencil:waits({ pattern = "mpi_latesender" })
+  H.equal(#stencil:waits({ pattern = "^mpi_lates" }), #late)
   H.near(late:sum("duration"), result:value("mpi_latesender"))
   H.near(
     late:where({ to = 0.5 }):sum("duration") + late:where({ from = 0.5 }):sum("duration"),

@@ -33,8 +33,9 @@ local Wait = core.methods("wait")
 ---@field predict? boolean Whether to add the gains, which takes two replays for each.
 
 ---@param origins earl.Origin[]
+---@param trace earl.Trace
 ---@return earl.Table
-local function origin_table(origins)
+local function origin_table(origins, trace)
   local columns = {
     { key = "callpath", group = true },
     { key = "cost", unit = "seconds" },
@@ -47,7 +48,7 @@ local function origin_table(origins)
     columns[#columns + 1] = { key = "gain_balanced", title = "gain if even", unit = "seconds" }
     columns[#columns + 1] = { key = "gain_halved", title = "if halved", unit = "seconds" }
   end
-  return core.table(origins, columns)
+  return core.table(origins, columns, nil, trace)
 end
 
 ---Returns the call paths that cause the most waiting, directly and through those who wait in turn.
@@ -62,9 +63,9 @@ function Result:why(options)
   local top = math.tointeger(options.top or 5)
   if not top or top < 0 then error("'top' is a number of origins", 2) end
   native.predict(self, options.predict and top or 0)
-  local origins = origin_table(native.origins(self, "main", top)) --[[@as earl.Origins]]
-  origins.startup = origin_table(native.origins(self, "startup", math.maxinteger))
-  origins.shutdown = origin_table(native.origins(self, "shutdown", math.maxinteger))
+  local origins = origin_table(native.origins(self, "main", top), self.trace) --[[@as earl.Origins]]
+  origins.startup = origin_table(native.origins(self, "startup", math.maxinteger), self.trace)
+  origins.shutdown = origin_table(native.origins(self, "shutdown", math.maxinteger), self.trace)
   origins.note = require("earl.causes.wording").phases(origins.startup, origins.shutdown)
   return origins
 end
@@ -205,7 +206,7 @@ function Result:iterations(options)
     { key = "waiting", unit = "seconds" },
     { key = "from", unit = "seconds" },
     { key = "excess", unit = "seconds" },
-  })
+  }, nil, self.trace)
   if options.efficiency then add_efficiencies(self.trace, steps) end
   steps.title = "Iterations of " .. require("earl.causes.wording").callpath(steps.callpath)
   steps.note = outlier_note(steps.outliers)

@@ -26,15 +26,16 @@ end
 ---Writes the events as "chrome" (for Perfetto) or "csv"; without a path, returns the text.
 ---With a `result`, the former has its waits and its critical path too.
 ---```lua
----print(trace:export({ format = "csv", to = 0.001, processes = { 0 } }))
+---print(trace:export({ format = "csv", to = 0.001, process = 0 }))
 ---```
----@param options? string|{ path?: string, format?: string, from?: number, to?: number, processes?: integer[], result?: earl.Result } A path, or options.
+---@param options? string|{ path?: string, format?: string, from?: number, to?: number, process?: integer|integer[], result?: earl.Result } A path, or options.
 ---@return string?
 function Trace:export(options)
   if type(options) == "string" then options = { path = options } end
-  local given = core.options(options, { "path", "format", "from", "to", "processes", "result" })
+  local given = core.options(options, { "path", "format", "from", "to", "process", "result" })
   local from, to = given.from or -math.huge, given.to or math.huge
-  return native.export(self, given.path, given.format, from, to, given.processes, given.result)
+  local processes = type(given.process) == "number" and { given.process } or given.process
+  return native.export(self, given.path, given.format, from, to, processes, given.result)
 end
 
 ---@param run any
@@ -74,5 +75,6 @@ function earl.diff(before, after)
     { key = "after" },
     { key = "unit" },
   }
-  return rawset(core.table(rows, columns), "per_location", per_location) --[[@as earl.Table]]
+  local trace = type(new) ~= "string" and new.trace or type(old) ~= "string" and old.trace or nil
+  return rawset(core.table(rows, columns, nil, trace), "per_location", per_location) --[[@as earl.Table]]
 end
