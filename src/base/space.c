@@ -1,5 +1,6 @@
 #include "base/space.h"
 
+#include "base/pool.h"
 #include "base/vec.h"
 
 #include <errno.h>
@@ -10,8 +11,8 @@
 #include <unistd.h>
 
 enum {
-  OWN_MAPPING_BYTES = 1 << 20, /* Anonymous blocks from this size on bypass malloc. */
-  EXTENT_BYTES = 32 << 20,     /* The least by which the scratch file grows. */
+  COPIED_BYTES = 1 << 20,  /* Between two looks at the budget. */
+  EXTENT_BYTES = 32 << 20, /* The least by which the scratch file grows. */
   SIZE_CLASSES = 64 * 4
 };
 
@@ -112,9 +113,9 @@ static earl_error *resize_in_file(earl_space *space, void **block, size_t old_si
   earl_error *error = size ? take_block(space, size, &moved) : NULL;
   pthread_mutex_unlock(&space->lock);
   if (error) return error;
-  for (size_t done = 0; moved && done < used; done += OWN_MAPPING_BYTES) {
+  for (size_t done = 0; moved && done < used; done += COPIED_BYTES) {
     if (done) earl_space_trim(space);
-    size_t piece = (size_t)earl_min(OWN_MAPPING_BYTES, (int64_t)(used - done));
+    size_t piece = (size_t)earl_min(COPIED_BYTES, (int64_t)(used - done));
     memcpy((char *)moved + done, (char *)*block + done, piece);
   }
   if (*block) {
@@ -128,33 +129,41 @@ static earl_error *resize_in_file(earl_space *space, void **block, size_t old_si
   return NULL;
 }
 
-/* Large blocks get a mapping of their own, so that they can have huge pages and go back to the
- * system when freed. Sanitizers cannot follow such blocks, so there all come from malloc. */
-static bool has_own_mapping(size_t size) {
-#ifdef EARL_SANITIZE
-  return (void)size, false;
-#else
-  return size >= OWN_MAPPING_BYTES;
+typedef enum { NOWHERE, HEAP, POOL, OWN_MAPPING } home;
+
+/* Where an anonymous block lives. Sanitizers can follow only those from malloc. */
+static home home_of(size_t size) {
+#ifndef EARL_SANITIZE
+  if (size >= EARL_POOL_LEAST) return size <= EARL_POOL_MOST ? POOL : OWN_MAPPING;
 #endif
+  return size ? HEAP : NOWHERE;
+}
+
+static void *take_anonymous(size_t size) {
+  if (home_of(size) != OWN_MAPPING)
+    return home_of(size) == POOL ? earl_pool_take(size) : malloc(size);
+  void *block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (block == MAP_FAILED) return NULL;
+  madvise(block, size, MADV_HUGEPAGE);
+  return block;
 }
 
 static earl_error *resize_anonymous(void **block, size_t old_size, size_t used, size_t size) {
-  bool was_mapped = has_own_mapping(old_size), is_mapped = has_own_mapping(size);
-  void *moved = NULL;
-  if (is_mapped) {
-    moved = was_mapped
-                ? mremap(*block, old_size, size, MREMAP_MAYMOVE)
-                : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (moved == MAP_FAILED) return &earl_error_nomem;
-    if (!was_mapped) madvise(moved, size, MADV_HUGEPAGE);
-  } else if (size && !(moved = realloc(was_mapped ? NULL : *block, size))) {
-    return &earl_error_nomem;
+  home from = home_of(old_size), to = home_of(size);
+  if (from == POOL && to == POOL && earl_pool_resize(*block, old_size, size)) return NULL;
+  if (from == to && (to == HEAP || to == OWN_MAPPING)) {
+    void *moved =
+        to == HEAP ? realloc(*block, size) : mremap(*block, old_size, size, MREMAP_MAYMOVE);
+    if (!moved || moved == MAP_FAILED) return &earl_error_nomem;
+    *block = moved;
+    return NULL;
   }
-  if (was_mapped != is_mapped || !size) {
-    if (moved && used) memcpy(moved, *block, used);
-    if (was_mapped) munmap(*block, old_size);
-    else free(*block);
-  }
+  void *moved = size ? take_anonymous(size) : NULL;
+  if (size && !moved) return &earl_error_nomem;
+  if (moved && used) memcpy(moved, *block, used);
+  if (from == HEAP) free(*block);
+  if (from == POOL) earl_pool_resize(*block, old_size, 0);
+  if (from == OWN_MAPPING) munmap(*block, old_size);
   *block = moved;
   return NULL;
 }

@@ -12,12 +12,6 @@ static uint64_t series_of(const earl_meeting_part *part) {
   return (uint64_t)part->family << 32 | part->scope;
 }
 
-/* Every record that ends a part starts with its operation. */
-static uint64_t operation_of(const earl_location *l, const earl_meeting_part *part) {
-  bool is_visit = part->family != EARL_MEETING_MPI && part->family != EARL_MEETING_RMA;
-  return is_visit ? EARL_OP_BARRIER : earl_plain_field(l, part->end, 0);
-}
-
 earl_error *earl_enrol_meetings(earl_trace *trace, uint32_t location, earl_worker *worker) {
   const earl_place *place = &trace->defs.places.at[location];
   uint32_t end = location + (place->thread ? 1 : trace->defs.processes.at[place->process].count);
@@ -135,14 +129,12 @@ static earl_error *gather_instance(earl_trace *trace, uint32_t location, uint32_
     if (i % 1024 == 1023) earl_space_trim(trace->job.space);
     earl_id other = look_up_member(trace, part, i);
     if (is_listed) EARL_TRY(earl_vec_push(&l->meeting_members, other));
-    agree &= other != EARL_NIL &&
-             operation_of(earl_location_of(trace, other), earl_meeting_at(trace, other)) ==
-                 operation_of(l, own);
+    agree &= other != EARL_NIL && earl_meeting_at(trace, other)->operation == own->operation;
   }
   if (!l->meeting_firsts.count)
     EARL_TRY(earl_vec_fill(&l->meeting_firsts, l->meetings.count, 0xFF));
   if (is_listed) l->meeting_firsts.at[row] = (uint32_t)first;
-  if (agree || operation_of(l, own) >= EARL_OP_FIRST_ON_HANDLE) return NULL;
+  if (agree || own->operation >= EARL_OP_FIRST_ON_HANDLE) return NULL;
   return earl_defects_note(&l->defects, EARL_DEFECT_INCOMPLETE_COLLECTIVE,
                            earl_id_make(location, own->end));
 }
@@ -165,7 +157,7 @@ earl_error *earl_check_barrier_clocks(earl_trace *trace, uint32_t location, earl
     const earl_meeting_part *own = &l->meetings.at[row];
     earl_id part = earl_id_make(location, row);
     if ((own->family != EARL_MEETING_MPI && own->family != EARL_MEETING_BARRIER) ||
-        operation_of(l, own) != EARL_OP_BARRIER || earl_meeting_leader(trace, part) != part)
+        own->operation != EARL_OP_BARRIER || earl_meeting_leader(trace, part) != part)
       continue;
     int64_t last_begin = INT64_MIN, first_end = INT64_MAX;
     for (uint32_t i = 0, size = earl_meeting_size(trace, part); i < size; i++) {

@@ -38,12 +38,12 @@ static unsigned family_of_region(const earl_definitions *defs, const earl_region
 
 static earl_error *add_part(lister *s, uint32_t begin, unsigned family, uint32_t *row) {
   *row = (uint32_t)s->l->meetings.count;
-  return earl_vec_push(&s->l->meetings,
-                       ((earl_meeting_part){begin, EARL_NONE, family, .scope = EARL_NONE}));
+  return earl_vec_push(&s->l->meetings, ((earl_meeting_part){begin, EARL_NONE, (uint16_t)family,
+                                                             .scope = EARL_NONE}));
 }
 
 static earl_error *add_visit(lister *s, uint32_t enter, unsigned family) {
-  earl_meeting_part part = {enter, s->l->link.at[enter], family, .scope = EARL_NONE};
+  earl_meeting_part part = {enter, s->l->link.at[enter], (uint16_t)family, .scope = EARL_NONE};
   if (family == EARL_MEETING_BARRIER) {
     earl_id team = earl_team_around(s->trace, earl_id_make(s->location, enter));
     if (team == EARL_NIL) return NULL;
@@ -61,8 +61,8 @@ static earl_error *end_part(lister *s, uint32_t row, uint32_t end, unsigned fami
   if (row == EARL_NONE) EARL_TRY(add_part(s, end, family, &row));
   earl_meeting_part *part = &l->meetings.at[row];
   part->end = end;
-  if (earl_plain_field(l, end, EARL_AT(MpiCollectiveEnd, operation)) >= EARL_OP_FIRST_ON_HANDLE)
-    part->round = EARL_ROUND_HANDLES;
+  part->operation = (uint16_t)earl_plain_field(l, end, EARL_AT(MpiCollectiveEnd, operation));
+  if (part->operation >= EARL_OP_FIRST_ON_HANDLE) part->round = EARL_ROUND_HANDLES;
   else if (l->kind.at[end] == EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE)
     part->round = EARL_ROUND_NON_BLOCKING;
   part->scope =

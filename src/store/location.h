@@ -82,7 +82,8 @@ typedef enum {
 /** A location's part in a collective operation. See link/groups.h for the other members. */
 typedef struct {
   uint32_t begin, end; /* An End without a Begin is both. The record with the fields is `end`. */
-  uint32_t family;
+  uint16_t family;
+  uint16_t operation; /* OTF2's number; that of a barrier for a visit. */
   uint32_t
       scope; /* A COMM index; for RMA an RMA_WIN index. EARL_NONE if undefined, or all ranks. */
   /* Parts are counted apart by round, so that a missing one puts few others out of step. A

@@ -82,12 +82,12 @@ static void check_arrays_in(earl_space *space) {
     size_t which = random_next(&seed) % EARL_COUNT(arrays);
     earl_keys *array = &arrays[which];
     array->space = space;
-    for (size_t more = random_next(&seed) % (UINT64_C(1) << step % 19); more; more--)
+    for (size_t more = random_next(&seed) % (UINT64_C(1) << step % 23); more; more--)
       assert_ok(earl_vec_push(array, array->count * 7 + which));
     if (step % 5 == 0) array->count /= 9;
     if (step % 3 == 0) earl_vec_shrink(array);
     earl_space_trim(space);
-    for (size_t i = 0; i < array->count; i += 97) assert_int_equal(array->at[i], i * 7 + which);
+    for (size_t i = 0; i < array->count; i += 997) assert_int_equal(array->at[i], i * 7 + which);
     if (step % 11 == 0) earl_vec_free(array);
   }
   for (size_t i = 0; i < EARL_COUNT(arrays); i++) earl_vec_free(&arrays[i]);
