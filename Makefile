@@ -44,6 +44,10 @@ LUA_FILES := $(sort $(shell find stdlib lang/stubs -name '*.lua'))
 PAGE_FILES := $(sort $(wildcard $(addprefix src/report/page/*.,html css js)))
 MODULES := $(sort $(basename $(notdir $(wildcard lang/modules/*.c))))
 
+# The test files whose names hold any of the words in ONLY.
+picked = $(sort $(wildcard $(if $(ONLY),$(foreach word,$(ONLY),$(1)/*$(word)*.$(2)),$(1)/*.$(2))))
+LUA_TESTS := $(call picked,tests/lua,lua)
+
 all: $(BUILD)/earl $(BUILD)/libearl.so $(BUILD)/libearl-lua.so $(BUILD)/lua/earl.so ## Build the program and the libraries
 
 $(BUILD)/earl: $(CLI_OBJECTS) $(LIBRARIES)

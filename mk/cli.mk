@@ -4,7 +4,7 @@
 $(BUILD)/manual: $(BUILD)/obj/tools/manual.o $(filter-out %/main.o,$(CLI_OBJECTS)) $(LIBRARIES)
 	$(LINK) $(LUA_LIBS) $(call libs_of,readline) $(CORE_LIBS)
 
-test-programs: $(if $(filter %/manual.lua,$(wildcard tests/lua/*$(ONLY)*.lua)),$(BUILD)/manual)
+test-programs: $(if $(filter %/manual.lua,$(LUA_TESTS)),$(BUILD)/manual)
 
 docs: $(BUILD)/manual $(BUILD)/earl ## Write the reference, the man page and bash completion anew
 	$(BUILD)/manual markdown >doc/commands.md

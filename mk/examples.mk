@@ -11,7 +11,7 @@ $(BUILD)/examples/%: $(BUILD)/obj/examples/c/%.o $(LIBRARIES)
 
 examples: $(C_EXAMPLES) ## Build the examples in C
 
-test-programs: $(if $(filter %/c_api.lua,$(wildcard tests/lua/*$(ONLY)*.lua)),examples)
+test-programs: $(if $(filter %/c_api.lua,$(LUA_TESTS)),examples)
 
 docs: c-reference
 c-reference: $(BUILD)/earl

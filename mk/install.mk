@@ -52,4 +52,4 @@ dist: ## Pack the last commit as a source archive in the build folder
 	@mkdir -p $(BUILD)
 	git archive --prefix=earl-$(VERSION)/ -o $(BUILD)/earl-$(VERSION).tar.gz HEAD
 
-test-programs: $(if $(filter %/install.lua,$(wildcard tests/lua/*$(ONLY)*.lua)),all)
+test-programs: $(if $(filter %/install.lua,$(LUA_TESTS)),all)

@@ -1,9 +1,8 @@
-# The tests: cmocka programs in tests/c, and Lua files in tests/lua. ONLY=TEXT picks files by name.
+# The tests: cmocka programs in tests/c, and Lua files in tests/lua.
 .PHONY: test test-programs
 
 TEST_SUPPORT := $(call objects,tests/support/*.c)
-C_TESTS := $(patsubst tests/c/%.c,$(BUILD)/tests/%,$(wildcard tests/c/*$(ONLY)*.c))
-LUA_TESTS := $(wildcard tests/lua/*$(ONLY)*.lua)
+C_TESTS := $(patsubst tests/c/%.c,$(BUILD)/tests/%,$(call picked,tests/c,c))
 
 $(BUILD)/obj/tests/%.o: INCLUDES += -Itests $(call cflags_of,cmocka $(LUA_PACKAGE))
 

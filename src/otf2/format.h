@@ -24,15 +24,11 @@ enum { EARL_LITTLE_ENDIAN = 0x42, EARL_BIG_ENDIAN = 0x23, EARL_CHUNK_HEADER_BYTE
 
 /* X(KIND) for the references that id maps translate. The order is that of OTF2_MappingType, and of
  * OTF2_Type from EARL_VALUE_FIRST_REFERENCE. */
-#define EARL_MAPPED_KINDS(X)                                                                       \
-  X(STRING)                                                                                        \
-  X(ATTRIBUTE)                                                                                     \
-  X(LOCATION)                                                                                      \
-  X(REGION)                                                                                        \
-  X(GROUP)                                                                                         \
-  X(METRIC)                                                                                        \
-  X(COMM) X(PARAMETER) X(RMA_WIN) X(SOURCE_POSITION) X(CALLING_CONTEXT) X(INTERRUPT_GENERATOR)     \
-      X(IO_FILE) X(IO_HANDLE) X(LOCATION_GROUP)
+// clang-format off
+#define EARL_MAPPED_KINDS(X) X(STRING) X(ATTRIBUTE) X(LOCATION) X(REGION) X(GROUP) X(METRIC) X(COMM) \
+  X(PARAMETER) X(RMA_WIN) X(SOURCE_POSITION) X(CALLING_CONTEXT) X(INTERRUPT_GENERATOR) X(IO_FILE) \
+  X(IO_HANDLE) X(LOCATION_GROUP)
+// clang-format on
 
 enum { EARL_VALUE_FLOAT = 9, EARL_VALUE_DOUBLE = 10, EARL_VALUE_FIRST_REFERENCE = 11 };
 

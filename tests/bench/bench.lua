@@ -171,7 +171,7 @@ function parts.scout()
     analyze(path),
     case(""),
     analyze(path, "--no-root-cause"),
-    case("--no-critical-path --no-delay-costs"),
+    case("--no-critical-path --no-rootcause"),
   }, 3)
 end
 

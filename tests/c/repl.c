@@ -191,8 +191,16 @@ static void interrupt(const char *code) {
   expect(PROMPT);
 }
 
+/* ThreadSanitizer holds a signal back until the next call of the C library. */
+static void need_prompt_signals(void) {
+#ifdef __SANITIZE_THREAD__
+  skip();
+#endif
+}
+
 static void stops_lua(void **state) {
   (void)state;
+  need_prompt_signals();
   start("examples/stencil");
   interrupt("print('go') while true do end");
   interrupt("print('go') while true do pcall(function() while true do end end) end");
@@ -259,6 +267,7 @@ static void exits_with_the_status_asked_for(void **state) {
 
 static void leaves_no_file_if_interrupted(void **state) {
   (void)state;
+  need_prompt_signals();
   start_with("", "eval 'io.stderr:write(\"go\\n\") while true do end' -o \"$TMPDIR/out/x\"", 80);
   assert_int_equal(wait_for_exit(), 1);
   char folder[PATH_MAX];
