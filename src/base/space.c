@@ -148,13 +148,17 @@ static void *take_anonymous(size_t size) {
   return block;
 }
 
+static void *remap(void *block, size_t old_size, size_t size) {
+  void *moved = mremap(block, old_size, size, MREMAP_MAYMOVE);
+  return moved == MAP_FAILED ? NULL : moved;
+}
+
 static earl_error *resize_anonymous(void **block, size_t old_size, size_t used, size_t size) {
   home from = home_of(old_size), to = home_of(size);
   if (from == POOL && to == POOL && earl_pool_resize(*block, old_size, size)) return NULL;
   if (from == to && (to == HEAP || to == OWN_MAPPING)) {
-    void *moved =
-        to == HEAP ? realloc(*block, size) : mremap(*block, old_size, size, MREMAP_MAYMOVE);
-    if (!moved || moved == MAP_FAILED) return &earl_error_nomem;
+    void *moved = to == HEAP ? realloc(*block, size) : remap(*block, old_size, size);
+    if (!moved) return &earl_error_nomem;
     *block = moved;
     return NULL;
   }

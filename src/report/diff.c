@@ -81,7 +81,7 @@ static earl_error *add_run(pairing *p, bool is_after) {
   for (uint32_t i = 0; i < run->quantities.count; i++) {
     const earl_quantity *q = &run->quantities.at[i];
     if (!is_comparable(run, other, q)) continue;
-    earl_difference blank = {.change = {q->name, q->title, q->unit, q->is_figure},
+    earl_difference blank = {.change = {q->name, q->title, q->unit, .is_figure = q->is_figure},
                              .quantity = number_of(p->diff, run, i),
                              .is_time = !strcmp(q->unit, "seconds")};
     blank.is_main = blank.is_time && !q->is_figure && (!execution || q->root == execution->root);
