@@ -300,7 +300,8 @@ H.test("a failed write ends in status 1, and leaves the earlier file and nothing
     local path = H.write(folder .. "/" .. name, "earlier")
     local command =
       H.command(name:find("^r") and "analyze" or "export", H.fixture("blocking"), "-o", path)
-    local _, err, status = H.shell("trap '' XFSZ; ulimit -f 1; " .. command) -- Files end at 512 bytes.
+    local _, err, status =
+      H.shell("trap '' XFSZ; export GCOV_PREFIX=$TMPDIR/counts; ulimit -f 1; " .. command) -- Files end at 512 bytes.
     H.equal(status, 1, name)
     H.contains(err, path)
     H.contains(err, "File too large")
