@@ -3,7 +3,7 @@
 local now, measure, build = ...
 local earl = require "earl"
 
-local TURNS = 5
+local TURNS = 3
 local folder = build .. "/bench"
 local program = ("exec %s/earl "):format(build)
 
@@ -46,7 +46,7 @@ local function median(values)
 end
 
 -- Each case is a title and a command or a function that returns seconds. The first is the baseline.
-local function compare(heading, events, cases, turns)
+local function compare(heading, events, cases)
   print(
     ("\n%s: %d events\n  %-44s %8s %8s %9s %8s"):format(
       heading,
@@ -58,7 +58,7 @@ local function compare(heading, events, cases, turns)
       "B/event"
     )
   )
-  for _ = 1, turns or TURNS do
+  for _ = 1, TURNS do
     for _, case in ipairs(cases) do
       local seconds, bytes
       if type(case[2]) == "function" then
@@ -136,7 +136,7 @@ function parts.scale()
     analyze(ring()),
     named("ten times the steps", analyze(long), events_of(long)),
     named("65,536 ranks of 10 steps, 64 open files", few_files, events_of(wide)),
-  }, 3)
+  })
 end
 
 local function mpirun(ranks)
@@ -151,7 +151,7 @@ function parts.mpi()
     cases[#cases + 1] =
       { ("earl-mpi on %d, one thread each"):format(ranks), mpirun(ranks) .. command, untold = true }
   end
-  compare("Ring of 16 ranks", events_of(ring()), cases, 3)
+  compare("Ring of 16 ranks", events_of(ring()), cases)
 end
 
 function parts.scout()
@@ -172,7 +172,7 @@ function parts.scout()
     case(""),
     analyze(path, "--no-root-cause"),
     case("--no-critical-path --no-rootcause"),
-  }, 3)
+  })
 end
 
 -- It comes last, since this process then holds a trace, which would count in its children's peaks.
@@ -218,7 +218,7 @@ function parts.queries()
         assert(depth > 0)
       end),
     },
-  }, 3)
+  })
 end
 
 local wanted = { select(4, ...) }
