@@ -24,7 +24,7 @@ LUA_LIBS = $(call libs_of,$(LUA_PACKAGE))
 
 # Sums of damaged timestamps may wrap, and figures must not depend on fused multiplication.
 EARL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -pthread -fPIC -fvisibility=hidden \
-  -fno-semantic-interposition -fwrapv -ffp-contract=off -Iinclude $(if $(WERROR),-Werror)
+  -fno-semantic-interposition -fwrapv -ffp-contract=off -fno-math-errno -fno-plt -Iinclude $(if $(WERROR),-Werror)
 EARL_LDFLAGS = -pthread
 ifdef SANITIZE
 EARL_CFLAGS += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer -DEARL_SANITIZE

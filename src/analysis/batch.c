@@ -20,7 +20,7 @@ void earl_batch_free(earl_batch *batch) {
   }
   earl_vec_free(&batch->drafts);
   earl_vec_free(&batch->cells);
-  earl_vec_free(&batch->sums);
+  earl_basics_free(&batch->basics);
   earl_adder_free(&batch->adder);
 }
 

@@ -18,7 +18,7 @@ struct earl_batch {
   earl_adder adder;
   EARL_VEC(earl_draft) drafts; /* By pattern. */
   EARL_VEC(int64_t) cells;     /* EARL_BATCH for each field. */
-  earl_node_sums sums;
+  earl_basics basics;
 
   const earl_plan_step *step;
   earl_draft *draft;

@@ -1,5 +1,6 @@
 /* Fits declarations to a trace: filters, fields, and the part of the trace to look at. */
 #include "analysis/plan.h"
+#include "query/filter.h"
 
 static earl_error *compile_field(const earl_plan *plan, const earl_plan_step *step,
                                  const char *path, earl_field **ret) {
@@ -52,13 +53,10 @@ earl_error *earl_plan_compile(const earl_plan *plan, earl_plan_step *step) {
   return NULL;
 }
 
-static void destroy_filter(earl_filter **filter) { earl_filter_destroy(*filter); }
-static void destroy_matcher(earl_matcher **matcher) { earl_matcher_destroy(*matcher); }
-
 static earl_error *exclude_callpaths(earl_result *result, const char *within) {
   const earl_trace *trace = result->trace;
-  EARL_CLEANUP(destroy_filter) earl_filter *filter = NULL;
-  EARL_CLEANUP(destroy_matcher) earl_matcher *matcher = NULL;
+  EARL_CLEANUP(earl_filter_destroyp) earl_filter *filter = NULL;
+  EARL_CLEANUP(earl_matcher_destroyp) earl_matcher *matcher = NULL;
   EARL_TRY(earl_filter_create(&filter));
   EARL_TRY(earl_filter_add_text(filter, "name", within));
   EARL_TRY(

@@ -1,5 +1,6 @@
 /* Schedules the detectors and tallies: stage by stage, on tasks that depend on the trace alone. */
 #include "analysis/batch.h"
+#include "query/type.h"
 #include "store/cluster.h"
 
 /* How much of the trace one worker must see for a pattern. */
@@ -55,25 +56,36 @@ static size_t read_source(const earl_plan *plan, const earl_plan_step *step, ear
   return count;
 }
 
-static earl_error *run_range(const runner *r, earl_batch *batch, earl_range range,
+static earl_error *run_piece(const runner *r, earl_batch *batch, earl_range piece,
                              earl_worker *worker) {
   const earl_plan_step **steps = r->steps.at;
-  batch->location = range.location;
-  /* It comes first, since it reads the range in order and so brings it into the cache. */
-  if (r->with_profile)
-    EARL_TRY(earl_charge_profile(r->plan, range, &batch->sums, batch->adder.yield));
+  /* It comes first, since it reads the piece in order and so brings it into the cache. */
+  if (r->with_profile) EARL_TRY(earl_basics_add(&batch->basics, r->plan->result, piece));
   for (size_t first = 0, end = 0; first < r->steps.count; first = end) {
-    for (; end < r->steps.count && steps[end]->source == steps[first]->source; end++)
-      batch->drafts.at[steps[end]->metric->pattern].has_started = false;
-    earl_cursor cursor = {.range = range};
+    while (end < r->steps.count && steps[end]->source == steps[first]->source) end++;
+    earl_cursor cursor = {.range = piece};
     earl_id ids[EARL_BATCH];
     for (size_t count; (count = read_source(r->plan, steps[first], &cursor, ids));) {
+      if (steps[first]->stream.prefetch)
+        steps[first]->stream.prefetch(batch->trace, ids, count);
       for (size_t i = first; i < end; i++)
         EARL_TRY(earl_batch_deliver(batch, steps[i], ids, count));
       if (count == EARL_BATCH) EARL_TRY(earl_worker_poll(worker, 0));
     }
   }
   return NULL;
+}
+
+static earl_error *run_range(const runner *r, earl_batch *batch, earl_range range,
+                             earl_worker *worker) {
+  batch->location = range.location;
+  EARL_EACH (step, r->steps) batch->drafts.at[(*step)->metric->pattern].has_started = false;
+  for (earl_range piece; earl_range_next(batch->trace, &range, &piece);) {
+    EARL_TRY(run_piece(r, batch, piece, worker));
+    if (range.first < range.end) EARL_TRY(earl_worker_poll(worker, 0));
+  }
+  if (!r->with_profile) return NULL;
+  return earl_basics_charge(&batch->basics, r->plan, range.location, batch->adder.yield);
 }
 
 typedef struct {
@@ -87,14 +99,12 @@ static int by_time(const void *left, const void *right) {
   return a->anchor != b->anchor ? EARL_ORDER(a->anchor, b->anchor) : EARL_ORDER(a->id, b->id);
 }
 
-static void destroy_field(earl_field **field) { earl_field_destroy(*field); }
-
 static earl_error *run_in_order(const runner *r, earl_batch *batch, earl_share all,
                                 earl_worker *worker) {
   const earl_plan_step *step = r->steps.at[0];
   earl_scope scope = earl_plan_scope(r->plan);
   const char *anchor_path = step->refines ? "event" : step->stream.anchor;
-  EARL_CLEANUP(destroy_field) earl_field *anchor = NULL;
+  EARL_CLEANUP(earl_field_destroyp) earl_field *anchor = NULL;
   if (*anchor_path) EARL_TRY(earl_field_create(step->subject, anchor_path, &anchor));
   EARL_AUTOVEC(moment) moments = {.space = scope.trace->job.space};
   earl_id ids[EARL_BATCH], anchors[EARL_BATCH];

@@ -107,28 +107,34 @@ earl_error *earl_report_group(earl_batch *batch, earl_id event, int64_t from, in
   return record(batch, event, part);
 }
 
-/* The common tally: whole numbers over the whole trace. Looking up all call paths first lets their
- * cache misses overlap, and neighbours that share one are added up on the spot. */
+/* The common tally: whole numbers over the whole trace. Neighbours that share a node are added up
+ * on the spot. */
 static earl_error *tally_quickly(earl_batch *batch, const int64_t *values) {
-  uint32_t callpaths[EARL_BATCH], pattern = batch->step->metric->pattern;
-  for (size_t i = 0; i < batch->count; i++) callpaths[i] = callpath_of(batch->trace, batch->ids[i]);
-  earl_charge sum = {.callpath = EARL_NONE};
-  for (size_t i = 0; i < batch->count; i++) {
-    if (callpaths[i] == EARL_NONE || (values && values[i] == EARL_NIL)) continue;
-    uint32_t location = earl_id_location(batch->ids[i]);
-    if (callpaths[i] != sum.callpath || location != sum.location) {
-      if (sum.value != 0) EARL_TRY(earl_adder_add(&batch->adder, pattern, sum));
-      sum = (earl_charge){0, location, callpaths[i]};
+  const earl_id *ids = batch->ids;
+  const size_t count = batch->count;
+  for (size_t i = 0; i < count;) {
+    if (ids[i] == EARL_NIL) {
+      i++;
+      continue;
     }
-    sum.value += values ? (double)values[i] : 1;
+    const uint32_t location = earl_id_location(ids[i]);
+    const earl_location *l = &batch->trace->locations.at[location];
+    const uint32_t node = earl_node_of(l, earl_id_index(ids[i]));
+    double sum = 0;
+    do {
+      if (!values) sum++;
+      else if (values[i] != EARL_NIL) sum += (double)values[i];
+    } while (++i < count && earl_id_location(ids[i]) == location && earl_node_of(l, earl_id_index(ids[i])) == node);
+    if (sum == 0 || node == EARL_NONE || l->callpaths.at[node] == EARL_NONE) continue;
+    EARL_TRY(earl_adder_add(&batch->adder, batch->step->metric->pattern, (earl_charge){sum, location, l->callpaths.at[node]}));
   }
-  return sum.value != 0 ? earl_adder_add(&batch->adder, pattern, sum) : NULL;
+  return NULL;
 }
 
 earl_error *earl_batch_tally(earl_batch *batch) {
   const earl_plan_step *step = batch->step;
   earl_scope scope = earl_batch_scope(batch);
-  int64_t values[EARL_BATCH] = {0};
+  int64_t values[EARL_BATCH];
   earl_cell_type type = EARL_CELL_INTEGER;
   if (step->tally_value) {
     earl_field_read(step->tally_value, scope, batch->ids, batch->count, values);

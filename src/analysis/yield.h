@@ -5,6 +5,7 @@
 #include "analysis/plan.h"
 #include "base/keys.h"
 #include "base/map.h"
+#include "store/times.h"
 
 typedef struct {
   earl_charge charge;
@@ -81,8 +82,17 @@ EARL_NODISCARD earl_error *earl_settle_instances(const earl_plan *plan, earl_yie
 /** Cuts the waits to the window, and drops the instances that were kept only for other patterns. */
 EARL_NODISCARD earl_error *earl_settle_finally(const earl_plan *plan);
 
-typedef EARL_VEC(int64_t) earl_node_sums;
+/** The `execution` and the `visits` of one location. */
+typedef struct {
+  earl_times execution, visits;
+} earl_basics;
 
-/** Charges `execution` and `visits` for a range of events. `scratch` may be reused. */
-EARL_NODISCARD earl_error *earl_charge_profile(const earl_plan *plan, earl_range range,
-                                               earl_node_sums *scratch, earl_yield *yield);
+void earl_basics_free(earl_basics *basics);
+
+/** Adds those of some events. `*basics` starts as all zeros, and needs freeing even on failure. */
+EARL_NODISCARD earl_error *earl_basics_add(earl_basics *basics, const earl_result *result,
+                                           earl_range range);
+
+/** Charges them, and empties them for the next location. */
+EARL_NODISCARD earl_error *earl_basics_charge(earl_basics *basics, const earl_plan *plan,
+                                              uint32_t location, earl_yield *yield);

@@ -34,6 +34,14 @@ enum { EARL_POLL_STRIDE = 1 << 15 };
  *  the task should stop and return it. */
 EARL_NODISCARD earl_error *earl_worker_poll(earl_worker *worker, double fraction);
 
+/** For a tight loop over `count` events that has come to `done`: polls, unless that is the first,
+ *  and sets `*end` to where it should poll next. */
+EARL_NODISCARD static inline earl_error *earl_worker_stride(earl_worker *worker, uint32_t done,
+                                                            uint32_t count, uint32_t *end) {
+  *end = count - done > EARL_POLL_STRIDE ? done + EARL_POLL_STRIDE : count;
+  return done ? earl_worker_poll(worker, (double)done / count) : NULL;
+}
+
 /** Polls now and then, from step `done` of a loop over `count` events, and returns on an error. */
 #define EARL_POLL_AT(worker, done, count) EARL_POLL_EVERY(EARL_POLL_STRIDE, worker, done, count)
 

@@ -9,6 +9,7 @@
 #define EARL_NONE UINT32_MAX
 
 #define EARL_COUNT(array) (sizeof(array) / sizeof *(array))
+#define EARL_INLINE static inline __attribute__((always_inline))
 #define EARL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define EARL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

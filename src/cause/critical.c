@@ -2,7 +2,7 @@
 #include "cause/blame.h"
 #include "cause/landmarks.h"
 #include "cause/ledger.h"
-#include "cause/profile.h"
+#include "cause/contrast.h"
 #include "link/relations.h"
 #include "query/segment.h"
 #include "query/selection.h"
@@ -18,13 +18,13 @@ typedef struct {
 typedef struct {
   earl_blame *blame;
   EARL_VEC(uint32_t) reached; /* By location: the earliest event that the path has passed. */
-  earl_profile profile;
+  earl_times profile;
   earl_ledger ticks;
 } tracer;
 
 static void tracer_deinit(tracer *t) {
   earl_vec_free(&t->reached);
-  earl_profile_deinit(&t->profile);
+  earl_times_deinit(&t->profile);
   earl_ledger_deinit(&t->ticks);
 }
 
@@ -106,15 +106,15 @@ static earl_error *add_leg(tracer *t, earl_leg leg, earl_pace *pace) {
   const earl_sync *sync = &t->blame->sync;
   const earl_location *l = &sync->trace->locations.at[leg.location];
   if (leg.first >= leg.last) return NULL;
-  earl_profile_clear(&t->profile);
-  EARL_TRY(earl_profile_add_execution(&t->profile, sync->result, l, leg.first, leg.last, pace));
+  earl_times_clear(&t->profile);
+  EARL_TRY(earl_times_add_execution(&t->profile, sync->result, l, leg.first, leg.last, pace));
   leg.resumed = earl_stretched_ticks(sync->trace, l, leg.first);
   if (leg.row != EARL_NONE) {
     const earl_wait *wait = earl_wait_at(sync->result, earl_id_make(leg.location, leg.row));
     int64_t length = earl_sync_length(sync, wait);
     if (leg.first != earl_sync_waiter_cut(sync, l, wait))
       length = earl_min(length, earl_windowed(sync->result, leg.resumed, came_at(sync, wait)));
-    earl_profile_add(&t->profile, earl_callpath_of(l, wait->event), -length);
+    earl_times_add(&t->profile, earl_callpath_of(l, wait->event), -length);
     leg.resumed = end_of_waiting(sync, &leg, wait, length);
   }
   for (uint32_t i = 0; i < t->profile.count; i++) {
@@ -194,7 +194,7 @@ earl_error *earl_find_critical_path(earl_blame *blame, earl_result *result, earl
   blame->legs.by_time.space = blame->legs.by_location.space = trace->job.space;
   EARL_CLEANUP(tracer_deinit) tracer t = {blame, .ticks = earl_ledger_empty(trace, 1)};
   EARL_TRY(earl_vec_fill(&t.reached, trace->locations.count, 0xFF));
-  EARL_TRY(earl_profile_init(&t.profile, trace));
+  EARL_TRY(earl_times_init(&t.profile, trace));
   EARL_TRY(trace_back(&t, pace));
   EARL_TRY(arrange_legs(blame));
   earl_metric *metric,

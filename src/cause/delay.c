@@ -3,7 +3,7 @@
  * order, while the others are at the next round. */
 #include "cause/costs.h"
 #include "cause/heirs.h"
-#include "cause/profile.h"
+#include "cause/contrast.h"
 
 #include <math.h>
 
@@ -51,9 +51,9 @@ static void court_deinit(court *c) {
 }
 
 static earl_error *list_delays(const earl_contrast *contrast, bundle *into, claim *made) {
-  EARL_TRY(earl_vec_reserve(&into->delays, contrast->cause.count));
-  for (uint32_t i = 0; i < contrast->cause.count; i++) {
-    uint32_t callpath = contrast->cause.callpaths[i];
+  EARL_TRY(earl_vec_reserve(&into->delays, contrast->cause.work.count));
+  for (uint32_t i = 0; i < contrast->cause.work.count; i++) {
+    uint32_t callpath = contrast->cause.work.callpaths[i];
     int64_t ticks = earl_contrast_delay(contrast, callpath);
     into->delays.at[into->delays.count + made->delay_count] = (delay){callpath, ticks};
     made->delay_count += ticks > 0;
@@ -69,7 +69,7 @@ static earl_error *add_claim(const court *c, earl_id id, earl_contrast *contrast
   const earl_wait *wait = earl_wait_at(sync->result, id);
   const earl_interval *interval = &sync->sides.at[earl_sync_number(sync, id)].cause;
   uint32_t cause = earl_id_location(wait->cause);
-  claim made = {earl_callpath_of(earl_location_of(sync->trace, id), wait->event),
+  claim made = {sync->callpaths.at[earl_sync_number(sync, id)],
                 cause,
                 wait->pattern,
                 .first_heir = sync->first_number.at[cause] + interval->first_row,
@@ -89,7 +89,7 @@ static bundle *bundle_of(court *c, size_t round, size_t task) {
 
 static earl_error *find_claims(court *c, size_t task, earl_worker *worker) {
   earl_contrast *contrast = &c->contrasts.at[worker->index];
-  if (!contrast->cause.ticks) EARL_TRY(earl_contrast_init(contrast, c->sync->trace));
+  if (!contrast->cause.work.ticks) EARL_TRY(earl_contrast_init(contrast, c->sync->trace));
   earl_contrast own = *contrast; /* Copies, since neighbours in an array share a cache line. */
   bundle filled = *bundle_of(c, c->round, task);
   filled.claims.count = filled.delays.count = 0;

@@ -3,7 +3,7 @@
 #include "cause/replay.h"
 #include "link/groups.h"
 #include "store/split.h"
-#include "store/walk.h"
+#include "store/times.h"
 
 #include <earl/replay.h>
 #include <math.h>
@@ -18,6 +18,7 @@ typedef struct {
   earl_activities activities;
   earl_shares shares;
   EARL_VEC(usage) usages; /* By location. */
+  EARL_VEC(earl_times) spent; /* By worker; empty between tasks. */
   EARL_VEC(int64_t) cuts; /* Its slices' ends, from `from` to `to`. */
   _Atomic int64_t ideal;
 } window;
@@ -26,6 +27,8 @@ static void window_deinit(window *w) {
   earl_vec_free(&w->activities);
   earl_vec_free(&w->shares);
   earl_vec_free(&w->usages);
+  EARL_EACH (spent, w->spent) earl_times_deinit(spent);
+  earl_vec_free(&w->spent);
   earl_vec_free(&w->cuts);
 }
 
@@ -40,36 +43,26 @@ static earl_error *window_init(window *w, const earl_trace *trace, double from, 
   return earl_find_activities(trace, &w->activities);
 }
 
-enum { IDLE = EARL_ACTIVITY_THREAD_SYNC + 1 };
-
-/* The activity after an event. Outside all regions a process's first thread works unrecorded, and
- * any other is idle. */
-static unsigned use_after(const window *w, const earl_location *l, uint32_t event, bool is_master) {
-  uint32_t node = earl_walk_node_after(l, event);
-  return node != EARL_NONE || is_master ? earl_activity_of(&w->activities, l, node) : IDLE;
-}
-
-/* Adds the time from each event of the range to the next. */
-__attribute__((flatten)) static void use_range(const window *w, earl_range range) {
+/* Adds the time from each event of the range to the next. Outside all regions a process's first
+ * thread works unrecorded, and any other is idle. */
+static void use_range(const window *w, earl_times *spent, earl_range range) {
   const earl_location *l = &w->trace->locations.at[range.location];
-  const uint32_t first =
-      (uint32_t)earl_max(range.first, earl_clock_search(&l->clock, w->from) - 1L);
-  const uint32_t end = (uint32_t)earl_min(earl_min(range.end, earl_event_count(l) - 1),
-                                          earl_clock_search(&l->clock, w->to));
-  if (first >= end) return;
-  const bool is_master = earl_is_master(w->trace, range.location);
-  int64_t ticks[IDLE + 1] = {0};
-  int64_t since = earl_max(w->from, earl_ticks(l, first));
-  unsigned current = use_after(w, l, first, is_master);
-  for (uint32_t event = first + 1; event < end; event++) {
-    if (!earl_walk_stops_at(l->kind.at[event])) continue;
-    unsigned next = use_after(w, l, event, is_master);
-    if (next == current) continue;
-    ticks[current] += earl_ticks(l, event) - since;
-    since = earl_ticks(l, event);
-    current = next;
+  const int64_t from = w->from, to = w->to;
+  uint32_t first = range.first, last = (uint32_t)earl_min(range.end, earl_event_count(l) - 1);
+  if (earl_ticks(l, first) < from) first = earl_clock_search(&l->clock, from) - 1;
+  if (earl_ticks(l, last) >= to) last = earl_clock_search(&l->clock, to);
+  if (first >= last) return;
+  int64_t ticks[EARL_ACTIVITY_COUNT] = {0};
+  earl_times_add_span(spent, w->trace, &(earl_span){l, first, last, from, to, true});
+  for (uint32_t i = 0; i < spent->count; i++)
+    ticks[w->activities.at[spent->callpaths[i]]] += spent->ticks[spent->callpaths[i]];
+  earl_times_clear(spent);
+  if (earl_is_master(w->trace, range.location)) {
+    ticks[EARL_ACTIVITY_WORK] =
+        earl_min(to, earl_ticks(l, last)) - earl_max(from, earl_ticks(l, first));
+    for (unsigned other = EARL_ACTIVITY_WORK + 1; other < EARL_ACTIVITY_COUNT; other++)
+      ticks[EARL_ACTIVITY_WORK] -= ticks[other];
   }
-  ticks[current] += earl_min(w->to, earl_ticks(l, end)) - since;
   usage *sums = &w->usages.at[range.location];
   sums->useful += ticks[EARL_ACTIVITY_WORK];
   sums->outside_mpi += ticks[EARL_ACTIVITY_WORK] + ticks[EARL_ACTIVITY_THREAD_SYNC];
@@ -78,8 +71,10 @@ __attribute__((flatten)) static void use_range(const window *w, earl_range range
 static earl_error *use_share(void *context, size_t task, earl_worker *worker) {
   const window *w = context;
   earl_share share = w->shares.at[task];
-  (void)worker; /* A share is short enough for the poll between tasks. */
-  for (earl_range range; earl_share_next(w->trace, &share, &range);) use_range(w, range);
+  earl_times *kept = &w->spent.at[worker->index];
+  if (!kept->ticks) EARL_TRY(earl_times_init(kept, w->trace));
+  earl_times spent = *kept; /* A copy, since neighbours in an array share a cache line. */
+  for (earl_range range; earl_share_next(w->trace, &share, &range);) use_range(w, &spent, range);
   return NULL;
 }
 
@@ -88,6 +83,7 @@ earl_error *earl_trace_useful_time(const earl_trace *trace, double from, double 
   EARL_CLEANUP(window_deinit) window w = {0};
   EARL_TRY(window_init(&w, trace, from, to));
   EARL_TRY(earl_vec_fill(&w.usages, trace->locations.count, 0));
+  EARL_TRY(earl_vec_fill(&w.spent, trace->job.threads, 0));
   EARL_TRY(earl_trace_split(trace, false, &w.shares));
   EARL_TRY(earl_parallel_for(&trace->job, "summing useful time", w.shares.count, use_share, &w));
   for (uint32_t i = 0; i < w.usages.count; i++) {
@@ -108,12 +104,11 @@ static int64_t standstill_at(const earl_trace *trace, earl_id part, uint32_t mas
     earl_id member = earl_meeting_member(trace, part, position);
     if (member == EARL_NIL || !earl_is_master(trace, earl_id_location(member))) return EARL_NIL;
     const earl_meeting_part *own = earl_meeting_at(trace, member);
-    earl_need_finder finder = {
-        trace, NULL, earl_location_of(trace, member), earl_id_location(member), 0, 0, 0};
+    earl_need_finder finder = {.trace = trace, .l = earl_location_of(trace, member), .location = earl_id_location(member)};
+    if (finder.l->kind.at[own->end] != EARL_KIND_MPI_COLLECTIVE_END) return EARL_NIL;
     earl_need need;
-    if (finder.l->kind.at[own->end] != EARL_KIND_MPI_COLLECTIVE_END ||
-        !earl_need_at(&finder, own->end, 0, &need) || need.form != EARL_NEED_ALL)
-      return EARL_NIL;
+    earl_need_at(&finder, own->end, 0, &need);
+    if (need.form != EARL_NEED_ALL) return EARL_NIL;
     last_begin = earl_max(last_begin, earl_ticks(finder.l, own->begin));
     first_end = earl_min(first_end, earl_ticks(finder.l, own->end));
     if (position % 4 == 3) earl_space_trim(trace->job.space);

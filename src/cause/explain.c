@@ -1,7 +1,7 @@
 /* Follows one wait back to its origin, with the figures that its delay costs come from. */
 #include "base/map.h"
 #include "cause/blame.h"
-#include "cause/profile.h"
+#include "cause/contrast.h"
 
 #include <math.h>
 
@@ -38,15 +38,15 @@ static double seconds(const explainer *e, int64_t ticks) {
 static void describe_delay(const explainer *e, earl_hop *hop) {
   const earl_contrast *contrast = &e->contrast;
   int64_t sum = 0, most = 0;
-  for (uint32_t i = 0; i < contrast->cause.count; i++) {
-    uint32_t callpath = contrast->cause.callpaths[i];
+  for (uint32_t i = 0; i < contrast->cause.work.count; i++) {
+    uint32_t callpath = contrast->cause.work.callpaths[i];
     int64_t ticks = earl_contrast_delay(contrast, callpath);
     sum += ticks;
     if (ticks <= most) continue;
     most = ticks;
     hop->ids[EARL_HOP_DELAYED_CALLPATH] = callpath;
-    hop->seconds[EARL_HOP_CAUSE_WORK] = seconds(e, contrast->cause.ticks[callpath]);
-    hop->seconds[EARL_HOP_WAITER_WORK] = seconds(e, contrast->cause.ticks[callpath] - ticks);
+    hop->seconds[EARL_HOP_CAUSE_WORK] = seconds(e, contrast->cause.work.ticks[callpath]);
+    hop->seconds[EARL_HOP_WAITER_WORK] = seconds(e, contrast->cause.work.ticks[callpath] - ticks);
   }
   hop->seconds[EARL_HOP_DELAY] = seconds(e, sum);
 }

@@ -1,7 +1,7 @@
 /* Idle workers as a kind of waiting: they wait for whatever their master does outside parallel
  * regions, and where it waits, for whatever it waits for. */
 #include "cause/costs.h"
-#include "cause/profile.h"
+#include "cause/contrast.h"
 
 #include <math.h>
 
@@ -22,14 +22,13 @@ static earl_error *count_workers(idler *self) {
 }
 
 static earl_error *sum_waits(idler *self, uint32_t location, earl_pace *pace) {
-  const earl_trace *trace = self->sync->trace;
-  EARL_EACH (wait, self->sync->result->waits.at[location]) {
-    EARL_TRY(earl_pace_spend(pace, 16));
-    int64_t length = earl_sync_length(self->sync, wait);
-    uint32_t path = length ? earl_callpath_of(&trace->locations.at[location], wait->event) : 0;
-    if (!length || path == EARL_NONE || trace->callpaths.at[path].is_parallel) continue;
+  const earl_sync *sync = self->sync;
+  for (size_t i = sync->first_number.at[location]; i < sync->first_number.at[location + 1]; i++) {
+    EARL_TRY(earl_pace_spend(pace, 4));
+    const int64_t length = earl_sync_length_of(sync, i);
+    if (!length || sync->trace->callpaths.at[sync->callpaths.at[i]].is_parallel) continue;
     double *sum;
-    EARL_TRY(earl_ledger_row(&self->costs->idle, location, path, &sum));
+    EARL_TRY(earl_ledger_row(&self->costs->idle, location, sync->callpaths.at[i], &sum));
     sum[EARL_IDLE_WAITED] += (double)length;
   }
   return NULL;

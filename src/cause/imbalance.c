@@ -23,14 +23,11 @@ static void add_work(survey *s, const char *name, double factor) {
 }
 
 static earl_error *take_waits(survey *s, earl_pace *pace) {
-  for (size_t i = 0; i < s->sync->trace->locations.count; i++) {
-    EARL_EACH (wait, s->sync->result->waits.at[i]) {
-      int64_t length = earl_sync_length(s->sync, wait);
-      if (!length) continue;
-      uint32_t callpath = earl_callpath_of(&s->sync->trace->locations.at[i], wait->event);
-      if (callpath != EARL_NONE) s->paths.at[callpath].work -= (double)length;
-      EARL_TRY(earl_pace_spend(pace, 32));
-    }
+  const earl_sync *sync = s->sync;
+  for (size_t number = 0; number < sync->callpaths.count; number++) {
+    const int64_t length = earl_sync_length_of(sync, number);
+    if (length) s->paths.at[sync->callpaths.at[number]].work -= (double)length;
+    EARL_TRY(earl_pace_spend(pace, 1));
   }
   return NULL;
 }

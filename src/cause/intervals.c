@@ -1,7 +1,7 @@
 /* Finds, for both sides of each wait, where they last met. One sweep along a location serves its
  * own waits and those that it causes. */
 #include "base/map.h"
-#include "cause/profile.h"
+#include "cause/contrast.h"
 #include "store/split.h"
 
 enum { LOOKAHEAD = 8 }; /* How far ahead the waits of other locations are loaded. */
@@ -101,6 +101,7 @@ static void close_own(sweep *s, earl_id id, uint32_t end_row) {
   earl_sync *sync = s->job->sync;
   const earl_wait *wait = earl_wait_at(sync->result, id);
   if (!earl_sync_length(sync, wait)) return;
+  sync->callpaths.at[earl_sync_number(sync, id)] = earl_callpath_of(s->l, wait->event);
   sync->sides.at[earl_sync_number(sync, id)].waiter = interval_with(
       s, earl_id_location(wait->cause), wait, earl_sync_waiter_cut(sync, s->l, wait), end_row);
 }
@@ -141,7 +142,15 @@ static earl_error *note_caused(sweep *s, const earl_cause_point *point, uint32_t
   return note_pair(s, point->location, &met);
 }
 
-static EARL_PREFETCHER void prefetch_point(const earl_sync *sync, const earl_cause_point *point) {
+static EARL_PREFETCHER void prefetch_call(const earl_location *l, uint32_t event) {
+  __builtin_prefetch(&l->kind.at[event]);
+  __builtin_prefetch(&l->link.at[event]);
+  __builtin_prefetch(&l->data.at[event]);
+}
+
+static EARL_PREFETCHER void prefetch_point(const sweep *s, const earl_cause_point *point) {
+  const earl_sync *sync = s->job->sync;
+  prefetch_call(s->l, point->event);
   if (point->location == EARL_NONE) return;
   earl_id wait = earl_id_make(point->location, point->row);
   __builtin_prefetch(earl_wait_at(sync->result, wait));
@@ -156,7 +165,8 @@ static earl_error *sweep_points(sweep *s, const earl_cause_point *points, size_t
   for (size_t end = 0; end_row < waits->count || end < count;) {
     uint32_t row = end_row, event = row < waits->count ? waits->at[row].event : EARL_NONE;
     size_t first = end;
-    if (first + LOOKAHEAD < count) prefetch_point(s->job->sync, &points[first + LOOKAHEAD]);
+    if (first + LOOKAHEAD < count) prefetch_point(s, &points[first + LOOKAHEAD]);
+    if (row + LOOKAHEAD < waits->count) prefetch_call(s->l, waits->at[row + LOOKAHEAD].event);
     if (first < count && points[first].event < event) event = points[first].event;
     for (; end_row < waits->count && waits->at[end_row].event == event; end_row++)
       close_own(s, earl_id_make(s->location, end_row), row);
@@ -222,6 +232,7 @@ earl_error *earl_sync_find_intervals(earl_sync *sync, const earl_peers *peers) {
     j.any_family |= rule->followed && !rule->family && sync->result->patterns.at[i]->has_waits;
   }
   EARL_TRY(earl_vec_resize(&sync->sides, sync->waited.count - 1));
+  EARL_TRY(earl_vec_resize(&sync->callpaths, sync->sides.count));
   EARL_TRY(earl_vec_fill(&sync->checkpoints, trace->locations.count, 0));
   earl_error *error = earl_trace_split(trace, true, &j.shares);
   if (!error)

@@ -16,10 +16,11 @@ enum { ROWS_AHEAD = 16 };
 enum { BCAST = 1, GATHER, GATHERV, SCATTER, SCATTERV, ALLGATHER, ALLGATHERV, ALLTOALL };
 enum { ALLREDUCE = 11, REDUCE, REDUCE_SCATTER, SCAN, EXSCAN, REDUCE_SCATTER_BLOCK };
 
-static const earl_need no_need = {EARL_NEED_NONE, EARL_NEED_EVENT, EARL_NIL, 0};
+static const earl_need no_need = {EARL_NEED_NONE, EARL_NEED_EVENT, EARL_NIL, 0, 0};
 
-static earl_need need_of(earl_need_strength strength, earl_id source) {
-  return (earl_need){source == EARL_NIL ? EARL_NEED_NONE : strength, EARL_NEED_EVENT, source, 0};
+static inline earl_need need_of(const earl_need_finder *f, earl_need_strength strength, earl_id source) {
+  if (source == EARL_NIL) return no_need;
+  return (earl_need){strength, EARL_NEED_EVENT, source, 0, earl_ticks_of(f->trace, source)};
 }
 
 /* Finds the row of an event, which is mostly the one after the last, and loads later rows ahead. */
@@ -30,11 +31,10 @@ static inline uint32_t next_row_raw(const void *rows, size_t size, uint32_t coun
                                     uint32_t *hint) {
   if (*hint + ROWS_AHEAD < count)
     __builtin_prefetch((const char *)rows + (*hint + ROWS_AHEAD) * size);
-  if (*hint + 1 < count && earl_row_key(rows, size, *hint + 1) == event) return ++*hint;
   return earl_row_find_raw(rows, size, count, event, hint);
 }
 
-static uint64_t bytes_of(const earl_location *l, uint32_t send) {
+static inline uint64_t bytes_of(const earl_location *l, uint32_t send) {
   const size_t word = l->data.at[send] / EARL_PACKED_FORMS + 4 * ROWS_AHEAD;
   if (word < l->words.count) __builtin_prefetch(&l->words.at[word]);
   return earl_plain_field(l, send, EARL_AT(MpiSend, bytes));
@@ -90,12 +90,12 @@ earl_error *earl_transits_measure(earl_transits *transits, const earl_trace *tra
   return earl_run_paced(&trace->job, "timing messages", observe_all, &(survey){transits, trace});
 }
 
-static earl_need need_of_receive(earl_need_finder *f, uint32_t event) {
+EARL_INLINE earl_need need_of_receive(earl_need_finder *f, uint32_t event) {
   uint32_t row = next_row(&f->l->receives, event, &f->receive_hint);
   if (row + ROWS_AHEAD < f->l->receives.count)
     __builtin_prefetch(&f->l->receive_peers.at[row + ROWS_AHEAD]);
   earl_need need =
-      need_of(EARL_NEED_STRICT, earl_send_event(f->trace, f->l->receive_peers.at[row]));
+      need_of(f, EARL_NEED_STRICT, earl_send_event(f->trace, f->l->receive_peers.at[row]));
   if (!need.strength || !f->transits) return need;
   int64_t least = *transit_of((earl_transits *)f->transits, f->trace, need.source, f->location);
   need.transit = least == INT64_MAX ? 0 : least;
@@ -112,10 +112,14 @@ static const char *mpi_call_of(const earl_need_finder *f, uint32_t event) {
 }
 
 /* Whether a send is one of MPI_Ssend or MPI_Issend. */
-static bool is_synchronous(const earl_need_finder *f, uint32_t send) {
+static inline bool is_synchronous(earl_need_finder *f, uint32_t send) {
+  const uint32_t call = f->l->link.at[send];
+  if (call == EARL_NONE || f->l->data.at[call] + 1 == f->plain_send) return false;
   const char *name = mpi_call_of(f, send);
   name += *name == 'I' || *name == 'i';
-  return (name[0] == 'S' || name[0] == 's') && (name[1] == 'S' || name[1] == 's');
+  if ((name[0] == 'S' || name[0] == 's') && (name[1] == 'S' || name[1] == 's')) return true;
+  f->plain_send = f->l->data.at[call] + 1;
+  return false;
 }
 
 /* A send waits for its receive if it must, or if it was seen to. A blocking receive counts as
@@ -133,7 +137,7 @@ static earl_need need_of_send(earl_need_finder *f, uint32_t send, uint32_t done)
   int64_t posted = earl_ticks(receiver, posting);
   bool waits = posted > earl_ticks(f->l, call) || bytes_of(f->l, send) >= RENDEZVOUS_BYTES ||
                is_synchronous(f, send);
-  return waits ? need_of(EARL_NEED_LIKELY, earl_id_make(earl_id_location(receive), posting))
+  return waits ? need_of(f, EARL_NEED_LIKELY, earl_id_make(earl_id_location(receive), posting))
                : no_need;
 }
 
@@ -162,7 +166,7 @@ static earl_need need_of_root(const earl_need_finder *f, earl_need_strength stre
   uint32_t position = root_position(f, part, end);
   earl_id root = position == EARL_NONE ? EARL_NIL : earl_meeting_member(f->trace, part, position);
   if (root == EARL_NIL || root == part) return no_need;
-  return need_of(strength,
+  return need_of(f, strength,
                  earl_id_make(earl_id_location(root), earl_meeting_at(f->trace, root)->begin));
 }
 
@@ -170,8 +174,8 @@ static earl_need need_of_root(const earl_need_finder *f, earl_need_strength stre
 static earl_need need_of_collective(const earl_need_finder *f, earl_id part, uint32_t end) {
   bool receives = earl_plain_field(f->l, end, EARL_AT(MpiCollectiveEnd, bytes_received));
   bool is_inter = earl_comm_is_inter(&f->trace->defs, earl_meeting_comm(f->trace, part));
-  const earl_need likely = {EARL_NEED_LIKELY, EARL_NEED_ALL, part, 0};
-  const earl_need strict = {EARL_NEED_STRICT, EARL_NEED_ALL, part, 0};
+  const earl_need likely = {EARL_NEED_LIKELY, EARL_NEED_ALL, part, 0, 0};
+  const earl_need strict = {EARL_NEED_STRICT, EARL_NEED_ALL, part, 0, 0};
   const earl_need for_data = receives && !is_inter ? strict : likely;
   uint64_t operation = earl_plain_field(f->l, end, EARL_AT(MpiCollectiveEnd, operation));
   switch (operation) {
@@ -189,7 +193,7 @@ static earl_need need_of_collective(const earl_need_finder *f, earl_id part, uin
     return operation == GATHERV ? likely : for_data;
   case SCAN:
   case EXSCAN:
-    return (earl_need){for_data.strength, EARL_NEED_LOWER, part, 0};
+    return (earl_need){for_data.strength, EARL_NEED_LOWER, part, 0, 0};
   case ALLGATHER:
   case ALLTOALL:
   case ALLREDUCE:
@@ -220,13 +224,13 @@ static earl_need need_of_meeting(const earl_need_finder *f, uint32_t end) {
   uint32_t family = earl_meeting_at(f->trace, part)->family;
   if (family == EARL_MEETING_MPI) return need_of_collective(f, part, end);
   return (earl_need){family == EARL_MEETING_BARRIER ? EARL_NEED_STRICT : EARL_NEED_LIKELY,
-                     EARL_NEED_ALL, part, 0};
+                     EARL_NEED_ALL, part, 0, 0};
 }
 
 static earl_need need_of_fork(const earl_need_finder *f, uint32_t begin) {
   earl_id master = f->l->teams.at[earl_row_find(&f->l->teams, begin)].master;
   if (master == EARL_NIL || earl_id_location(master) == f->location) return no_need;
-  return need_of(EARL_NEED_LOOSE,
+  return need_of(f, EARL_NEED_LOOSE,
                  earl_id_make(earl_id_location(master), earl_team_at(f->trace, master)->fork));
 }
 
@@ -237,7 +241,7 @@ static bool need_of_join(const earl_need_finder *f, uint32_t join, uint32_t inde
     return false;
   earl_id member = earl_team_member(f->trace, part, index);
   if (member != EARL_NIL && member != part)
-    *ret = need_of(EARL_NEED_LIKELY,
+    *ret = need_of(f, EARL_NEED_LIKELY,
                    earl_id_or_nil(earl_id_location(member), earl_team_at(f->trace, member)->end));
   return true;
 }
@@ -269,42 +273,44 @@ static bool need_of_link(const earl_need_finder *f, uint32_t event, uint32_t ind
                          earl_need *ret) {
   size_t row = (size_t)earl_rows_before(&f->l->links, event) + index;
   if (row >= f->l->links.count || f->l->links.at[row].event != event) return false;
-  *ret = need_of(strength_of(f, &f->l->links.at[row]), f->l->links.at[row].target);
+  *ret = need_of(f, strength_of(f, &f->l->links.at[row]), f->l->links.at[row].target);
   return true;
 }
 
 bool earl_need_after(earl_need_finder *finder, uint32_t event, uint32_t index, earl_need *ret) {
+  *ret = no_need;
   if (finder->l->kind.at[event] != EARL_KIND_MPI_SEND)
     return need_of_link(finder, event, index, ret);
-  if (!index) *ret = need_of_send(finder, event, event);
-  return !index;
+  *ret = need_of_send(finder, event, event);
+  return false;
 }
 
-bool earl_need_at(earl_need_finder *finder, uint32_t event, uint32_t index, earl_need *ret) {
+__attribute__((noinline)) static bool rare_need_at(earl_need_finder *finder, uint32_t event, uint32_t index, earl_need *ret) {
   *ret = no_need;
   switch (finder->l->kind.at[event]) {
-  case EARL_KIND_MPI_RECV:
-  case EARL_KIND_MPI_IRECV:
-    if (!index) *ret = need_of_receive(finder, event);
-    return !index;
-  case EARL_KIND_MPI_ISEND_COMPLETE:
-    if (!index) *ret = need_of_completion(finder, event);
-    return !index;
   case EARL_KIND_LEAVE:
-    if (!index) *ret = need_of_probe(finder, event);
-    if (!index && !ret->strength) *ret = need_of_meeting(finder, event);
-    return !index;
+    *ret = need_of_probe(finder, event);
+    if (!ret->strength) *ret = need_of_meeting(finder, event);
+    return false;
   case EARL_KIND_MPI_COLLECTIVE_END:
   case EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE:
   case EARL_KIND_RMA_COLLECTIVE_END:
-    if (!index) *ret = need_of_meeting(finder, event);
-    return !index;
+    *ret = need_of_meeting(finder, event);
+    return false;
   case EARL_KIND_THREAD_TEAM_BEGIN:
-    if (!index) *ret = need_of_fork(finder, event);
-    return !index;
+    *ret = need_of_fork(finder, event);
+    return false;
   case EARL_KIND_THREAD_JOIN:
     return need_of_join(finder, event, index, ret);
   default:
     return need_of_link(finder, event, index, ret);
   }
+}
+
+bool earl_need_at(earl_need_finder *finder, uint32_t event, uint32_t index, earl_need *ret) {
+  const unsigned kind = finder->l->kind.at[event];
+  if (earl_kind_is_receive(kind)) *ret = need_of_receive(finder, event);
+  else if (kind == EARL_KIND_MPI_ISEND_COMPLETE) *ret = need_of_completion(finder, event);
+  else return rare_need_at(finder, event, index, ret);
+  return false;
 }

@@ -23,6 +23,7 @@ typedef struct {
   earl_need_form form;
   earl_id source; /* The event, or the own part of the meeting. */
   int64_t transit;
+  int64_t ticks; /* Of the event, if it has a strength. */
 } earl_need;
 
 enum { EARL_SIZE_CLASSES = 65 };
@@ -48,9 +49,11 @@ typedef struct {
   const earl_location *l;
   uint32_t location;
   uint32_t send_hint, receive_hint, request_hint;
+  uint32_t plain_send; /* 1 more than a node whose sends are not synchronous, or 0. */
 } earl_need_finder;
 
-/** Gets the need at `index`, from 0, of an event; false past the last. Some have no strength. */
+/** Gets the need at `index`, from 0, of an event. It may have no strength. Returns whether a
+ *  further one may follow. */
 bool earl_need_at(earl_need_finder *finder, uint32_t event, uint32_t index, earl_need *ret);
 
 /** Whether a record of this kind may be written before its call blocks. */

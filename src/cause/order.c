@@ -30,7 +30,7 @@ static void walker_deinit(walker *w) {
 
 static bool is_due(const walker *w, earl_id wait) {
   size_t number = earl_sync_number(w->sync, wait);
-  return !w->listed.at[number] && w->sync->waited.at[number + 1] != w->sync->waited.at[number];
+  return !w->listed.at[number] && earl_sync_length_of(w->sync, number);
 }
 
 static void list(walker *w, earl_id wait) {

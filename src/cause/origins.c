@@ -1,27 +1,27 @@
 /* The origins of waiting: the delay costs of each call path, ranked within the phases of a run. */
 #include "cause/blame.h"
 #include "cause/landmarks.h"
-#include "cause/profile.h"
+#include "cause/contrast.h"
 
 #include <math.h>
 
 typedef struct {
   const earl_result *result;
-  earl_profile startup, shutdown; /* Of all locations together. */
+  earl_times startup, shutdown; /* Of all locations together. */
 } phases;
 
 static void phases_deinit(phases *p) {
-  earl_profile_deinit(&p->startup);
-  earl_profile_deinit(&p->shutdown);
+  earl_times_deinit(&p->startup);
+  earl_times_deinit(&p->shutdown);
 }
 
 static earl_error *profile_phases(void *context, earl_pace *pace) {
   phases *p = context;
   EARL_EACH (l, p->result->trace->locations) {
     const earl_meeting_part *init = earl_init_of(l), *finalize = earl_finalize_of(l);
-    if (init) EARL_TRY(earl_profile_add_execution(&p->startup, p->result, l, 0, init->end, pace));
+    if (init) EARL_TRY(earl_times_add_execution(&p->startup, p->result, l, 0, init->end, pace));
     if (finalize)
-      EARL_TRY(earl_profile_add_execution(&p->shutdown, p->result, l, finalize->begin,
+      EARL_TRY(earl_times_add_execution(&p->shutdown, p->result, l, finalize->begin,
                                           earl_event_count(l) - 1, pace));
     EARL_TRY(earl_pace_spend(pace, EARL_PACE_JUMP + l->meetings.count));
   }
@@ -71,8 +71,8 @@ static int by_falling_cost(const void *a, const void *b) {
 
 earl_error *earl_find_origins(earl_blame *blame, const earl_result *result) {
   EARL_CLEANUP(phases_deinit) phases p = {.result = result};
-  EARL_TRY(earl_profile_init(&p.startup, result->trace));
-  EARL_TRY(earl_profile_init(&p.shutdown, result->trace));
+  EARL_TRY(earl_times_init(&p.startup, result->trace));
+  EARL_TRY(earl_times_init(&p.shutdown, result->trace));
   EARL_TRY(earl_run_paced(&result->trace->job, "ranking origins", profile_phases, &p));
   const earl_metric *execution = earl_result_find_pattern(result, "execution");
   EARL_EACH (row, blame->delay->rows) {

@@ -7,7 +7,7 @@
  * until the location is back on its own clock. */
 static const double CATCH_UP = 0.99;
 
-enum { PENDING_TICKS = 256 };
+enum { PENDING_TICKS = 256, COASTED_EVENTS = 48 };
 
 typedef struct {
   earl_race race;
@@ -162,41 +162,66 @@ static earl_error *step(track *t, earl_runner *runner) {
   return is_needed ? mark_last(runner) : NULL;
 }
 
-/* Does what step() would for the commonest events, which wait for nothing, with the state in
- * registers. Locations take turns too often for the processor to load their columns ahead. */
-__attribute__((flatten)) static earl_error *coast(const earl_replay *replay, earl_runner *runner,
-                                                  uint32_t stop) {
-  const earl_location *l = runner->finder.l;
-  const uint32_t ahead = 96;
-  earl_moment last = runner->last;
-  earl_tempo tempo = runner->tempo;
-  earl_error *error = NULL;
-  uint32_t event = runner->next;
-  for (; event < stop && !tempo.meets; event++) {
-    const unsigned kind = l->kind.at[event];
-    earl_tempo following = tempo;
-    if (kind == EARL_KIND_ENTER || kind == EARL_KIND_LEAVE)
-      following = tempo_of(replay, runner, earl_walk_node_after(l, event));
-    else if (!(traits[kind] & POSTS) && !(earl_kind_completes(kind) && event < runner->looked))
-      break;
-    if (following.meets) break;
-    if (EARL_LIKELY(event + ahead < stop)) {
-      __builtin_prefetch(&l->kind.at[event + ahead]);
-      __builtin_prefetch(&l->data.at[event + ahead]);
-      __builtin_prefetch(&l->link.at[event + ahead]);
-      __builtin_prefetch(&l->clock.low.at[event + ahead]);
-    }
-    const int64_t ticks = earl_ticks(l, event);
-    last = (earl_moment){ticks, after(last.replayed, ticks - last.recorded, tempo.factor)};
-    tempo = following;
-    if (traits[kind] & POSTS &&
-        (error = earl_vec_push(&runner->marks, ((earl_mark){event, last.replayed}))))
-      break;
+/* Locations take turns too often for the processor to load their columns ahead. */
+static EARL_PREFETCHER void prefetch_ahead(const earl_location *l, uint32_t event) {
+  const size_t ahead = 96, per_line = 16;
+  if (event + ahead + per_line >= earl_event_count(l)) return;
+  __builtin_prefetch(&l->kind.at[event + ahead]);
+  for (size_t line = event + ahead; line <= event + ahead + per_line; line += per_line) {
+    __builtin_prefetch(&l->data.at[line]);
+    __builtin_prefetch(&l->link.at[line]);
+    __builtin_prefetch(&l->clock.low.at[line]);
   }
-  runner->next = event;
-  runner->ready = runner->last = last;
-  runner->tempo = tempo;
-  return error;
+}
+
+/* Does what step() would for the commonest events, which wait for nothing. Their timestamps share
+ * the upper half of the last, and there is room for their marks. Without factors, time either passes
+ * or stands still, which `passing` tells as a mask. */
+EARL_INLINE void coast_to(const earl_replay *replay, earl_runner *runner, size_t stop, bool has_factors) {
+  const earl_location *l = runner->finder.l;
+  const uint8_t *kinds = l->kind.at, *activities = replay->activities->at;
+  const uint32_t *data = l->data.at, *low = l->clock.low.at, *callpaths = l->callpaths.at;
+  earl_mark *mark = runner->marks.at + runner->marks.count;
+  int64_t now = runner->last.replayed;
+  double factor = runner->tempo.factor;
+  uint32_t since = (uint32_t)runner->last.recorded, passing = factor == 0 ? 0 : UINT32_MAX;
+  size_t event = runner->next;
+  for (; event < stop; event++) {
+    const unsigned kind = kinds[event];
+    const bool moves = kind == EARL_KIND_ENTER || kind == EARL_KIND_LEAVE;
+    uint32_t node = 0, activity = 0;
+    if (moves) {
+      const size_t enter = kind == EARL_KIND_ENTER ? event : data[event];
+      if (EARL_UNLIKELY(enter == EARL_NONE)) break;
+      node = data[enter];
+      if (EARL_UNLIKELY((activity = activities[callpaths[node]]) >= EARL_ACTIVITY_PROBE)) break;
+    } else if (!(traits[kind] & POSTS) && !(event < runner->looked && earl_kind_completes(kind))) {
+      break;
+    }
+    now = has_factors ? after(now, low[event] - since, factor) : now + ((low[event] - since) & passing);
+    since = low[event];
+    if (moves && has_factors) factor = tempo_of(replay, runner, node).factor;
+    else if (moves) passing = (replay->instant >> activity & 1) - 1;
+    else if (traits[kind] & POSTS) *mark++ = (earl_mark){(uint32_t)event, now};
+  }
+  runner->next = (uint32_t)event;
+  runner->marks.count = (size_t)(mark - runner->marks.at);
+  runner->ready = runner->last =
+      (earl_moment){(runner->last.recorded & ~(int64_t)UINT32_MAX) | since, now};
+  runner->tempo.factor = has_factors ? factor : passing != 0;
+}
+
+__attribute__((noinline)) static earl_error *coast(const earl_replay *replay, earl_runner *runner, uint32_t stop) {
+  const earl_location *l = runner->finder.l;
+  stop = (uint32_t)earl_min(stop, (int64_t)runner->next + COASTED_EVENTS);
+  if (runner->tempo.meets || runner->next >= stop ||
+      earl_ticks(l, stop - 1) > (runner->last.recorded | UINT32_MAX))
+    return NULL;
+  prefetch_ahead(l, runner->next);
+  EARL_TRY(earl_vec_reserve(&runner->marks, stop - runner->next));
+  if (replay->factors) coast_to(replay, runner, stop, true);
+  else coast_to(replay, runner, stop, false);
+  return NULL;
 }
 
 /* Runs a location until it sets `awaited` or has come to the event `stop`. */
@@ -258,7 +283,7 @@ static earl_error *line_up(const earl_replay *replay, uint32_t location, earl_ru
   const earl_trace *trace = replay->trace;
   const earl_location *l = &trace->locations.at[location];
   const earl_moment start = {replay->from, replay->from};
-  *runner = (earl_runner){{trace, replay->transits, l, location, 0, 0, 0},
+  *runner = (earl_runner){{trace, replay->transits, l, location, 0, 0, 0, 0},
                           .goal = EARL_NONE,
                           .last = start,
                           .blocker = EARL_NONE,

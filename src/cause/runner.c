@@ -12,18 +12,26 @@ static inline void postpone(earl_moment *moment, earl_moment other) {
   moment->replayed = earl_max(moment->replayed, other.replayed);
 }
 
-/* Gets the times of an event; `never` for one that is not replayed, or would close a circle. False
- * if its location must run first. */
-static inline bool look_up(earl_race *race, earl_id event, earl_moment *ret) {
+/* The row of the first mark at or after an event. It is mostly among the latest. */
+static inline uint32_t find_mark(const earl_runner *runner, uint32_t event) {
+  const earl_mark *marks = runner->marks.at;
+  uint32_t row = (uint32_t)runner->marks.count - 1;
+  if (row >= RECENT_MARKS && marks[row - RECENT_MARKS].event >= event)
+    return earl_rows_before(&runner->marks, event);
+  while (row && marks[row - 1].event >= event) row--;
+  return row;
+}
+
+/* Gets the times of an event that was recorded at `ticks`; `never` for one that is not replayed, or
+ * would close a circle. False if its location must run first. */
+EARL_INLINE bool look_up(earl_race *race, earl_id event, int64_t ticks, earl_moment *ret) {
   const earl_runner *other = &race->runners.at[earl_id_location(event)];
-  uint32_t index = earl_id_index(event), count = (uint32_t)other->marks.count;
-  uint32_t hint = count > RECENT_MARKS ? count - RECENT_MARKS : 0;
+  const uint32_t index = earl_id_index(event), count = (uint32_t)other->marks.count;
   *ret = never;
   if (index < other->first || index >= other->end) return true;
   if (count && other->marks.at[count - 1].event >= index) {
-    uint32_t row = earl_row_find_near(&other->marks, index, &hint);
-    if (row != EARL_NONE)
-      *ret = (earl_moment){earl_ticks(other->finder.l, index), other->marks.at[row].ticks};
+    const earl_mark *mark = &other->marks.at[find_mark(other, index)];
+    if (mark->event == index) *ret = (earl_moment){ticks, mark->ticks};
     return true;
   }
   bool is_circle = other->goal != EARL_NONE && race->running->next <= race->running->goal;
@@ -80,7 +88,8 @@ static earl_error *gather(earl_race *race, const earl_need *need, earl_id leader
     earl_id member = earl_meeting_member(trace, need->source, all->position);
     if (member == EARL_NIL) continue;
     earl_moment begun;
-    if (!look_up(race, arrival_of(race->replay, member), &begun)) break;
+    const earl_id arrival = arrival_of(race->replay, member);
+    if (!look_up(race, arrival, earl_ticks_of(trace, arrival), &begun)) break;
     postpone(&all->latest, begun);
     all->users++;
     if (need->form != EARL_NEED_LOWER) continue;
@@ -111,15 +120,14 @@ static earl_error *look_up_group(earl_race *race, const earl_need *need, earl_mo
 }
 
 /* Meets one need of an event that was recorded at `ticks`, unless it sets `race->awaited`. */
-static inline earl_error *meet(earl_race *race, earl_runner *runner, const earl_need *need,
+EARL_INLINE earl_error *meet(earl_race *race, earl_runner *runner, const earl_need *need,
                                int64_t ticks) {
   const earl_replay *replay = race->replay;
   bool is_likely = need->strength == EARL_NEED_LIKELY;
   if (!need->strength || (is_likely && replay->repairs)) return NULL;
   earl_moment source = never;
   if (need->form != EARL_NEED_EVENT) EARL_TRY(look_up_group(race, need, &source));
-  else if (!is_likely || earl_ticks_of(replay->trace, need->source) <= ticks)
-    look_up(race, need->source, &source);
+  else if (!is_likely || need->ticks <= ticks) look_up(race, need->source, need->ticks, &source);
   if (race->awaited != EARL_NIL || source.recorded == never.recorded) return NULL;
   if (is_likely && source.recorded > ticks) return NULL;
   /* Where the recording has the event before its source, it may stay as far ahead. */
@@ -130,32 +138,40 @@ static inline earl_error *meet(earl_race *race, earl_runner *runner, const earl_
 }
 
 /* Whether a need of a later record of the same call is one that `ticks` had waited for too. */
-static inline bool was_awaited(const earl_race *race, const earl_need *need, int64_t ticks) {
-  if (need->form != EARL_NEED_EVENT) return false;
-  return !need->strength || earl_ticks_of(race->replay->trace, need->source) <= ticks;
+static inline bool was_awaited(const earl_need *need, int64_t ticks) {
+  return need->form == EARL_NEED_EVENT && (!need->strength || need->ticks <= ticks);
 }
 
-earl_error *earl_runner_meet_needs(earl_race *race, earl_runner *runner) {
-  const earl_location *l = runner->finder.l;
-  const int64_t ticks = earl_ticks(l, runner->next);
-  earl_need need;
-  for (; runner->blocker != EARL_NONE; runner->blocker_need++) {
-    if (!earl_need_after(&runner->finder, runner->blocker, runner->blocker_need, &need)) break;
+static earl_error *meet_blocker(earl_race *race, earl_runner *runner, int64_t ticks) {
+  for (bool more = true; more; runner->blocker_need++) {
+    earl_need need;
+    more = earl_need_after(&runner->finder, runner->blocker, runner->blocker_need, &need);
     EARL_TRY(meet(race, runner, &need, ticks));
     if (race->awaited != EARL_NIL) return NULL;
   }
   runner->blocker = EARL_NONE;
   runner->blocker_need = 0;
-  bool looks_ahead = !race->replay->repairs && earl_kind_completes(l->kind.at[runner->next]);
-  if (runner->looked < runner->next) runner->looked = runner->next;
-  for (; runner->looked < runner->end; runner->looked++, runner->need = 0) {
-    bool is_ahead = runner->looked > runner->next;
-    if (is_ahead && !(looks_ahead && earl_kind_completes(l->kind.at[runner->looked]))) break;
-    for (; earl_need_at(&runner->finder, runner->looked, runner->need, &need); runner->need++) {
-      if (is_ahead && !was_awaited(race, &need, ticks)) return NULL;
-      EARL_TRY(meet(race, runner, &need, ticks));
-      if (race->awaited != EARL_NIL) return NULL;
-    }
+  return NULL;
+}
+
+earl_error *earl_runner_meet_needs(earl_race *race, earl_runner *runner) {
+  const uint8_t *kinds = runner->finder.l->kind.at;
+  const uint32_t next = runner->next;
+  const int64_t ticks = earl_ticks(runner->finder.l, next);
+  if (runner->blocker != EARL_NONE) EARL_TRY(meet_blocker(race, runner, ticks));
+  if (race->awaited != EARL_NIL) return NULL;
+  const bool looks_ahead = !race->replay->repairs && earl_kind_completes(kinds[next]);
+  if (runner->looked < next) runner->looked = next;
+  while (runner->looked < runner->end) {
+    const bool is_ahead = runner->looked > next;
+    if (is_ahead && !(looks_ahead && earl_kind_completes(kinds[runner->looked]))) break;
+    earl_need need;
+    const bool more = earl_need_at(&runner->finder, runner->looked, runner->need, &need);
+    if (is_ahead && !was_awaited(&need, ticks)) break;
+    EARL_TRY(meet(race, runner, &need, ticks));
+    if (race->awaited != EARL_NIL) break;
+    runner->need = more ? runner->need + 1 : 0;
+    runner->looked += !more;
   }
   return NULL;
 }

@@ -40,6 +40,7 @@ typedef struct {
   EARL_VEC(size_t) first_number;          /* By location, and one more. */
   EARL_VEC(int64_t) waited;               /* By number, and one more: the ticks waited before. */
   EARL_VEC(earl_sides) sides;             /* By number; set where earl_sync_length() is not 0. */
+  EARL_VEC(uint32_t) callpaths;           /* Likewise. */
   EARL_VEC(earl_checkpoints) checkpoints; /* By location; mostly empty. */
 } earl_sync;
 
@@ -72,7 +73,7 @@ EARL_NODISCARD earl_error *earl_sync_init(earl_sync *sync, earl_peers *peers,
 void earl_sync_deinit(earl_sync *sync);
 void earl_peers_deinit(earl_peers *peers);
 
-/** Fills `sides` and `checkpoints`. */
+/** Fills `sides`, `callpaths` and `checkpoints`. */
 EARL_NODISCARD earl_error *earl_sync_find_intervals(earl_sync *sync, const earl_peers *peers);
 
 /** Lists the waits that have a length, each after all those whose cause it may have held up. Where
@@ -96,6 +97,11 @@ static inline int64_t earl_sync_length(const earl_sync *sync, const earl_wait *w
 
 static inline size_t earl_sync_number(const earl_sync *sync, earl_id wait) {
   return sync->first_number.at[earl_id_location(wait)] + earl_id_index(wait);
+}
+
+/** earl_sync_length() by a wait's number. */
+static inline int64_t earl_sync_length_of(const earl_sync *sync, size_t number) {
+  return sync->waited.at[number + 1] - sync->waited.at[number];
 }
 
 /** The ticks waited strictly inside an interval. */

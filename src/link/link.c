@@ -25,13 +25,15 @@ static earl_error *take_census(earl_trace *trace, uint32_t location, earl_worker
   earl_location *l = &trace->locations.at[location];
   uint32_t counts[2][EARL_KIND_COUNT] = {0}; /* Two, so that neighbours need not wait. */
   const uint8_t *kinds = l->kind.at;
-  size_t count = l->kind.count;
-  for (size_t i = 0; i + 1 < count; i += 2) {
-    EARL_POLL_AT(worker, i + 1, count);
-    counts[0][kinds[i]]++;
-    counts[1][kinds[i + 1]]++;
+  for (uint32_t first = 0, end = 0; first < earl_event_count(l); first = end) {
+    EARL_TRY(earl_worker_stride(worker, first, earl_event_count(l), &end));
+    size_t i = first;
+    for (; i + 1 < end; i += 2) {
+      counts[0][kinds[i]]++;
+      counts[1][kinds[i + 1]]++;
+    }
+    if (i < end) counts[0][kinds[i]]++;
   }
-  if (count % 2) counts[0][kinds[count - 1]]++;
   for (uint32_t kind = 0; kind < EARL_KIND_COUNT; kind++) {
     earl_pair row = {kind, counts[0][kind] + counts[1][kind]};
     if (row.value) EARL_TRY(earl_vec_push(&l->census, row));
@@ -54,7 +56,7 @@ earl_error *earl_link_within(earl_trace *trace) {
 earl_error *earl_link_between(earl_trace *trace) {
   EARL_TRY(earl_merge_call_trees(trace));
   EARL_TRY(EACH_LOCATION(trace, earl_match_messages));
-  EARL_TRY(EACH_LOCATION(trace, earl_find_overtaken, earl_check_message_clocks, earl_check_teams,
+  EARL_TRY(EACH_LOCATION(trace, earl_time_messages, earl_check_teams,
                          earl_gather_meetings, earl_check_barrier_clocks));
   return earl_link_relations(trace);
 }

@@ -3,6 +3,8 @@
 #include "link/roster.h"
 #include "link/steps.h"
 
+enum { ROWS_AHEAD = 32 };
+
 typedef enum { SENDS, RECEIVES } side;
 
 static const earl_ends *ends_of(const earl_location *l, side which) {
@@ -27,36 +29,48 @@ static const earl_process *process_led_by(const earl_trace *trace, uint32_t loca
   return place->thread ? NULL : &trace->defs.processes.at[place->process];
 }
 
+/* A channel that was lately used. */
+typedef struct {
+  uint64_t address; /* Communicator and rank, inverted so that zeros mean "unknown". */
+  uint32_t tag;
+  uint32_t series; /* EARL_NONE if the rank means no process. */
+} channel;
+
+static earl_error *find_channel(earl_roster_builder *builder, uint32_t location, uint64_t comm,
+                                uint64_t rank, uint64_t tag, uint32_t *ret) {
+  const earl_definitions *defs = &builder->trace->defs;
+  const uint32_t peer = earl_comm_peer(defs, earl_def_find(defs, EARL_DEF_COMM, comm), location, rank);
+  *ret = EARL_NONE;
+  if (peer == EARL_NONE) return NULL;
+  return earl_roster_series(builder, comm << 32 | tag, earl_process_of(builder->trace, peer), ret);
+}
+
 /* All four kinds of end start with the fields of MpiSend. */
 static earl_error *enrol_location(earl_roster_builder *builder, uint32_t location, side which,
                                   earl_worker *worker) {
-  const earl_trace *trace = builder->trace;
-  const earl_location *l = &trace->locations.at[location];
+  const earl_location *l = &builder->trace->locations.at[location];
   const earl_ends *ends = ends_of(l, which);
-  struct {
-    uint64_t address; /* Communicator and rank, inverted so that zeros mean "unknown". */
-    uint32_t peer;
-  } cache[16] = {0};
+  const bool any_cancelled = earl_kind_count(l, EARL_KIND_MPI_REQUEST_CANCELLED);
+  channel recent[32] = {0};
   if (ends->count) EARL_TRY(earl_vec_reserve(&builder->entries, ends->count));
   for (uint32_t row = 0; row < ends->count; row++) {
     EARL_POLL_ROW(worker, row, ends->count);
-    const earl_end *end = &ends->at[row];
-    if (is_cancelled(l, end)) continue;
-    uint64_t comm = earl_plain_field(l, end->event, EARL_AT(MpiSend, communicator));
-    uint64_t rank = earl_plain_field(l, end->event, EARL_AT(MpiSend, peer_rank));
-    uint64_t tag = earl_plain_field(l, end->event, EARL_AT(MpiSend, tag));
-    uint64_t address = ~(comm << 32 | rank);
-    __auto_type known = &cache[(rank + comm) % EARL_COUNT(cache)];
-    if (!address || known->address != address) {
-      uint32_t index = earl_def_find(&trace->defs, EARL_DEF_COMM, comm);
-      uint32_t peer = earl_comm_peer(&trace->defs, index, location, rank);
-      known->address = address;
-      known->peer = peer == EARL_NONE ? peer : earl_process_of(trace, peer);
+    const earl_end end = ends->at[row];
+    if (row + ROWS_AHEAD < ends->count) __builtin_prefetch(&l->data.at[ends->at[row + ROWS_AHEAD].event]);
+    if (any_cancelled && is_cancelled(l, &end)) continue;
+    const uint32_t fields = l->data.at[end.event];
+    const uint64_t comm = earl_unpack(l, fields, EARL_AT(MpiSend, communicator));
+    const uint64_t rank = earl_unpack(l, fields, EARL_AT(MpiSend, peer_rank));
+    const uint64_t tag = earl_unpack(l, fields, EARL_AT(MpiSend, tag));
+    const uint64_t address = ~(comm << 32 | rank);
+    channel *known = &recent[(rank + 7 * tag + comm) % EARL_COUNT(recent)];
+    if (EARL_UNLIKELY(!address || known->address != address || known->tag != tag)) {
+      *known = (channel){address, (uint32_t)tag, EARL_NONE};
+      EARL_TRY(find_channel(builder, location, comm, rank, tag, &known->series));
     }
-    uint32_t posted = which == RECEIVES && end->request != EARL_NONE ? end->request : end->event;
-    if (known->peer != EARL_NONE)
-      EARL_TRY(earl_roster_add(builder, comm << 32 | tag, known->peer, earl_id_make(location, row),
-                               posted));
+    uint32_t posted = which == RECEIVES && end.request != EARL_NONE ? end.request : end.event;
+    if (known->series != EARL_NONE)
+      EARL_TRY(earl_roster_extend(builder, known->series, earl_id_make(location, row), posted));
   }
   return NULL;
 }
@@ -77,13 +91,13 @@ static earl_error *match_side(earl_trace *trace, uint32_t location, side which,
   earl_location *locations = trace->locations.at;
   const earl_roster *own = roster_of(&locations[location], which);
   uint32_t done = 0;
-  EARL_EACH (channel, own->series) {
+  EARL_EACH (series, own->series) {
     const earl_roster *other =
-        roster_of(&locations[trace->defs.processes.at[channel->b].first], !which);
-    const earl_series *twin = earl_roster_find(other, channel->a, earl_process_of(trace, location));
-    for (uint32_t n = 0; twin && n < channel->count && n < twin->count; n++, done++) {
+        roster_of(&locations[trace->defs.processes.at[series->b].first], !which);
+    const earl_series *twin = earl_roster_find(other, series->a, earl_process_of(trace, location));
+    for (uint32_t n = 0; twin && n < series->count && n < twin->count; n++, done++) {
       EARL_POLL_ROW(worker, done, own->rows.count);
-      earl_id row = own->rows.at[channel->first + n];
+      earl_id row = own->rows.at[series->first + n];
       peers_of(&locations[earl_id_location(row)], which)->at[earl_id_index(row)] =
           other->rows.at[twin->first + n];
     }
@@ -113,78 +127,6 @@ earl_error *earl_match_messages(earl_trace *trace, uint32_t location, earl_worke
     EARL_TRY(match_side(trace, location, which, worker));
     for (uint32_t i = 0; i < process->count; i++)
       EARL_TRY(count_unmatched(first + i, location + i, which));
-  }
-  return NULL;
-}
-
-/* When the message of a receive's row was sent, or EARL_NIL. */
-static inline int64_t sent_at(const earl_trace *trace, const earl_location *l, uint32_t row) {
-  earl_id send = l->receive_peers.at[row];
-  if (send == EARL_NIL) return EARL_NIL;
-  const earl_location *sender = earl_location_of(trace, send);
-  return earl_ticks(sender, sender->sends.at[earl_id_index(send)].event);
-}
-
-earl_error *earl_check_message_clocks(earl_trace *trace, uint32_t location, earl_worker *worker) {
-  earl_location *l = &trace->locations.at[location];
-  for (uint32_t row = 0; row < l->receives.count; row++) {
-    EARL_POLL_ROW(worker, row, l->receives.count);
-    uint32_t event = l->receives.at[row].event;
-    int64_t sent = sent_at(trace, l, row), received = earl_ticks(l, event);
-    if (sent > received)
-      EARL_TRY(earl_defects_add(&l->defects,
-                                (earl_defect){1, earl_id_make(location, event), sent - received,
-                                              EARL_DEFECT_CLOCK_VIOLATION}));
-  }
-  return NULL;
-}
-
-typedef struct {
-  int64_t sent;
-  uint32_t row;
-} arrival;
-
-/* The receives of later calls that nothing nearer was sent before: the nearest is on top, and the
- * times of sending fall towards the bottom. */
-typedef EARL_VEC(arrival) arrivals;
-
-static uint32_t nearest_sent_before(const arrivals *later, int64_t sent) {
-  size_t low = 0, high = later->count;
-  while (low < high) {
-    size_t middle = (low + high) / 2;
-    if (later->at[middle].sent < sent) low = middle + 1;
-    else high = middle;
-  }
-  return low ? later->at[low - 1].row : EARL_NONE;
-}
-
-earl_error *earl_find_overtaken(earl_trace *trace, uint32_t location, earl_worker *worker) {
-  earl_location *l = &trace->locations.at[location];
-  EARL_CLEANUP(earl_vec_free) arrivals later = {0};
-  EARL_CLEANUP(earl_vec_free) arrivals same_call = {0};
-  uint32_t last_call = EARL_NONE;
-  for (uint32_t row = (uint32_t)l->receives.count; row-- > 0;) {
-    EARL_POLL_ROW(worker, l->receives.count - row, l->receives.count);
-    uint32_t call = l->link.at[l->receives.at[row].event];
-    if (call != last_call || call == EARL_NONE) {
-      EARL_EACH (done, same_call) {
-        while (later.count && later.at[later.count - 1].sent >= done->sent) later.count--;
-        EARL_TRY(earl_vec_push(&later, *done));
-      }
-      same_call.count = 0;
-    }
-    last_call = call;
-    arrival now = {sent_at(trace, l, row), row};
-    if (now.sent == EARL_NIL) continue;
-    earl_pair found = {row, nearest_sent_before(&later, now.sent)};
-    if (found.value != EARL_NONE) EARL_TRY(earl_vec_push(&l->overtaken, found));
-    EARL_TRY(earl_vec_push(&same_call, now));
-  }
-  earl_pair *rows = l->overtaken.at;
-  for (size_t low = 0, high = l->overtaken.count; low + 1 < high; low++, high--) {
-    earl_pair swapped = rows[low];
-    rows[low] = rows[high - 1];
-    rows[high - 1] = swapped;
   }
   return NULL;
 }

@@ -1,5 +1,4 @@
-/* Lists a location's parts in collective operations of every family.
- */
+/* Lists a location's parts in collective operations of every family. */
 #include "link/groups.h"
 #include "link/steps.h"
 
@@ -44,6 +43,7 @@ static earl_error *add_part(lister *s, uint32_t begin, unsigned family, uint32_t
 
 static earl_error *add_visit(lister *s, uint32_t enter, unsigned family) {
   earl_meeting_part part = {enter, s->l->link.at[enter], (uint16_t)family, .scope = EARL_NONE};
+  if (family == NO_FAMILY) return NULL;
   if (family == EARL_MEETING_BARRIER) {
     earl_id team = earl_team_around(s->trace, earl_id_make(s->location, enter));
     if (team == EARL_NIL) return NULL;
@@ -93,6 +93,9 @@ static earl_error *end_begun(lister *s, uint32_t end, unsigned family) {
 static earl_error *list_event(lister *s, uint32_t i) {
   const earl_location *l = s->l;
   switch (l->kind.at[i]) {
+  case EARL_KIND_ENTER:
+  case EARL_KIND_CALLING_CONTEXT_ENTER:
+    return add_visit(s, i, s->visits.at[l->data.at[i]]);
   case EARL_KIND_MPI_COLLECTIVE_BEGIN:
     return add_part(s, i, EARL_MEETING_MPI, &s->begun[0]);
   case EARL_KIND_RMA_COLLECTIVE_BEGIN:
@@ -109,6 +112,15 @@ static earl_error *list_event(lister *s, uint32_t i) {
   default:
     return NULL;
   }
+}
+
+/* The first event from `event` on that may be a part's, or `end`. */
+static uint32_t next_candidate(const lister *s, size_t event, size_t end) {
+  const uint8_t *kinds = s->l->kind.at, *visits = s->visits.at;
+  const uint32_t *data = s->l->data.at;
+  while (event < end && (kinds[event] == EARL_KIND_ENTER ? visits[data[event]] == NO_FAMILY : kinds[event] < EARL_KIND_MPI_COLLECTIVE_BEGIN))
+    event++;
+  return (uint32_t)event;
 }
 
 /* Without its last record, a part does not even name its communicator. */
@@ -136,15 +148,10 @@ earl_error *earl_list_meetings(earl_trace *trace, uint32_t location, earl_worker
                                         ? NO_FAMILY
                                         : family_of_region(defs, &defs->regions.at[node->region]);
   }
-  const uint8_t *kinds = l->kind.at, *visits = s.visits.at;
-  const uint32_t *data = l->data.at;
-  for (uint32_t i = 0, end = earl_event_count(l); i < end; i++) {
-    EARL_POLL_AT(worker, i, earl_event_count(l));
-    if (earl_kind_is_enter(kinds[i])) {
-      if (EARL_UNLIKELY(visits[data[i]] != NO_FAMILY)) EARL_TRY(add_visit(&s, i, visits[data[i]]));
-    } else if (kinds[i] >= EARL_KIND_MPI_COLLECTIVE_BEGIN) {
+  for (uint32_t first = 0, end = 0; first < earl_event_count(l); first = end) {
+    EARL_TRY(earl_worker_stride(worker, first, earl_event_count(l), &end));
+    for (uint32_t i = first; (i = next_candidate(&s, i, end)) < end; i++)
       EARL_TRY(list_event(&s, i));
-    }
   }
   return drop_unfinished(l, location);
 }

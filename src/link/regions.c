@@ -37,6 +37,10 @@ static earl_error *note(nester *n, earl_defect_kind kind, uint32_t event) {
   return earl_defects_note(&n->l->defects, kind, earl_id_make(n->location, event));
 }
 
+static inline uint64_t node_key(uint32_t parent, uint32_t key) {
+  return (uint64_t)parent << 32 | key;
+}
+
 static earl_error *add_node(nester *n, earl_node node, uint32_t event, uint32_t *ret) {
   if (n->l->nodes.count == MOST_NODES)
     return earl_error_create(EARL_ERR_LIMIT, "a location exceeds the limit of %d call paths",
@@ -46,13 +50,13 @@ static earl_error *add_node(nester *n, earl_node node, uint32_t event, uint32_t 
     if (node.region == EARL_NONE) EARL_TRY(note(n, EARL_DEFECT_DANGLING_REFERENCE, event));
   }
   *ret = (uint32_t)n->l->nodes.count;
-  EARL_TRY(earl_map_put(&n->nodes, (uint64_t)node.parent << 32 | node.key, node.type, *ret));
+  EARL_TRY(earl_map_put(&n->nodes, node_key(node.parent, node.key), node.type, *ret));
   return earl_vec_push(&n->l->nodes, node);
 }
 
 static inline earl_error *find_node(nester *n, earl_node_type type, uint32_t parent, uint32_t key,
                                     uint32_t event, uint32_t *ret) {
-  *ret = earl_map_get(&n->nodes, (uint64_t)parent << 32 | key, type);
+  *ret = earl_map_get(&n->nodes, node_key(parent, key), type);
   if (EARL_LIKELY(*ret != EARL_NONE)) return NULL;
   return add_node(n, (earl_node){parent, key, EARL_NONE, (uint16_t)type, 0}, event, ret);
 }
@@ -209,26 +213,64 @@ static earl_error *list_open_regions(nester *n) {
   return NULL;
 }
 
-static earl_error *nest_events(const nesting *all, nester *n, earl_worker *worker) {
-  earl_location *l = n->l;
-  const uint8_t *kinds = l->kind.at;
-  for (uint32_t i = n->next, end = earl_event_count(l); i < end; i++) {
-    EARL_POLL_AT(worker, i, earl_event_count(l));
-    if (kinds[i] == EARL_KIND_ENTER) {
-      EARL_TRY(enter_region(n, i, l->data.at[i]));
-    } else if (kinds[i] == EARL_KIND_LEAVE) {
-      EARL_TRY(leave_region(n, i, l->data.at[i], false));
+/* Does what the functions above would for the commonest events, and returns the first other one. */
+__attribute__((noinline)) static uint32_t nest_common(nester *n, size_t event, size_t end) {
+  const uint8_t *kinds = n->l->kind.at;
+  const earl_node *nodes = n->l->nodes.at;
+  uint32_t *data = n->l->data.at, *link = n->l->link.at;
+  const earl_map known = n->nodes;
+  const uint32_t floor = n->base.floor;
+  uint32_t enter = n->enter;
+  for (; event < end && enter != floor && enter != EARL_NONE; event++) {
+    if (kinds[event] == EARL_KIND_ENTER) {
+      const earl_map_slot *found = earl_map_probe(&known, node_key(data[enter], data[event]), EARL_NODE_REGION);
+      if (EARL_UNLIKELY(!found->used)) break;
+      data[event] = found->value;
+      link[event] = enter;
+      enter = (uint32_t)event;
+    } else if (kinds[event] == EARL_KIND_LEAVE) {
+      if (EARL_UNLIKELY(nodes[data[enter]].key != data[event])) break;
+      link[event] = enter;
+      data[event] = link[enter];
+      link[enter] = (uint32_t)event;
+      enter = data[event];
     } else {
-      bool ready = true;
-      l->link.at[i] = n->enter;
-      if (kinds[i] >= EARL_KIND_THREAD_TEAM_BEGIN) EARL_TRY(nest_other(all, n, i, &ready));
-      if (ready) continue;
-      n->progressed = i > n->next;
-      n->next = i;
-      return NULL;
+      if (EARL_UNLIKELY(kinds[event] >= EARL_KIND_THREAD_TEAM_BEGIN)) break;
+      link[event] = enter;
     }
   }
-  n->done = n->progressed = true;
+  n->enter = enter;
+  return (uint32_t)event;
+}
+
+/* Nests events up to `end`, unless it sets `*ready` to false. */
+static earl_error *nest_stride(const nesting *all, nester *n, uint32_t end, bool *ready) {
+  earl_location *l = n->l;
+  for (; (n->next = nest_common(n, n->next, end)) < end; n->next++) {
+    const uint32_t i = n->next;
+    if (l->kind.at[i] == EARL_KIND_ENTER) {
+      EARL_TRY(enter_region(n, i, l->data.at[i]));
+    } else if (l->kind.at[i] == EARL_KIND_LEAVE) {
+      EARL_TRY(leave_region(n, i, l->data.at[i], false));
+    } else {
+      l->link.at[i] = n->enter;
+      EARL_TRY(nest_other(all, n, i, ready));
+      if (!*ready) break;
+    }
+  }
+  return NULL;
+}
+
+static earl_error *nest_events(const nesting *all, nester *n, earl_worker *worker) {
+  const uint32_t first = n->next, count = earl_event_count(n->l);
+  bool ready = true;
+  while (ready && n->next < count) {
+    uint32_t end = 0;
+    EARL_TRY(earl_worker_stride(worker, n->next, count, &end));
+    EARL_TRY(nest_stride(all, n, end, &ready));
+  }
+  n->done = ready;
+  n->progressed = ready || n->next > first;
   return NULL;
 }
 

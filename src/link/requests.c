@@ -1,24 +1,59 @@
 /* Lists the ends of a location's messages, and ties requests to their completions. */
 #include "base/map.h"
 #include "link/steps.h"
+#include "store/sieve.h"
 
 /* The second word of a pending request's key. A send's value is its row in `sends`, and that of the
  * others their row in `requests`. */
 enum { SEND, RECEIVE, COLLECTIVE, REQUEST_TYPES };
 
+enum { NEAR_REQUESTS = 16 };
+
+typedef struct {
+  uint64_t id;
+  uint32_t row; /* EARL_NONE if the slot is free. */
+} request;
+
 typedef struct {
   earl_location *l;
   uint32_t location;
-  earl_map pending;
+  /* Few requests are pending at a time. Only one that finds its slot taken goes to the map. */
+  request near[REQUEST_TYPES][NEAR_REQUESTS];
+  earl_map far;
 } lister;
 
-static void release(lister *s) { earl_map_free(&s->pending); }
+static void release(lister *s) { earl_map_free(&s->far); }
+
+EARL_INLINE request *slot_of(lister *s, uint64_t id, unsigned type) {
+  return &s->near[type][id % NEAR_REQUESTS];
+}
+
+EARL_INLINE earl_error *put_pending(lister *s, uint64_t id, unsigned type, uint32_t row) {
+  request *slot = slot_of(s, id, type);
+  if (slot->row != EARL_NONE && slot->id != id) return earl_map_put(&s->far, id, type, row);
+  if (s->far.count) earl_map_take(&s->far, id, type);
+  *slot = (request){id, row};
+  return NULL;
+}
+
+static uint32_t get_pending(lister *s, uint64_t id, unsigned type) {
+  const request *slot = slot_of(s, id, type);
+  return slot->row != EARL_NONE && slot->id == id ? slot->row : earl_map_get(&s->far, id, type);
+}
+
+EARL_INLINE uint32_t take_pending(lister *s, uint64_t id, unsigned type) {
+  request *slot = slot_of(s, id, type);
+  const uint32_t row = slot->row;
+  if (row == EARL_NONE || slot->id != id) return earl_map_take(&s->far, id, type);
+  slot->row = EARL_NONE;
+  return row;
+}
 
 static earl_error *note(lister *s, earl_defect_kind kind, uint32_t event) {
   return earl_defects_note(&s->l->defects, kind, earl_id_make(s->location, event));
 }
 
-static inline earl_error *add_end(lister *s, earl_ends *ends, earl_end end) {
+EARL_INLINE earl_error *add_end(lister *s, earl_ends *ends, earl_end end) {
   earl_location *l = s->l;
   ends->at[ends->count++] = end;
   uint32_t call = l->link.at[end.event];
@@ -27,11 +62,12 @@ static inline earl_error *add_end(lister *s, earl_ends *ends, earl_end end) {
   return NULL;
 }
 
-static inline earl_error *post(lister *s, uint32_t event, unsigned type) {
+EARL_INLINE earl_error *post(lister *s, uint32_t event, unsigned type) {
   earl_pairs *requests = &s->l->requests;
   uint64_t id = earl_plain_field(s->l, event, EARL_AT(MpiIrecvRequest, request_id));
-  EARL_TRY(earl_map_put(&s->pending, id, type, (uint32_t)requests->count));
-  return earl_vec_push(requests, ((earl_pair){event, EARL_NONE}));
+  EARL_TRY(put_pending(s, id, type, (uint32_t)requests->count));
+  requests->at[requests->count++] = (earl_pair){event, EARL_NONE};
+  return NULL;
 }
 
 static uint32_t start_of(const lister *s, unsigned type, uint32_t row) {
@@ -39,9 +75,9 @@ static uint32_t start_of(const lister *s, unsigned type, uint32_t row) {
 }
 
 /* Ends a pending request at `event`, and sets `*start` to its first event or EARL_NONE. */
-static inline earl_error *complete(lister *s, uint32_t event, uint64_t id, unsigned type,
+EARL_INLINE earl_error *complete(lister *s, uint32_t event, uint64_t id, unsigned type,
                                    uint32_t *start) {
-  uint32_t row = earl_map_take(&s->pending, id, type);
+  uint32_t row = take_pending(s, id, type);
   *start = row == EARL_NONE ? row : start_of(s, type, row);
   if (row == EARL_NONE) return note(s, EARL_DEFECT_UNKNOWN_REQUEST, event);
   if (type == SEND) s->l->sends.at[row].request = event;
@@ -49,8 +85,8 @@ static inline earl_error *complete(lister *s, uint32_t event, uint64_t id, unsig
   return NULL;
 }
 
-static inline earl_error *refer_back(lister *s, uint32_t event, uint32_t start) {
-  return start == EARL_NONE ? NULL : earl_vec_push(&s->l->requests, ((earl_pair){event, start}));
+EARL_INLINE void refer_back(lister *s, uint32_t event, uint32_t start) {
+  if (start != EARL_NONE) s->l->requests.at[s->l->requests.count++] = (earl_pair){event, start};
 }
 
 /* A test or a cancellation does not say of what. It means the latest use of its id. */
@@ -59,16 +95,17 @@ static earl_error *test_or_cancel(lister *s, uint32_t event, bool cancels) {
   uint32_t start = EARL_NONE;
   unsigned latest = SEND;
   for (unsigned type = SEND; type < REQUEST_TYPES; type++) {
-    uint32_t row = earl_map_get(&s->pending, id, type);
+    uint32_t row = get_pending(s, id, type);
     if (row == EARL_NONE || (start != EARL_NONE && start > start_of(s, type, row))) continue;
     start = start_of(s, type, row);
     latest = type;
   }
   if (cancels) EARL_TRY(complete(s, event, id, latest, &start));
-  return refer_back(s, event, start);
+  refer_back(s, event, start);
+  return NULL;
 }
 
-static inline earl_error *list_event(lister *s, uint32_t i) {
+EARL_INLINE earl_error *list_event(lister *s, uint32_t i) {
   earl_location *l = s->l;
   uint32_t start = EARL_NONE;
   switch (l->kind.at[i]) {
@@ -77,13 +114,14 @@ static inline earl_error *list_event(lister *s, uint32_t i) {
   case EARL_KIND_MPI_RECV:
     return add_end(s, &l->receives, (earl_end){i, i});
   case EARL_KIND_MPI_ISEND:
-    EARL_TRY(earl_map_put(&s->pending, earl_plain_field(l, i, EARL_AT(MpiIsend, request_id)), SEND,
+    EARL_TRY(put_pending(s, earl_plain_field(l, i, EARL_AT(MpiIsend, request_id)), SEND,
                           (uint32_t)l->sends.count));
     return add_end(s, &l->sends, (earl_end){i, EARL_NONE});
   case EARL_KIND_MPI_ISEND_COMPLETE:
     EARL_TRY(complete(s, i, earl_plain_field(l, i, EARL_AT(MpiIsendComplete, request_id)), SEND,
                       &start));
-    return refer_back(s, i, start);
+    refer_back(s, i, start);
+    return NULL;
   case EARL_KIND_MPI_IRECV_REQUEST:
     return post(s, i, RECEIVE);
   case EARL_KIND_MPI_IRECV:
@@ -96,13 +134,19 @@ static inline earl_error *list_event(lister *s, uint32_t i) {
     EARL_TRY(complete(s, i,
                       earl_plain_field(l, i, EARL_AT(NonBlockingCollectiveComplete, request_id)),
                       COLLECTIVE, &start));
-    return refer_back(s, i, start);
+    refer_back(s, i, start);
+    return NULL;
   case EARL_KIND_MPI_REQUEST_TEST:
   case EARL_KIND_MPI_REQUEST_CANCELLED:
     return test_or_cancel(s, i, l->kind.at[i] == EARL_KIND_MPI_REQUEST_CANCELLED);
   default:
     return NULL;
   }
+}
+
+static earl_error *list_events(lister *s, earl_sieve events) {
+  while (earl_sieve_next(&events)) EARL_TRY(list_event(s, events.event));
+  return NULL;
 }
 
 static earl_error *reserve(earl_ends *ends, size_t count) {
@@ -126,11 +170,11 @@ earl_error *earl_list_messages(earl_trace *trace, uint32_t location, earl_worker
   EARL_TRY(reserve(&l->receives, receives));
   if (requests) EARL_TRY(earl_vec_reserve(&l->requests, requests));
 
-  EARL_CLEANUP(release) lister s = {l, location, .pending.slots.space = trace->job.space};
-  const uint8_t *kinds = l->kind.at;
-  for (uint32_t i = 0, end = earl_event_count(l); i < end; i++) {
-    EARL_POLL_AT(worker, i, earl_event_count(l));
-    if (kinds[i] > EARL_KIND_LEAVE) EARL_TRY(list_event(&s, i));
+  EARL_CLEANUP(release) lister s = {l, location, .far.slots.space = trace->job.space};
+  memset(s.near, 0xFF, sizeof s.near);
+  for (uint32_t first = 0, end = 0; first < earl_event_count(l); first = end) {
+    EARL_TRY(earl_worker_stride(worker, first, earl_event_count(l), &end));
+    EARL_TRY(list_events(&s, earl_sieve_start(l, first, end, EARL_KIND_MPI_SEND, EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE)));
   }
   EARL_EACH (send, l->sends) {
     if (send->request == EARL_NONE) EARL_TRY(note(&s, EARL_DEFECT_UNFINISHED_REQUEST, send->event));

@@ -6,22 +6,14 @@ void earl_roster_builder_free(earl_roster_builder *builder) {
   earl_vec_free(&builder->latest);
 }
 
-earl_error *earl_roster_add(earl_roster_builder *builder, uint64_t a, uint64_t b, earl_id row,
-                            uint32_t event) {
+earl_error *earl_roster_series(earl_roster_builder *builder, uint64_t a, uint64_t b, uint32_t *ret) {
   earl_roster *roster = builder->roster;
-  earl_id now = earl_id_make(earl_id_location(row), event);
-  uint32_t series = earl_map_get(&builder->series, a, b);
-  if (series == EARL_NONE) {
-    series = (uint32_t)roster->series.count;
-    EARL_TRY(earl_map_put(&builder->series, a, b, series));
-    EARL_TRY(earl_vec_push(&roster->series, ((earl_series){.a = a, .b = b})));
-    EARL_TRY(earl_vec_push(&builder->latest, now));
-  }
-  earl_id *latest = &builder->latest.at[series];
-  builder->disordered |= *latest > now || earl_id_location(*latest) != earl_id_location(now);
-  *latest = now;
-  roster->series.at[series].count++;
-  return earl_vec_push(&builder->entries, ((earl_roster_entry){row, series, event}));
+  *ret = earl_map_get(&builder->series, a, b);
+  if (*ret != EARL_NONE) return NULL;
+  *ret = (uint32_t)roster->series.count;
+  EARL_TRY(earl_map_put(&builder->series, a, b, *ret));
+  EARL_TRY(earl_vec_push(&roster->series, ((earl_series){.a = a, .b = b})));
+  return earl_vec_push(&builder->latest, EARL_NIL);
 }
 
 static int by_time(const void *left, const void *right, void *trace) {

@@ -35,8 +35,8 @@ EARL_NODISCARD earl_error *earl_merge_call_trees(earl_trace *trace);
 /** Fills `send_peers` and `receive_peers` for a process, on its first location. */
 earl_link_step earl_match_messages;
 
-/** Fills `overtaken`. */
-earl_link_step earl_find_overtaken;
+/** Fills `overtaken`, and does what earl_check_message_clocks() does. */
+earl_link_step earl_time_messages;
 
 /** Lists the members of the instances that the location leads, and counts their defects. */
 earl_link_step earl_gather_meetings;

@@ -2,12 +2,12 @@
 #include "link/groups.h"
 #include "link/roster.h"
 #include "link/steps.h"
+#include "store/sieve.h"
 #include "store/walk.h"
 
 typedef struct {
   uint32_t fork;  /* Not yet followed by its team. */
   uint32_t open;  /* The row of the innermost open team. */
-  uint32_t fresh; /* The row that has not seen an Enter yet. */
   uint32_t ended; /* The row that awaits its join. */
 } scan;
 
@@ -23,15 +23,41 @@ static bool enters_parallel_region(const earl_definitions *defs, const earl_loca
   return region != EARL_NONE && defs->regions.at[region].role == EARL_ROLE_PARALLEL;
 }
 
+/* The first Enter after a team's begin, if it is of a parallel region and in no other team. */
+static uint32_t parallel_enter(const earl_definitions *defs, const earl_location *l, uint32_t begin) {
+  for (uint32_t i = begin + 1; i < earl_event_count(l); i++) {
+    const unsigned kind = l->kind.at[i];
+    if (kind == EARL_KIND_THREAD_TEAM_BEGIN || kind == EARL_KIND_THREAD_TEAM_END) break;
+    if (earl_kind_is_enter(kind)) return enters_parallel_region(defs, l, i) ? i : EARL_NONE;
+  }
+  return EARL_NONE;
+}
+
 static earl_error *begin_team(const earl_definitions *defs, earl_location *l, uint32_t event,
                               scan *s) {
   uint64_t id = earl_plain_field(l, event, EARL_AT(ThreadTeamBegin, communicator));
   earl_team_part part = {event,     EARL_NONE, earl_def_find(defs, EARL_DEF_COMM, id),
                          0,         s->fork,   EARL_NONE,
-                         EARL_NONE, s->open,   EARL_NIL};
-  s->open = s->fresh = (uint32_t)l->teams.count;
+                         parallel_enter(defs, l, event), s->open,   EARL_NIL};
+  s->open = (uint32_t)l->teams.count;
   s->fork = EARL_NONE;
   return earl_vec_push(&l->teams, part);
+}
+
+static earl_error *scan_event(const earl_definitions *defs, earl_location *l, uint32_t event, scan *s) {
+  earl_team_part *parts = l->teams.at;
+  const unsigned kind = l->kind.at[event];
+  if (kind == EARL_KIND_THREAD_TEAM_BEGIN) return begin_team(defs, l, event, s);
+  if (kind == EARL_KIND_THREAD_FORK) {
+    s->fork = event;
+  } else if (kind == EARL_KIND_THREAD_TEAM_END && s->open != EARL_NONE) {
+    parts[s->open].end = event;
+    *s = (scan){EARL_NONE, parts[s->open].outer, s->open};
+  } else if (kind == EARL_KIND_THREAD_JOIN && s->ended != EARL_NONE) {
+    if (parts[s->ended].fork != EARL_NONE) parts[s->ended].join = event;
+    s->ended = EARL_NONE;
+  }
+  return NULL;
 }
 
 static earl_error *number_teams(earl_trace *trace, uint32_t location) {
@@ -55,25 +81,11 @@ earl_error *earl_list_teams(earl_trace *trace, uint32_t location, earl_worker *w
   uint32_t count = earl_kind_count(l, EARL_KIND_THREAD_TEAM_BEGIN);
   if (!count) return NULL;
   EARL_TRY(earl_vec_reserve(&l->teams, count));
-  earl_team_part *parts = l->teams.at;
-  scan s = {EARL_NONE, EARL_NONE, EARL_NONE, EARL_NONE};
-  for (uint32_t i = 0; i < earl_event_count(l); i++) {
-    EARL_POLL_AT(worker, i, earl_event_count(l));
-    unsigned kind = l->kind.at[i];
-    if (earl_kind_is_enter(kind) && s.fresh != EARL_NONE) {
-      if (enters_parallel_region(&trace->defs, l, i)) parts[s.fresh].enter = i;
-      s.fresh = EARL_NONE;
-    } else if (kind == EARL_KIND_THREAD_FORK) {
-      s.fork = i;
-    } else if (kind == EARL_KIND_THREAD_TEAM_BEGIN) {
-      EARL_TRY(begin_team(&trace->defs, l, i, &s));
-    } else if (kind == EARL_KIND_THREAD_TEAM_END && s.open != EARL_NONE) {
-      parts[s.open].end = i;
-      s = (scan){EARL_NONE, parts[s.open].outer, EARL_NONE, s.open};
-    } else if (kind == EARL_KIND_THREAD_JOIN && s.ended != EARL_NONE) {
-      if (parts[s.ended].fork != EARL_NONE) parts[s.ended].join = i;
-      s.ended = EARL_NONE;
-    }
+  scan s = {EARL_NONE, EARL_NONE, EARL_NONE};
+  for (uint32_t first = 0, end = 0; first < earl_event_count(l); first = end) {
+    EARL_TRY(earl_worker_stride(worker, first, earl_event_count(l), &end));
+    for (earl_sieve events = earl_sieve_start(l, first, end, EARL_KIND_THREAD_FORK, EARL_KIND_THREAD_TEAM_END); earl_sieve_next(&events);)
+      EARL_TRY(scan_event(&trace->defs, l, events.event, &s));
   }
   return number_teams(trace, location);
 }

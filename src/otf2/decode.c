@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+enum { COMMON_BYTES = 9 + 6 };
+
 typedef struct {
   earl_file *file;
   earl_local *local;
@@ -18,11 +20,13 @@ EARL_INLINE uint64_t translate(const decoder *d, earl_field_type type, uint64_t 
   return target == EARL_DEF_COUNT ? value : earl_local_id(d->local, target, value);
 }
 
+/* Regions that dangle are left to nesting, which sees each only once. */
 EARL_INLINE uint64_t read_field(const decoder *d, earl_cursor *c, earl_field_type type) {
   if (type == EARL_FIELD_TICKS) return (uint64_t)earl_local_time(d->local, earl_read_raw(c, 8));
   unsigned bytes = earl_field_type_facts(type).bytes;
   uint64_t value = bytes == 1 ? earl_read_raw(c, 1) : earl_read_compact(c, bytes);
-  return earl_sink_field(d->sink, type, translate(d, type, value));
+  value = translate(d, type, value);
+  return type == EARL_FIELD_REGION ? value : earl_sink_field(d->sink, type, value);
 }
 
 static earl_error *read_attributes(const decoder *d, earl_cursor c) {
@@ -71,6 +75,8 @@ EARL_INLINE earl_error *store(const decoder *d, earl_kind kind, earl_cursor c,
   if (EARL_UNLIKELY(!earl_cursor_ok(&c))) return MALFORMED;
   if (kind == EARL_KIND_METRIC) return read_metric_values(d, c, fields);
   if (kind == EARL_KIND_PROGRAM_BEGIN) return read_arguments(d, c, fields);
+  if (kind == EARL_KIND_ENTER || kind == EARL_KIND_LEAVE)
+    return earl_sink_push(d->sink, kind, d->now, (uint32_t)fields[0]);
   return earl_sink_record(d->sink, kind, d->now, fields, count);
 }
 
@@ -89,46 +95,66 @@ EARL_INLINE earl_error *store(const decoder *d, earl_kind kind, earl_cursor c,
   }
 EARL_RECORDS(AS_READER)
 
-/* Reads any item but a timestamp, an Enter or a Leave, from after its mark. */
-static earl_error *read_item(const decoder *d, unsigned mark, earl_cursor *items) {
+static earl_error *read_timestamp(decoder *d, earl_cursor *items) {
+  const uint8_t *start = items->at - 1;
+  const int64_t ticks = earl_local_time(d->local, earl_read_raw(items, 8));
+  if (items->at > items->end) return MALFORMED;
+  if (earl_ticks_fit(ticks)) return d->now = ticks, NULL;
+  earl_file_blame_at(d->file, start, "a timestamp beyond the limit of 2^62 ticks");
+  return MALFORMED;
+}
+
+/* Reads any item, from after its mark. */
+EARL_INLINE earl_error *read_item(decoder *d, unsigned mark, earl_cursor *items) {
 #define AS_ENTRY(KIND, Record, name) read_##name,
   static earl_error *(*const readers[])(const decoder *, earl_cursor *) = {EARL_RECORDS(AS_ENTRY)};
   unsigned known = mark - EARL_MARK_BEFORE_EVENTS - 1;
   if (EARL_LIKELY(known < EARL_COUNT(readers))) return readers[known](d, items);
+  if (mark == EARL_MARK_TIMESTAMP) return read_timestamp(d, items);
   if (mark == EARL_MARK_ATTRIBUTES) return read_attributes(d, earl_read_record(items));
   if (mark <= EARL_MARK_BEFORE_EVENTS) return MALFORMED;
   return store(d, EARL_KIND_UNKNOWN, earl_read_record(items), NULL, 0);
 }
 
-/* Reads items up to the first that is an end mark or malformed, and sets `*stop` to that. Nearly
- * all are timestamps, Enters and Leaves, so those are read in place. */
-static earl_error *read_items(decoder *d, earl_cursor items, const uint8_t **stop) {
-  earl_local *local = d->local;
+/* Reads timestamps, Enters and Leaves, which most items are, as long as they are sound and the sink
+ * has room. Returns the first other item. With `is_local`, ids and times need translating. */
+EARL_INLINE const uint8_t *read_common(decoder *d, const uint8_t *at, const uint8_t *end, bool is_local) {
   earl_sink *sink = d->sink;
+  int64_t now = d->now;
+  size_t row = sink->pending;
+  for (; row < EARL_SINK_BATCH - 1 && at < end; row++) {
+    if (*at == EARL_MARK_TIMESTAMP) {
+      const uint64_t time = earl_read_raw(&(earl_cursor){at + 1, end, false}, 8);
+      const int64_t ticks = is_local ? earl_local_time(d->local, time) : (int64_t)time;
+      if (EARL_UNLIKELY(!earl_ticks_fit(ticks))) break;
+      now = ticks;
+      at += 9;
+    }
+    const unsigned kind = *at - EARL_MARK_BEFORE_EVENTS;
+    if (kind - EARL_KIND_ENTER > 1 || EARL_UNLIKELY(at[1] > 4)) break;
+    earl_cursor c = {at + 1, end, false};
+    const uint64_t region = earl_read_compact(&c, 4);
+    at = c.at;
+    sink->data[row] = (uint32_t)(is_local ? earl_local_id(d->local, EARL_DEF_REGION, region) : region);
+    sink->ticks[row] = now;
+    sink->kinds[row] = (uint8_t)kind;
+  }
+  d->now = now;
+  sink->pending = row;
+  return at;
+}
+
+/* Reads items up to the first that is an end mark or malformed, and sets `*stop` to that. */
+static earl_error *read_items(decoder *d, earl_cursor items, const uint8_t **stop) {
+  const bool is_local = d->local->offsets.count > 1 || d->local->maps[EARL_DEF_REGION].exists;
+  /* What starts before it is whole, if it is a timestamp and an Enter or a Leave. */
+  const uint8_t *safe_end = items.end - earl_min(items.end - items.at, COMMON_BYTES);
   for (;;) {
-    const uint8_t *start = items.at;
-    if (*start == EARL_MARK_TIMESTAMP) {
-      items.at++;
-      int64_t ticks = earl_local_time(local, earl_read_raw(&items, 8));
-      if (EARL_UNLIKELY(items.at > items.end)) return *stop = start, NULL;
-      if (EARL_UNLIKELY(!earl_ticks_fit(ticks))) {
-        earl_file_blame_at(d->file, start, "a timestamp beyond the limit of 2^62 ticks");
-        return *stop = start, NULL;
-      }
-      d->now = ticks;
-      start = items.at;
-    }
-    unsigned mark = (unsigned)earl_read_raw(&items, 1), kind = mark - EARL_MARK_BEFORE_EVENTS;
-    if (kind == EARL_KIND_ENTER || kind == EARL_KIND_LEAVE) {
-      uint64_t region = earl_local_id(local, EARL_DEF_REGION, earl_read_compact(&items, 4));
-      if (EARL_UNLIKELY(!earl_cursor_ok(&items))) return *stop = start, NULL;
-      EARL_TRY(earl_sink_push(sink, kind, d->now, (uint32_t)region));
-      continue;
-    }
-    earl_cursor rest = items;
-    earl_error *error = read_item(d, mark, &rest);
+    const uint8_t *start = is_local ? read_common(d, items.at, safe_end, true)
+                                    : read_common(d, items.at, safe_end, false);
+    items.at = start + 1;
+    earl_error *error = read_item(d, *start, &items);
     if (EARL_UNLIKELY(error)) return *stop = start, error == MALFORMED ? NULL : error;
-    items.at = rest.at;
   }
 }
 

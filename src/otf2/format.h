@@ -1,11 +1,10 @@
 /* OTF2's byte format, as little-endian machines write it. */
 #pragma once
 
+#include "base/util.h"
 #include "store/schema.h"
 
 #include <endian.h>
-
-#define EARL_INLINE static inline __attribute__((always_inline))
 
 /* The first byte of each item in a chunk. Those up to 3 mean the same in every file. */
 enum {
@@ -107,7 +106,7 @@ EARL_INLINE uint64_t earl_read_raw(earl_cursor *c, unsigned bytes) {
 
 /** A byte that counts the bytes after it, which are the low ones of a value of `bytes` bytes. */
 EARL_INLINE uint64_t earl_read_compact(earl_cursor *c, unsigned bytes) {
-  unsigned stored = *c->at++;
+  size_t stored = *c->at++;
   if (EARL_UNLIKELY(stored > bytes)) {
     c->malformed |= stored != UINT8_MAX;
     return earl_all_bits(bytes);
@@ -115,8 +114,8 @@ EARL_INLINE uint64_t earl_read_compact(earl_cursor *c, unsigned bytes) {
   uint64_t value;
   memcpy(&value, c->at, sizeof value);
   c->at += stored;
-  return bytes == 8 && stored == 8 ? le64toh(value)
-                                   : le64toh(value) & ((UINT64_C(1) << 8 * stored) - 1);
+  static const uint64_t masks[] = {0, 0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF, 0xFFFFFFFFFF, 0xFFFFFFFFFFFF, 0xFFFFFFFFFFFFFF, UINT64_MAX};
+  return le64toh(value) & masks[stored];
 }
 
 /** A value of an OTF2_Type, as the low bits of the result. */

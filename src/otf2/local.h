@@ -49,7 +49,7 @@ EARL_INLINE int64_t earl_local_time(earl_local *local, uint64_t time) {
     earl_local_seek(local, time);
     from = &local->offsets.at[local->interval];
   }
-  double drift = rint(from->slope * (double)(int64_t)(time - from->time));
+  double drift = from->slope * (double)(int64_t)(time - from->time);
   if (EARL_UNLIKELY(!(fabs(drift) < (double)EARL_TICKS_LIMIT))) return EARL_TICKS_LIMIT;
-  return (int64_t)time + from->offset + (int64_t)drift;
+  return (int64_t)time + from->offset + llrint(drift);
 }

@@ -39,6 +39,7 @@ static void note_error(earl_sink *sink, earl_defect_kind kind, size_t row, int64
 static void keep_time_forward(earl_sink *sink) {
   const earl_location *l = sink->location;
   int64_t latest = l->kind.count ? earl_ticks(l, earl_event_count(l) - 1) : INT64_MIN;
+#pragma GCC unroll 4
   for (size_t i = 0, count = sink->pending; i < count; i++) {
     if (EARL_UNLIKELY(sink->ticks[i] < latest)) {
       note_error(sink, EARL_DEFECT_TIME_BACKWARDS, i, latest - sink->ticks[i]);

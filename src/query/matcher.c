@@ -6,6 +6,7 @@
 /* A test, or a group that is followed by `inside` further nodes. */
 typedef struct {
   bool is_group;
+  bool is_joined; /* The test before it applies this one too. */
   earl_junction junction;
   size_t inside;
   earl_test test;
@@ -17,21 +18,29 @@ struct earl_matcher {
 
 static const node *after(const node *n) { return n + 1 + n->inside; }
 
-static void destroyp(earl_matcher **matcher) { earl_matcher_destroy(*matcher); }
+/* A list of values for one field is the commonest choice. */
+static void join_alternatives(node *group) {
+  for (node *n = group + 1; n + 1 < after(group); n += 1 + n->inside) {
+    if (!n->is_group && !n[1].is_group) n[1].is_joined = earl_test_join(&n->test, &n[1].test);
+  }
+}
 
 earl_error *earl_matcher_create(const earl_filter *filter, const earl_type *type, earl_scope scope,
                                 earl_matcher **ret) {
-  EARL_CLEANUP(destroyp) earl_matcher *matcher = calloc(1, sizeof *matcher);
+  EARL_CLEANUP(earl_matcher_destroyp) earl_matcher *matcher = calloc(1, sizeof *matcher);
   if (!matcher) return &earl_error_nomem;
   size_t count = filter ? filter->conditions.count : 0;
   EARL_TRY(earl_vec_fill(&matcher->nodes, 1 + count, 0));
-  matcher->nodes.at[0] = (node){true, EARL_ALL_OF, .inside = count};
+  matcher->nodes.at[0] = (node){true, false, EARL_ALL_OF, .inside = count};
   for (size_t i = 0; i < count; i++) {
     const earl_condition *condition = &filter->conditions.at[i];
     node *n = &matcher->nodes.at[1 + i];
     if (condition->type != EARL_CONDITION_GROUP)
       EARL_TRY(earl_test_init(&n->test, condition, type, scope));
-    else *n = (node){true, condition->junction, .inside = condition->inside};
+    else *n = (node){true, false, condition->junction, .inside = condition->inside};
+  }
+  EARL_EACH (n, matcher->nodes) {
+    if (n->is_group && n->junction == EARL_ANY_OF) join_alternatives(n);
   }
   *ret = EARL_TAKE(matcher);
   return NULL;
@@ -73,7 +82,8 @@ static earl_error *keep_others(keep_fn *keeper, const node *n, earl_id *ids, siz
   size_t passed_count = *count;
   memcpy(passed, ids, passed_count * sizeof *ids);
   EARL_TRY(keeper(n, passed, &passed_count));
-  remove_ids(ids, count, passed, passed_count);
+  if (passed_count == *count) *count = 0;
+  else if (passed_count) remove_ids(ids, count, passed, passed_count);
   return NULL;
 }
 
@@ -84,8 +94,9 @@ static earl_error *keep_all_of(const node *group, earl_id *ids, size_t *count) {
 }
 
 static earl_error *keep_none_of(const node *group, earl_id *ids, size_t *count) {
-  for (const node *n = group + 1; n < after(group) && *count; n = after(n))
-    EARL_TRY(keep_others(keep, n, ids, count));
+  for (const node *n = group + 1; n < after(group) && *count; n = after(n)) {
+    if (!n->is_joined) EARL_TRY(keep_others(keep, n, ids, count));
+  }
   return NULL;
 }
 

@@ -15,6 +15,8 @@ EARL_NODISCARD earl_error *earl_matcher_create(const earl_filter *filter, const 
 /** Accepts NULL. */
 void earl_matcher_destroy(earl_matcher *matcher);
 
+static inline void earl_matcher_destroyp(earl_matcher **matcher) { earl_matcher_destroy(*matcher); }
+
 /** Keeps, in order, those of at most EARL_BATCH ids that pass, and updates `*count`. */
 EARL_NODISCARD earl_error *earl_matcher_apply(const earl_matcher *matcher, earl_id *ids,
                                               size_t *count);

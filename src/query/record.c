@@ -78,18 +78,29 @@ static inline uint32_t position_in(unsigned kind, const earl_field *member) {
   return EARL_NONE;
 }
 
-EARL_GETTER(record_field) {
-  unsigned kind = at->l->kind.at[at->index];
-  uint32_t position = at->hint; /* Neighbours are mostly of one kind. */
-  if (position >= EARL_MOST_FIELDS || owners[kind][position] != at->member->column)
-    position = at->hint = position_in(kind, at->member);
+__attribute__((noinline)) static int64_t any_field(earl_reading *at, unsigned kind) {
+  const uint32_t position = position_in(kind, at->member);
   if (position == EARL_NONE) return EARL_NIL;
-  if (earl_event_schemas[kind].fields[position].type == EARL_FIELD_U64)
+  const earl_field_type type = earl_event_schemas[kind].fields[position].type;
+  if (type == EARL_FIELD_U64) {
+    at->other_hint = kind;
+    at->hint = position;
     return (int64_t)earl_plain_field(at->l, at->index, position);
+  }
   if (kind == EARL_KIND_PROGRAM_END && (int64_t)earl_plain_field(at->l, at->index, 0) == INT64_MIN)
     return EARL_NIL; /* OTF2's undefined exit status. */
-  return earl_recorded_cell(at->trace, earl_event_schemas[kind].fields[position].type,
-                            earl_any_field(at->l, at->index, position));
+  return earl_recorded_cell(at->trace, type, earl_any_field(at->l, at->index, position));
+}
+
+/* Neighbours are mostly of one kind. The hints hold the last whose field is a plain number. */
+EARL_GETTER(record_field) {
+  const unsigned kind = at->l->kind.at[at->index];
+  if (EARL_LIKELY(kind == at->other_hint)) return (int64_t)earl_plain_field(at->l, at->index, at->hint);
+  earl_reading copy = *at; /* So that `at` can stay in registers. */
+  const int64_t cell = any_field(&copy, kind);
+  at->hint = copy.hint;
+  at->other_hint = copy.other_hint;
+  return cell;
 }
 
 /* The values of every enumeration that the member stands for in some record. */

@@ -1,6 +1,7 @@
 /* Making selections, and narrowing them. */
 #include "query/selection.h"
 
+#include "query/filter.h"
 #include "query/measure.h"
 
 #include <math.h>
@@ -234,11 +235,9 @@ static earl_error *find_callpath(const earl_selection *selection, earl_field **r
                            earl_type_name(selection->type));
 }
 
-static void destroy_filterp(earl_filter **filter) { earl_filter_destroy(*filter); }
-
 earl_error *earl_selection_within(const earl_selection *selection, const char *pattern,
                                   earl_selection **ret) {
-  EARL_CLEANUP(destroy_filterp) earl_filter *by_name = NULL;
+  EARL_CLEANUP(earl_filter_destroyp) earl_filter *by_name = NULL;
   EARL_TRY(earl_filter_create(&by_name));
   EARL_TRY(earl_filter_add_text(by_name, "name", pattern));
   EARL_CLEANUP(earl_selection_destroyp) earl_selection *made = NULL;

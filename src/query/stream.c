@@ -2,10 +2,10 @@
 
 #include "link/groups.h"
 #include "query/kinds.h"
+#include "query/prefetch.h"
 #include "query/type.h"
 #include "result/result.h"
-
-#include <endian.h>
+#include "store/sieve.h"
 
 static const earl_location *location_at(earl_scope scope, const earl_cursor *cursor) {
   return &scope.trace->locations.at[cursor->range.location];
@@ -30,26 +30,17 @@ static size_t scan_all(const earl_stream *stream, const uint8_t *kinds, earl_cur
   return count;
 }
 
-/* Looks at eight events at a time for kinds from `low` to `high`, and leaves the last few. Kinds
- * are below 128, so adding to each byte sets its top bit, or not, without a carry. */
-static size_t scan_sparse(const earl_stream *stream, const uint8_t *kinds, unsigned low,
+/* For few events, whose kinds lie from `low` to `high`. */
+static size_t scan_sparse(const earl_stream *stream, const earl_location *l, unsigned low,
                           unsigned high, earl_cursor *cursor, earl_id *ids) {
-  const uint64_t bytes = 0x0101010101010101, from = (128 - low) * bytes,
-                 past = (127 - high) * bytes;
   const earl_id base = earl_id_make(cursor->range.location, 0);
-  uint32_t event = cursor->next, end = cursor->range.end;
+  earl_sieve s = earl_sieve_start(l, cursor->next, cursor->range.end, low, high);
   size_t count = 0;
-  for (; end - event >= 8 && count <= EARL_BATCH - 8; event += 8) {
-    uint64_t word;
-    memcpy(&word, kinds + event, sizeof word);
-    word = le64toh(word);
-    for (uint64_t hits = (word + from) & ~(word + past) & 128 * bytes; hits; hits &= hits - 1) {
-      uint32_t hit = event + __builtin_ctzll(hits) / 8;
-      ids[count] = base + hit;
-      count += stream->kinds[kinds[hit]];
-    }
+  while (count < EARL_BATCH && earl_sieve_next(&s)) {
+    ids[count] = base + s.event;
+    count += stream->kinds[s.kinds[s.event]];
   }
-  cursor->next = event;
+  cursor->next = count < EARL_BATCH ? cursor->range.end : s.event + 1;
   return count;
 }
 
@@ -67,8 +58,8 @@ static size_t next_events(const earl_stream *stream, earl_scope scope, earl_curs
   }
   if (!wanted) return 0;
   bool is_sparse = wanted < earl_event_count(l) / 4;
-  size_t count = is_sparse ? scan_sparse(stream, l->kind.at, low, high, cursor, ids) : 0;
-  return count ? count : scan_all(stream, l->kind.at, cursor, ids);
+  return is_sparse ? scan_sparse(stream, l, low, high, cursor, ids)
+                   : scan_all(stream, l->kind.at, cursor, ids);
 }
 
 /* Makes the object for a row, or yields EARL_NIL to skip it. */
@@ -77,9 +68,10 @@ typedef earl_id row_fn(const earl_stream *stream, earl_scope scope, earl_id row)
 /* Goes through a table of rows whose first member is the anchor. */
 static inline size_t next_rows(const earl_stream *stream, earl_scope scope, earl_cursor *cursor,
                                earl_id *ids, const earl_vec *rows, size_t size, row_fn *object) {
-  uint32_t row = cursor->next, end = (uint32_t)rows->count, location = cursor->range.location;
-  if (!cursor->started) row = earl_rows_before_raw(rows->at, size, 0, end, cursor->range.first);
-  end = earl_rows_before_raw(rows->at, size, row, end, cursor->range.end);
+  const uint32_t all = (uint32_t)rows->count, location = cursor->range.location;
+  uint32_t row = cursor->next;
+  if (!cursor->started) row = earl_rows_before_raw(rows->at, size, all, cursor->range.first, EARL_NONE);
+  const uint32_t end = earl_rows_before_raw(rows->at, size, all, cursor->range.end, EARL_NONE);
   size_t count = 0;
   for (; row < end && count < EARL_BATCH; row++) {
     ids[count] = object(stream, scope, earl_id_make(location, row));
@@ -160,18 +152,20 @@ static bool any_events(const earl_stream *stream, const earl_trace *trace) {
 #define COLLECTIVES &earl_type_collective, "leader.start", next_collectives
 
 static const earl_stream streams[] = {
-    {"visit", &earl_type_visit, "enter", next_events, WITH_VISITS, 0},
-    {"message", &earl_type_message, "recv", next_received, WITH_MESSAGES, 0},
-    {"sent_message", &earl_type_message, "send", next_sent, WITH_MESSAGES, 0},
-    {"collective", COLLECTIVES, WITH_COLLECTIVES, EARL_MEETING_MPI},
-    {"init", COLLECTIVES, WITH_VISITS, EARL_MEETING_INIT},
-    {"finalize", COLLECTIVES, WITH_VISITS, EARL_MEETING_FINALIZE},
-    {"barrier", COLLECTIVES, WITH_TEAMS, EARL_MEETING_BARRIER},
-    {"rma_collective", COLLECTIVES, WITH_RMA, EARL_MEETING_RMA},
+    {"visit", &earl_type_visit, "enter", next_events, WITH_VISITS, 0, NULL},
+    {"message", &earl_type_message, "recv", next_received, WITH_MESSAGES, 0,
+     earl_prefetch_sends},
+    {"sent_message", &earl_type_message, "send", next_sent, WITH_MESSAGES, 0,
+     earl_prefetch_postings},
+    {"collective", COLLECTIVES, WITH_COLLECTIVES, EARL_MEETING_MPI, earl_prefetch_members},
+    {"init", COLLECTIVES, WITH_VISITS, EARL_MEETING_INIT, earl_prefetch_members},
+    {"finalize", COLLECTIVES, WITH_VISITS, EARL_MEETING_FINALIZE, earl_prefetch_members},
+    {"barrier", COLLECTIVES, WITH_TEAMS, EARL_MEETING_BARRIER, earl_prefetch_members},
+    {"rma_collective", COLLECTIVES, WITH_RMA, EARL_MEETING_RMA, earl_prefetch_members},
     {"participant", &earl_type_participant, "start", next_participants, WITH_COLLECTIVES,
-     EARL_MEETING_MPI},
-    {"team", &earl_type_team, "leader.start", next_teams, WITH_TEAMS, 0},
-    {"team_member", &earl_type_team_member, "start", next_team_members, WITH_TEAMS, 0},
+     EARL_MEETING_MPI, NULL},
+    {"team", &earl_type_team, "leader.start", next_teams, WITH_TEAMS, 0, NULL},
+    {"team_member", &earl_type_team_member, "start", next_team_members, WITH_TEAMS, 0, NULL},
     {"wait", &earl_type_wait, "event", next_waits, .may_occur = any_events},
 };
 

@@ -26,6 +26,8 @@ typedef struct earl_stream {
   bool (*may_occur)(const struct earl_stream *stream, const earl_trace *trace);
   bool kinds[EARL_KIND_COUNT]; /* For a stream of events, the kinds that it yields. */
   unsigned variant;            /* For a `next` that serves several streams. */
+  /** Starts loading what the objects link to on other locations; or NULL. */
+  void (*prefetch)(const earl_trace *trace, const earl_id *ids, size_t count);
 } earl_stream;
 
 /** Finds a stream by name: "event", a kind or a family of kinds; "visit"; "message", anchored at

@@ -36,9 +36,13 @@ JUDGE(kind) {
   return test->kinds[earl_location_of(test->scope.trace, cell)->kind.at[earl_id_index(cell)]];
 }
 
-JUDGE(choice) {
-  const char *text = earl_cell_string(cell);
-  return text == test->choice || (*text == *test->choice && !strcmp(text, test->choice));
+static earl_error *judge_choice(const earl_test *test, const int64_t *cells, size_t count,
+                                bool *verdicts) {
+  for (size_t i = 0; i < count; i++) {
+    if (i && cells[i] == cells[i - 1]) verdicts[i] = verdicts[i - 1];
+    else verdicts[i] = cells[i] != EARL_NIL && !strcmp(earl_cell_string(cells[i]), test->choice);
+  }
+  return NULL;
 }
 
 static earl_error *search(const pcre2_code *regex, pcre2_match_data *data, const char *text,
@@ -66,15 +70,20 @@ static earl_error *judge_regex(const earl_test *test, const int64_t *cells, size
   return error;
 }
 
+static earl_error *judge_cells(const earl_test *test, const int64_t *cells, size_t count,
+                               bool *verdicts) {
+  EARL_TRY(test->judge(test, cells, count, verdicts));
+  for (size_t i = 0; test->passes_nil && i < count; i++) verdicts[i] |= cells[i] == EARL_NIL;
+  return NULL;
+}
+
 /* Judges the objects that the steps from `first` on lead to. */
 static earl_error *judge_objects(const earl_test *test, size_t first, const earl_id *ids,
                                  size_t count, bool *verdicts) {
   int64_t cells[EARL_BATCH];
   earl_steps_read(test->field->steps + first, test->step_count - first, test->scope, ids, count,
                   cells);
-  EARL_TRY(test->judge(test, cells, count, verdicts));
-  for (size_t i = 0; test->passes_nil && i < count; i++) verdicts[i] |= cells[i] == EARL_NIL;
-  return NULL;
+  return judge_cells(test, cells, count, verdicts);
 }
 
 static void compare_fields(const earl_test *test, const earl_id *ids, size_t count,
@@ -84,29 +93,51 @@ static void compare_fields(const earl_test *test, const earl_id *ids, size_t cou
   earl_field_read(test->other, test->scope, ids, count, right);
   const earl_cell_type type = test->field->cell_type;
   const earl_comparison how = test->how;
+  const bool is_plain = type != EARL_CELL_NUMBER && type != EARL_CELL_STRING;
   for (size_t i = 0; i < count; i++) {
     int64_t a = left[i], b = right[i];
     if (a == EARL_NIL || b == EARL_NIL) verdicts[i] = false;
+    else if (EARL_LIKELY(is_plain)) verdicts[i] = holds(how, EARL_ORDER(a, b));
     else if (type == EARL_CELL_NUMBER)
       verdicts[i] =
           numbers_hold(how, earl_cell_number(NULL, type, a), earl_cell_number(NULL, type, b));
-    else if (type == EARL_CELL_STRING)
-      verdicts[i] = holds(how, EARL_ORDER(strcmp(earl_cell_string(a), earl_cell_string(b)), 0));
-    else verdicts[i] = holds(how, EARL_ORDER(a, b));
+    else verdicts[i] = holds(how, EARL_ORDER(strcmp(earl_cell_string(a), earl_cell_string(b)), 0));
   }
 }
 
-earl_error *earl_test_apply(const earl_test *test, earl_id *ids, size_t *count) {
-  bool verdicts[EARL_BATCH];
-  size_t kept = 0, all = *count;
-  if (test->judge) EARL_TRY(judge_objects(test, 0, ids, all, verdicts));
-  else compare_fields(test, ids, all, verdicts);
-  for (size_t i = 0; i < all; i++) {
+static size_t keep_passed(earl_id *ids, size_t count, const bool *verdicts) {
+  size_t kept = 0;
+  for (size_t i = 0; i < count; i++) {
     ids[kept] = ids[i];
     kept += verdicts[i];
   }
-  *count = kept;
+  return kept;
+}
+
+earl_error *earl_test_apply(const earl_test *test, earl_id *ids, size_t *count) {
+  bool verdicts[EARL_BATCH], others[EARL_BATCH];
+  int64_t cells[EARL_BATCH];
+  const size_t all = *count;
+  if (test->judge) {
+    earl_steps_read(test->field->steps, test->step_count, test->scope, ids, all, cells);
+    EARL_TRY(judge_cells(test, cells, all, verdicts));
+  } else {
+    compare_fields(test, ids, all, verdicts);
+  }
+  for (const earl_test *other = test->alternative; other; other = other->alternative) {
+    EARL_TRY(judge_cells(other, cells, all, others));
+    for (size_t i = 0; i < all; i++) verdicts[i] |= others[i];
+  }
+  if (memchr(verdicts, false, all)) *count = keep_passed(ids, all, verdicts);
   return NULL;
+}
+
+bool earl_test_join(earl_test *test, const earl_test *other) {
+  if (!test->judge || !other->judge || test->step_count != other->step_count ||
+      strcmp(test->field->name, other->field->name) != 0)
+    return false;
+  test->alternative = other;
+  return true;
 }
 
 /* Compiling. */

@@ -19,6 +19,7 @@ struct earl_test {
   earl_field *field, *other;
   size_t step_count;    /* How many of the field's steps lead to the cells that are judged. */
   earl_judge_fn *judge; /* NULL if it compares two fields. */
+  const earl_test *alternative; /* See earl_test_join(). */
   bool passes_nil, may_pass, tests_own_kind;
 
   /* What the judges go by. */
@@ -40,3 +41,6 @@ void earl_test_deinit(earl_test *test);
 
 /** Keeps, in order, those of at most EARL_BATCH ids that pass, and updates `*count`. */
 EARL_NODISCARD earl_error *earl_test_apply(const earl_test *test, earl_id *ids, size_t *count);
+
+/** If both tests judge the same cells, makes `test` pass what `other` does too, with one reading. */
+bool earl_test_join(earl_test *test, const earl_test *other);

@@ -38,8 +38,6 @@ static bool reads_counter(const char *field) {
   return field && strchr(field, '[') && !strstr(field, "attribute[");
 }
 
-static void matcher_destroyp(earl_matcher **matcher) { earl_matcher_destroy(*matcher); }
-
 static earl_error *mark_pattern(const earl_pattern *pattern, const earl_trace *trace,
                                 bool used[EARL_KIND_COUNT]) {
   const char *on = pattern->texts[EARL_PATTERN_ON];
@@ -49,7 +47,7 @@ static earl_error *mark_pattern(const earl_pattern *pattern, const earl_trace *t
   if (error && earl_error_get_code(error) != EARL_ERR_ARGUMENT) return error;
   if (error) return earl_error_destroy(error), NULL; // It refines another pattern.
   if (pattern->filter && !strcmp(on, "event")) {
-    EARL_CLEANUP(matcher_destroyp) earl_matcher *matcher = NULL;
+    EARL_CLEANUP(earl_matcher_destroyp) earl_matcher *matcher = NULL;
     EARL_TRY(
         earl_matcher_create(pattern->filter, stream.type, (earl_scope){trace, NULL}, &matcher));
     if (!earl_matcher_may_pass(matcher)) return NULL;

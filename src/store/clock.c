@@ -22,6 +22,7 @@ static earl_error *extend_block(earl_clock *clock, size_t used, const int64_t *t
   for (size_t i = 0; *high & 1 && i < count; i++)
     clock->spill.at[(size_t)*high / 2 + used + i] = (int32_t)(ticks[i] >> 32);
   uint32_t *low = clock->low.at + clock->low.count;
+#pragma GCC unroll 8
   for (size_t i = 0; i < count; i++) low[i] = (uint32_t)ticks[i];
   clock->low.count += count;
   return NULL;

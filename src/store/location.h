@@ -5,6 +5,7 @@
 
 #include "store/clock.h"
 #include "store/defect.h"
+#include "store/rows.h"
 #include "store/schema.h"
 
 /* The id of an event, or of a row in one of the tables below: a location and an index. */
@@ -163,43 +164,6 @@ static inline int64_t earl_ticks(const earl_location *l, uint32_t event) {
   return earl_clock_at(&l->clock, event);
 }
 
-/** The number of rows whose first member is below `event`. */
-#define earl_rows_before(vec, event)                                                               \
-  earl_rows_before_raw((vec)->at, sizeof *(vec)->at, 0, (uint32_t)(vec)->count, (event))
-
-/** The first row whose first member is `event`, or EARL_NONE. */
-#define earl_row_find(vec, event) earl_row_find_near(vec, event, &(uint32_t){EARL_NONE})
-
-/** The same for a run of look-ups, which are quick if each lies soon after the last. `*hint` starts
- *  as EARL_NONE; any value is safe, even one from another table. */
-#define earl_row_find_near(vec, event, hint)                                                       \
-  earl_row_find_raw((vec)->at, sizeof *(vec)->at, (uint32_t)(vec)->count, (event), (hint))
-
-static inline uint32_t earl_row_key(const void *rows, size_t row_size, uint32_t row) {
-  return *(const uint32_t *)((const char *)rows + row * row_size);
-}
-
-static inline uint32_t earl_rows_before_raw(const void *rows, size_t row_size, uint32_t low,
-                                            uint32_t high, uint32_t event) {
-  while (low < high) {
-    uint32_t middle = low + (high - low) / 2;
-    if (earl_row_key(rows, row_size, middle) < event) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-static inline uint32_t earl_row_find_raw(const void *rows, size_t row_size, uint32_t count,
-                                         uint32_t event, uint32_t *hint) {
-  uint32_t low = 0, high = count;
-  if (*hint <= count && (!*hint || earl_row_key(rows, row_size, *hint - 1) < event)) {
-    low = *hint;
-    if (count - low > 8 && earl_row_key(rows, row_size, low + 8) >= event) high = low + 8;
-  }
-  uint32_t row = *hint = earl_rows_before_raw(rows, row_size, low, high, event);
-  return row < count && earl_row_key(rows, row_size, row) == event ? row : EARL_NONE;
-}
-
 /** The value paired with `event`, or EARL_NONE. */
 static inline uint32_t earl_pair_find(const earl_pairs *pairs, uint32_t event) {
   uint32_t row = earl_row_find(pairs, event);
@@ -245,11 +209,11 @@ static inline uint32_t earl_base_after(const earl_location *l, uint32_t event) {
 }
 
 /** The node that `event` belongs to. */
-static inline uint32_t earl_node_of(const earl_location *l, uint32_t event) {
+EARL_INLINE uint32_t earl_node_of(const earl_location *l, uint32_t event) {
   unsigned kind = l->kind.at[event];
-  if (earl_kind_is_enter(kind) || kind == EARL_KIND_CALLING_CONTEXT_SAMPLE)
+  if (earl_kind_is_enter(kind) || EARL_UNLIKELY(kind == EARL_KIND_CALLING_CONTEXT_SAMPLE))
     return l->data.at[event];
-  if (l->link.at[event] != EARL_NONE) return l->data.at[l->link.at[event]];
+  if (EARL_LIKELY(l->link.at[event] != EARL_NONE)) return l->data.at[l->link.at[event]];
   bool ends_base = event && (kind == EARL_KIND_PROGRAM_END || kind == EARL_KIND_THREAD_TEAM_END ||
                              kind == EARL_KIND_THREAD_END);
   return earl_base_after(l, event - ends_base);

@@ -8,30 +8,34 @@
 enum { EARL_PACKED_INLINE, EARL_PACKED_NARROW, EARL_PACKED_WIDE, EARL_PACKED_FORMS = 4 };
 enum { EARL_PACKED_LIMIT = 1 << 30 }; /* On a lone field, and on a location's words. */
 
-EARL_NODISCARD static inline earl_error *earl_pack(earl_location *l, const uint64_t *fields,
-                                                   size_t count, uint32_t *ret) {
+/** Appends fields to the words in the given form. */
+EARL_NODISCARD earl_error *earl_pack_as(earl_location *l, const uint64_t *fields, size_t count,
+                                        size_t form, uint32_t *ret);
+
+/** For a constant `count`, the common cases fold to a few instructions. */
+EARL_NODISCARD EARL_INLINE earl_error *earl_pack(earl_location *l, const uint64_t *fields,
+                                                 size_t count, uint32_t *ret) {
   uint64_t bits = 0;
+#pragma GCC unroll 8
   for (size_t i = 0; i < count; i++) bits |= fields[i];
   if (count <= 1 && bits < EARL_PACKED_LIMIT) {
     *ret = (uint32_t)bits * EARL_PACKED_FORMS + EARL_PACKED_INLINE;
     return NULL;
   }
-  size_t first = l->words.count, form = bits >> 32 ? EARL_PACKED_WIDE : EARL_PACKED_NARROW;
-  if (EARL_UNLIKELY(first + form * count > EARL_PACKED_LIMIT))
-    return earl_error_create(EARL_ERR_LIMIT, "its events' fields exceed the limit of 4 GiB");
-  EARL_TRY(earl_vec_reserve(&l->words, form * count));
+  const size_t first = l->words.count, end = first + count;
+  if (EARL_UNLIKELY(bits >> 32 || end * sizeof *l->words.at > l->words.block_bytes || end > EARL_PACKED_LIMIT))
+    return earl_pack_as(l, fields, count, bits >> 32 ? EARL_PACKED_WIDE : EARL_PACKED_NARROW, ret);
   uint32_t *words = l->words.at + first;
-  if (form == EARL_PACKED_WIDE) memcpy(words, fields, count * sizeof *fields);
-  else
-    for (size_t i = 0; i < count; i++) words[i] = (uint32_t)fields[i];
-  l->words.count += form * count;
-  *ret = (uint32_t)(first * EARL_PACKED_FORMS + form);
+#pragma GCC unroll 8
+  for (size_t i = 0; i < count; i++) words[i] = (uint32_t)fields[i];
+  l->words.count = end;
+  *ret = (uint32_t)(first * EARL_PACKED_FORMS + EARL_PACKED_NARROW);
   return NULL;
 }
 
 static inline uint64_t earl_unpack(const earl_location *l, uint32_t handle, size_t field) {
   uint32_t form = handle % EARL_PACKED_FORMS, first = handle / EARL_PACKED_FORMS;
-  if (form == EARL_PACKED_NARROW) return l->words.at[first + field];
+  if (EARL_LIKELY(form == EARL_PACKED_NARROW)) return l->words.at[first + field];
   if (form == EARL_PACKED_INLINE) return first;
   uint64_t value;
   memcpy(&value, l->words.at + first + 2 * field, sizeof value);

@@ -2,7 +2,7 @@
 
 #include "store/walk.h"
 
-enum { SHARE_EVENTS = 1 << 17, LOCATION_COST = 16 };
+enum { SHARE_EVENTS = 1 << 17, PIECE_EVENTS = 1 << 13, LOCATION_COST = 16 };
 
 /* The first cut at or after `event`. Between a fork and its region's Enter, and between the Leave
  * and the join, only a cut where a walk stops keeps the stretched times exact. */
@@ -53,4 +53,14 @@ bool earl_share_next(const earl_trace *trace, earl_share *share, earl_range *ret
     if (ret->first < ret->end) return true;
   }
   return false;
+}
+
+bool earl_range_next(const earl_trace *trace, earl_range *range, earl_range *ret) {
+  *ret = *range;
+  if (range->end - range->first > PIECE_EVENTS + PIECE_EVENTS / 2) {
+    const earl_location *l = &trace->locations.at[range->location];
+    ret->end = (uint32_t)earl_min(range->end, cut_from(l, range->first + PIECE_EVENTS));
+  }
+  range->first = ret->end;
+  return ret->first < ret->end;
 }

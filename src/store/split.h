@@ -28,3 +28,6 @@ EARL_NODISCARD earl_error *earl_shares_schedule(const earl_shares *shares, earl_
 
 /** Takes the next range that is not empty off the front of `share`; false if there is none. */
 bool earl_share_next(const earl_trace *trace, earl_share *share, earl_range *ret);
+
+/** Takes the next piece off a range: one that fits a processor's own cache, with its peers. */
+bool earl_range_next(const earl_trace *trace, earl_range *range, earl_range *ret);

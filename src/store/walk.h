@@ -25,12 +25,8 @@ typedef struct {
 
   const earl_trace *trace;
   const earl_location *l;
-  const uint8_t *kinds;
-  const uint32_t *data, *low;
   uint32_t last, next_node;
-  uint32_t stretch;   /* The row of the next stretched event. */
-  uint32_t plain_end; /* Events before it need no stretch, and have the upper half `high`. */
-  int64_t high;
+  uint32_t stretch; /* The row of the next stretched event. */
 } earl_walk;
 
 static inline uint32_t earl_walk_node_after(const earl_location *l, uint32_t event) {
@@ -38,20 +34,6 @@ static inline uint32_t earl_walk_node_after(const earl_location *l, uint32_t eve
   if (EARL_LIKELY(enter != EARL_NONE)) return l->data.at[enter];
   uint32_t base = earl_base_after(l, event);
   return base != EARL_NONE && l->nodes.at[base].type == EARL_NODE_PROGRAM ? base : EARL_NONE;
-}
-
-static inline earl_walk earl_walk_start(const earl_trace *trace, const earl_location *l,
-                                        uint32_t first, uint32_t last) {
-  return (earl_walk){.event = first,
-                     .to = earl_stretched_ticks(trace, l, first),
-                     .trace = trace,
-                     .l = l,
-                     .kinds = l->kind.at,
-                     .data = l->data.at,
-                     .low = l->clock.low.at,
-                     .last = last,
-                     .next_node = earl_walk_node_after(l, first),
-                     .stretch = earl_rows_before(&l->stretches, first + 1)};
 }
 
 /** Whether the innermost node can change at an event of this kind. */
@@ -65,33 +47,35 @@ static inline bool earl_walk_stops_at(unsigned kind) {
   return stops[kind];
 }
 
-/** The stretched time of an event at or past `plain_end`, which it moves on. */
-static inline int64_t earl_walk_ticks_slowly(earl_walk *w, uint32_t event) {
+EARL_INLINE void earl_walk_arrive(earl_walk *w, uint32_t event) {
   const earl_location *l = w->l;
-  int64_t ticks = earl_ticks(l, event);
+  w->event = event;
+  w->next_node = earl_walk_node_after(l, event);
   if (w->stretch < l->stretches.count && l->stretches.at[w->stretch].event == event)
-    ticks = earl_ticks_of(w->trace, l->stretches.at[w->stretch++].as);
-  w->high = l->clock.high.at[event / EARL_CLOCK_BLOCK];
-  w->plain_end = w->high & 1 ? event : event | (EARL_CLOCK_BLOCK - 1);
-  if (w->stretch < l->stretches.count && l->stretches.at[w->stretch].event < w->plain_end)
-    w->plain_end = l->stretches.at[w->stretch].event;
-  return ticks;
+    w->to = earl_ticks_of(w->trace, l->stretches.at[w->stretch++].as);
+  else w->to = earl_ticks(l, event);
 }
 
-static inline __attribute__((always_inline)) bool earl_walk_next(earl_walk *w) {
+EARL_INLINE earl_walk earl_walk_start(const earl_trace *trace, const earl_location *l,
+                                      uint32_t first, uint32_t last) {
+  earl_walk w = {
+      .trace = trace, .l = l, .last = last, .stretch = earl_rows_before(&l->stretches, first)};
+  earl_walk_arrive(&w, first);
+  return w;
+}
+
+/** Makes a walk that has just started go by the timestamps as they were recorded. */
+EARL_INLINE void earl_walk_unstretch(earl_walk *w) {
+  w->stretch = EARL_NONE;
+  earl_walk_arrive(w, w->event);
+}
+
+EARL_INLINE bool earl_walk_next(earl_walk *w) {
   while (w->event < w->last) {
-    uint32_t event = ++w->event, kind = w->kinds[event], next_node = w->data[event];
-    if (kind == EARL_KIND_LEAVE && EARL_LIKELY(next_node != EARL_NONE)) {
-      next_node = w->data[next_node];
-    } else if (kind != EARL_KIND_ENTER) {
-      if (!earl_walk_stops_at(kind) && event != w->last) continue;
-      next_node = earl_walk_node_after(w->l, event);
-    }
-    w->from = w->to;
-    w->to = EARL_LIKELY(event < w->plain_end) ? w->high | w->low[event]
-                                              : earl_walk_ticks_slowly(w, event);
+    if (++w->event < w->last && !earl_walk_stops_at(w->l->kind.at[w->event])) continue;
     w->node = w->next_node;
-    w->next_node = next_node;
+    w->from = w->to;
+    earl_walk_arrive(w, w->event);
     if (w->node != EARL_NONE && w->from < w->to) return true;
   }
   return false;

@@ -21,9 +21,11 @@ M.fields = {
 ---@param sent? integer[]
 ---@return integer
 function M.last(began, sent)
-  local last
+  local last, latest = nil, math.mininteger
   for i = 1, #began do
-    if (not sent or sent[i] ~= 0) and (not last or began[i] > began[last]) then last = i end
+    if began[i] > latest and (not sent or sent[i] ~= 0) then
+      last, latest = i, began[i]
+    end
   end
   return last
 end
@@ -136,17 +138,19 @@ end
 ---@param waits? false Reports only that they met.
 ---@return function
 function M.waiting(meeting, waits)
-  local phases, resume = M.phases, M.resume
   return function(report, events, began, ended, left, sent, received, is_inter)
     if is_inter then return wait_across(report, events, began, ended) end
     local cause, takes_part = meeting(began, ended, sent, received)
     if not cause then return end
-    local arrival, first_end = began[cause], M.first_end(ended, takes_part)
+    local arrival, awaited = began[cause], events[cause]
+    local through = math.max(arrival, M.first_end(ended, takes_part))
     for i = 1, #events do
       if not takes_part or takes_part[i] then
-        local released, completing = phases(arrival, first_end, ended[i])
-        local to = waits == false and began[i] or released
-        report:group(events[i], began[i], to, events[cause], resume(left[i], ended[i], completing))
+        -- M.phases and M.resume, spelt out for speed.
+        local from, stop = began[i], ended[i]
+        local to = waits == false and from or arrival < stop and arrival or stop
+        local completion = through < stop and stop - through or 0
+        report:group(events[i], from, to, awaited, (left[i] or stop) - completion)
       end
     end
   end
@@ -156,17 +160,13 @@ end
 ---@param meeting earl.Meeting
 ---@return function
 function M.completing(meeting)
-  local phases = M.phases
   return function(report, events, began, ended, _, sent, received, is_inter)
     if is_inter then return complete_across(report, events, began, ended) end
     local cause, takes_part = meeting(began, ended, sent, received)
     if not cause then return end
-    local arrival, first_end = began[cause], M.first_end(ended, takes_part)
+    local through = math.max(began[cause], M.first_end(ended, takes_part))
     for i = 1, #events do
-      if not takes_part or takes_part[i] then
-        local _, completing = phases(arrival, first_end, ended[i])
-        report:span(events[i], completing, ended[i])
-      end
+      if not takes_part or takes_part[i] then report:span(events[i], through, ended[i]) end
     end
   end
 end

@@ -1,8 +1,6 @@
 local classes = require "earl.classes"
 local earl = require "earl"
 
-local max, min = math.max, math.min
-
 return {
   earl.pattern {
     name = "mpi_latereceiver",
@@ -37,14 +35,11 @@ return {
       classic = true,
     },
     detect = function(report, done, done_entered, done_left, post, post_entered, post_left)
-      report:wait(
-        done,
-        done_entered,
-        post_entered,
-        post,
-        max(done_left, post_left),
-        min(done_left, post_left)
-      )
+      local first, last = done_left, post_left
+      if last < first then
+        first, last = last, first
+      end
+      report:wait(done, done_entered, post_entered, post, last, first)
     end,
   },
   earl.pattern {

@@ -1,8 +1,6 @@
 local classes = require "earl.classes"
 local earl = require "earl"
 
-local min = math.min
-
 return {
   earl.pattern {
     name = "mpi_latesender",
@@ -33,8 +31,9 @@ return {
       classic = true,
     },
     detect = function(report, recv, recv_entered, recv_left, send, send_entered, send_left)
-      local resume = min(recv_left, send_left)
-      report:wait(recv, recv_entered, min(send_entered, recv_left), send, resume, resume)
+      local released = send_entered < recv_left and send_entered or recv_left
+      local resume = send_left < recv_left and send_left or recv_left
+      report:wait(recv, recv_entered, released, send, resume, resume)
     end,
   },
   earl.pattern {

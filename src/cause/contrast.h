@@ -1,43 +1,32 @@
-/* Profiles: a location's time by call path, between two of its events and within the window. */
+/* What the two sides of a wait worked on since they last met, within the result's window. */
 #pragma once
 
 #include "cause/pace.h"
 #include "cause/sync.h"
-
-/** Ticks by call path. It is emptied in time proportional to what it holds. */
-typedef struct {
-  int64_t *ticks;
-  bool *listed;
-  uint32_t *callpaths; /* Those that were added to, in order of first use. */
-  uint32_t count;
-} earl_profile;
-
-/** `*profile` starts as all zeros, and needs releasing even if this fails. */
-EARL_NODISCARD earl_error *earl_profile_init(earl_profile *profile, const earl_trace *trace);
-void earl_profile_deinit(earl_profile *profile);
-void earl_profile_clear(earl_profile *profile);
-
-/** Ignores the call path EARL_NONE. */
-static inline void earl_profile_add(earl_profile *profile, uint32_t callpath, int64_t ticks) {
-  if (EARL_UNLIKELY(callpath == EARL_NONE)) return;
-  profile->ticks[callpath] += ticks;
-  if (profile->listed[callpath]) return;
-  profile->listed[callpath] = true;
-  profile->callpaths[profile->count++] = callpath;
-}
+#include "store/times.h"
 
 /** Adds the execution from the event `first` to the event `last`. */
-EARL_NODISCARD earl_error *earl_profile_add_execution(earl_profile *profile,
+EARL_NODISCARD earl_error *earl_times_add_execution(earl_times *profile,
                                                       const earl_result *result,
                                                       const earl_location *l, uint32_t first,
                                                       uint32_t last, earl_pace *pace);
 
+typedef struct {
+  earl_times work;
+  earl_interval interval;
+  uint32_t location;
+  bool is_set;
+} earl_contrast_side;
+
 /** The work of both sides of a wait in their intervals. Entries may be negative, and count as 0. */
 typedef struct {
-  earl_profile waiter, cause;
+  earl_times waiter;
+  earl_contrast_side cause;
+  bool is_group;              /* Whether the wait is a part of a group. */
+  earl_contrast_side earlier; /* The last cause of a wait for which that was otherwise. */
 } earl_contrast;
 
-/** Like earl_profile_init(). */
+/** Like earl_times_init(). */
 EARL_NODISCARD earl_error *earl_contrast_init(earl_contrast *contrast, const earl_trace *trace);
 void earl_contrast_deinit(earl_contrast *contrast);
 
@@ -52,7 +41,7 @@ void earl_contrast_prefetch(const earl_sync *sync, earl_id soon, earl_id later);
 /** How much longer the cause worked in a call path than the waiter; never negative. */
 static inline int64_t earl_contrast_delay(const earl_contrast *contrast, uint32_t callpath) {
   int64_t waiter = earl_max(0, contrast->waiter.ticks[callpath]);
-  return earl_max(0, contrast->cause.ticks[callpath] - waiter);
+  return earl_max(0, contrast->cause.work.ticks[callpath] - waiter);
 }
 
 /** Gives a location its checkpoints, which take about two bytes an event. */

@@ -1,0 +1,63 @@
+#include "query/prefetch.h"
+
+#include "link/groups.h"
+#include "query/message.h"
+#include "query/stream.h"
+
+enum { MOST_MEMBERS = 2 * EARL_BATCH };
+
+/* A call's Enter and Leave mostly share the cache lines of the record between them. */
+EARL_INLINE void prefetch_event(const earl_location *l, uint32_t event) {
+  __builtin_prefetch(&l->kind.at[event]);
+  __builtin_prefetch(&l->link.at[event]);
+  __builtin_prefetch(&l->data.at[event]);
+  __builtin_prefetch(&l->clock.low.at[event]);
+}
+
+EARL_INLINE void prefetch_fields(const earl_location *l, uint32_t event) {
+  const uint32_t handle = l->data.at[event];
+  if (handle % EARL_PACKED_FORMS != EARL_PACKED_INLINE)
+    __builtin_prefetch(&l->words.at[handle / EARL_PACKED_FORMS + 3]);
+}
+
+void earl_prefetch_sends(const earl_trace *trace, const earl_id *messages, size_t count) {
+  earl_id sends[EARL_BATCH];
+  for (size_t i = 0; i < count; i++) {
+    sends[i] = earl_location_of(trace, messages[i])->receive_peers.at[earl_id_index(messages[i])];
+    sends[i] = earl_send_event(trace, sends[i]);
+    prefetch_event(earl_location_of(trace, sends[i]), earl_id_index(sends[i]));
+  }
+  for (size_t i = 0; i < count; i++)
+    prefetch_fields(earl_location_of(trace, sends[i]), earl_id_index(sends[i]));
+}
+
+void earl_prefetch_postings(const earl_trace *trace, const earl_id *messages, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    const earl_location *l = earl_location_of(trace, messages[i]);
+    const uint32_t posting = l->receives.at[earl_id_index(messages[i])].request;
+    if (posting != EARL_NONE) prefetch_event(l, posting);
+  }
+}
+
+void earl_prefetch_members(const earl_trace *trace, const earl_id *collectives, size_t count) {
+  earl_id parts[MOST_MEMBERS];
+  size_t found = 0;
+  for (size_t i = 0; i < count; i++) {
+    const uint32_t size = earl_meeting_size(trace, collectives[i]);
+    for (uint32_t position = 0; position < size && found < MOST_MEMBERS; position++) {
+      parts[found] = earl_meeting_member(trace, collectives[i], position);
+      if (parts[found] != EARL_NIL) __builtin_prefetch(earl_meeting_at(trace, parts[found++]));
+    }
+  }
+  for (size_t i = 0; i < found; i++) {
+    const earl_location *l = earl_location_of(trace, parts[i]);
+    const uint32_t end = earl_meeting_at(trace, parts[i])->end;
+    prefetch_event(l, end);
+    __builtin_prefetch(&l->clock.high.at[end / EARL_CLOCK_BLOCK]);
+  }
+  for (size_t i = 0; i < found; i++) {
+    const earl_meeting_part *part = earl_meeting_at(trace, parts[i]);
+    if (part->family == EARL_MEETING_MPI)
+      prefetch_fields(earl_location_of(trace, parts[i]), part->end);
+  }
+}
