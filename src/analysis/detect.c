@@ -51,7 +51,10 @@ static size_t read_source(const earl_plan *plan, const earl_plan_step *step, ear
     const earl_wait *wait = &waits->at[cursor->next];
     if (wait->event >= range->end) break;
     if (wait->pattern == step->refines->metric->pattern && earl_wait_is_instance(wait))
+    {
       ids[count++] = earl_id_make(range->location, cursor->next);
+      earl_prefetch_event(&plan->result->trace->locations.at[range->location], wait->event);
+    }
   }
   return count;
 }

@@ -1,5 +1,7 @@
 #include "base/parallel.h"
 
+#include "base/vec.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -120,6 +122,35 @@ earl_error *earl_parallel_for(const earl_job *job, const char *phase, size_t cou
   for (unsigned i = 1; i < started; i++) pthread_join(helpers[i].thread, NULL);
   free(helpers);
   return loop.error;
+}
+
+typedef struct {
+  const size_t *ends; /* By task. */
+  earl_task_fn run;
+  void *context;
+} items;
+
+static earl_error *run_items(void *context, size_t task, earl_worker *worker) {
+  const items *all = context;
+  for (size_t i = task ? all->ends[task - 1] : 0; i < all->ends[task]; i++)
+    EARL_TRY(all->run(all->context, i, worker));
+  return NULL;
+}
+
+earl_error *earl_parallel_each(const earl_job *job, const char *phase, size_t count,
+                               earl_weigh_fn weigh, earl_task_fn run, void *context) {
+  const uint64_t cost_of_an_item = 128, task_weight = EARL_POLL_STRIDE / 2;
+  const size_t fewest_tasks = 64;
+  EARL_AUTOVEC(size_t) ends = {0};
+  uint64_t weight = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (i % 4096 == 4095) earl_space_trim(job->space);
+    weight += weigh(context, i) + cost_of_an_item;
+    if (weight < task_weight && i + fewest_tasks < count) continue;
+    EARL_TRY(earl_vec_push(&ends, i + 1));
+    weight = 0;
+  }
+  return earl_parallel_for(job, phase, ends.count, run_items, &(items){ends.at, run, context});
 }
 
 unsigned earl_cpu_count(void) {

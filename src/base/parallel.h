@@ -27,6 +27,14 @@ typedef earl_error *(*earl_task_fn)(void *context, size_t task, earl_worker *wor
 EARL_NODISCARD earl_error *earl_parallel_for(const earl_job *job, const char *phase, size_t count,
                                              earl_task_fn run, void *context);
 
+/** The number of events that an item of work has. */
+typedef uint64_t (*earl_weigh_fn)(void *context, size_t item);
+
+/** The same for items that may be very many and small, such as locations. Light neighbours share a
+ *  task. */
+EARL_NODISCARD earl_error *earl_parallel_each(const earl_job *job, const char *phase, size_t count,
+                                              earl_weigh_fn weigh, earl_task_fn run, void *context);
+
 /** How many events or rows a task handles between two polls, when it reads them in order. */
 enum { EARL_POLL_STRIDE = 1 << 15 };
 

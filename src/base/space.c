@@ -1,5 +1,6 @@
 #include "base/space.h"
 
+#include "base/arena.h"
 #include "base/pool.h"
 #include "base/vec.h"
 
@@ -23,6 +24,7 @@ typedef struct {
 } extent;
 
 struct earl_space {
+  earl_arena arena; /* A packed space has only this, and no `file`. */
   pthread_mutex_t lock;
   char *folder;
   int file, statm;
@@ -51,8 +53,20 @@ earl_error *earl_space_create(const char *folder, uint64_t budget, earl_space **
   return NULL;
 }
 
+earl_error *earl_space_create_packed(earl_space **ret) {
+  earl_space *space = calloc(1, sizeof *space);
+  if (!space) return &earl_error_nomem;
+  pthread_mutex_init(&space->lock, NULL);
+  space->file = space->statm = -1;
+  *ret = space;
+  return NULL;
+}
+
+bool earl_space_is_file(const earl_space *space) { return space && space->file >= 0; }
+
 void earl_space_destroy(earl_space *space) {
   if (!space) return;
+  earl_arena_free(&space->arena);
   EARL_EACH (part, space->extents) {
     if (part->owned) munmap(part->start, part->size);
   }
@@ -129,19 +143,25 @@ static earl_error *resize_in_file(earl_space *space, void **block, size_t old_si
   return NULL;
 }
 
-typedef enum { NOWHERE, HEAP, POOL, OWN_MAPPING } home;
+typedef enum { NOWHERE, ARENA, HEAP, POOL, OWN_MAPPING } home;
 
 /* Where an anonymous block lives. Sanitizers can follow only those from malloc. */
-static home home_of(size_t size) {
+static home home_of(__attribute__((unused)) const earl_space *packed, size_t size) {
 #ifndef EARL_SANITIZE
   if (size >= EARL_POOL_LEAST) return size <= EARL_POOL_MOST ? POOL : OWN_MAPPING;
+  if (packed && size && size <= EARL_ARENA_MOST) return ARENA;
 #endif
   return size ? HEAP : NOWHERE;
 }
 
-static void *take_anonymous(size_t size) {
-  if (home_of(size) != OWN_MAPPING)
-    return home_of(size) == POOL ? earl_pool_take(size) : malloc(size);
+bool earl_space_owns(const earl_space *space, size_t size) {
+  return earl_space_is_file(space) || home_of(space, size) == ARENA;
+}
+
+static void *take_anonymous(earl_space *packed, size_t size) {
+  const home where = home_of(packed, size);
+  if (where == ARENA) return earl_arena_take(&packed->arena, size);
+  if (where != OWN_MAPPING) return where == POOL ? earl_pool_take(size) : malloc(size);
   void *block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (block == MAP_FAILED) return NULL;
   madvise(block, size, MADV_HUGEPAGE);
@@ -153,8 +173,10 @@ static void *remap(void *block, size_t old_size, size_t size) {
   return moved == MAP_FAILED ? NULL : moved;
 }
 
-static earl_error *resize_anonymous(void **block, size_t old_size, size_t used, size_t size) {
-  home from = home_of(old_size), to = home_of(size);
+static earl_error *resize_anonymous(earl_space *packed, void **block, size_t old_size, size_t used, size_t size) {
+  home from = home_of(packed, old_size), to = home_of(packed, size);
+  if (from == ARENA && to == ARENA && earl_arena_resize(&packed->arena, *block, old_size, size))
+    return NULL;
   if (from == POOL && to == POOL && earl_pool_resize(*block, old_size, size)) return NULL;
   if (from == to && (to == HEAP || to == OWN_MAPPING)) {
     void *moved = to == HEAP ? realloc(*block, size) : remap(*block, old_size, size);
@@ -162,9 +184,10 @@ static earl_error *resize_anonymous(void **block, size_t old_size, size_t used, 
     *block = moved;
     return NULL;
   }
-  void *moved = size ? take_anonymous(size) : NULL;
+  void *moved = size ? take_anonymous(packed, size) : NULL;
   if (size && !moved) return &earl_error_nomem;
   if (moved && used) memcpy(moved, *block, used);
+  if (from == ARENA) earl_arena_resize(&packed->arena, *block, old_size, 0);
   if (from == HEAP) free(*block);
   if (from == POOL) earl_pool_resize(*block, old_size, 0);
   if (from == OWN_MAPPING) munmap(*block, old_size);
@@ -174,8 +197,8 @@ static earl_error *resize_anonymous(void **block, size_t old_size, size_t used, 
 
 earl_error *earl_space_resize(earl_space *space, void **block, size_t old_size, size_t used,
                               size_t size) {
-  return space ? resize_in_file(space, block, old_size, used, size)
-               : resize_anonymous(block, old_size, used, size);
+  return earl_space_is_file(space) ? resize_in_file(space, block, old_size, used, size)
+               : resize_anonymous(space, block, old_size, used, size);
 }
 
 earl_error *earl_space_adopt(earl_space *space, void *mapping, size_t size) {
@@ -188,7 +211,7 @@ earl_error *earl_space_adopt(earl_space *space, void *mapping, size_t size) {
 
 void earl_space_trim(earl_space *space) {
   char text[128] = "";
-  if (!space || pread(space->statm, text, sizeof text - 1, 0) <= 0) return;
+  if (!earl_space_is_file(space) || pread(space->statm, text, sizeof text - 1, 0) <= 0) return;
   char *rest = strchr(text, ' '); /* Pages: all, resident, resident and backed by a file. */
   if (!rest) return;
   uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);

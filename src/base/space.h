@@ -1,5 +1,6 @@
-/* Memory for data that grows with the trace. The NULL space is anonymous memory. Any other is a
- * mapped scratch file whose pages can be dropped at any moment, to stay within a budget. */
+/* Memory for data that grows with the trace. The NULL space is anonymous memory, and so is a packed
+ * one. Any other is a mapped scratch file whose pages can be dropped at any moment, to stay within a
+ * budget. */
 #pragma once
 
 #include "base/util.h"
@@ -9,7 +10,16 @@ typedef struct earl_space earl_space;
 /** Makes a space in `folder`. Its file has no name, so it is gone however the process ends. */
 EARL_NODISCARD earl_error *earl_space_create(const char *folder, uint64_t budget, earl_space **ret);
 
-/** Releases a space, and with it every block. Accepts NULL. */
+/** Makes a space that keeps its small blocks in an arena (base/arena.h). */
+EARL_NODISCARD earl_error *earl_space_create_packed(earl_space **ret);
+
+/** Whether the space is a scratch file. Accepts NULL. */
+bool earl_space_is_file(const earl_space *space);
+
+/** Whether a block of this size goes with its space, and needs no freeing of its own. */
+bool earl_space_owns(const earl_space *space, size_t size);
+
+/** Releases a space, and with it the blocks that it owns. Accepts NULL. */
 void earl_space_destroy(earl_space *space);
 
 /** Like realloc for a block of `old_size` bytes, of which the first `used` matter. A `size` of 0

@@ -38,7 +38,7 @@ earl_error *earl_vec_fill_raw(earl_vec *vec, size_t count, size_t item_size, int
 
 void earl_vec_shrink_raw(earl_vec *vec, size_t item_size) {
   /* If this fails, the array merely keeps its room. */
-  if (!vec->space && vec->count * item_size < vec->block_bytes)
+  if (!earl_space_is_file(vec->space) && vec->count * item_size < vec->block_bytes)
     earl_error_destroy(set_block(vec, vec->count, item_size));
 }
 

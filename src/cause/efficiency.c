@@ -118,7 +118,7 @@ static int64_t standstill_at(const earl_trace *trace, earl_id part, uint32_t mas
 
 /* How many events of the first location a slice spans. Each slice sets up every location anew. */
 static uint64_t slice_stride(const earl_trace *trace) {
-  const int64_t least = earl_max(1 << 19, 128 * (int64_t)trace->locations.count);
+  const int64_t least = earl_max(1 << 19, 64 * (int64_t)trace->locations.count);
   const int64_t slices = earl_max(1, (int64_t)trace->facts.event_count / least);
   return earl_event_count(&trace->locations.at[0]) / (uint64_t)slices + 1;
 }

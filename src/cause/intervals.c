@@ -142,15 +142,9 @@ static earl_error *note_caused(sweep *s, const earl_cause_point *point, uint32_t
   return note_pair(s, point->location, &met);
 }
 
-static EARL_PREFETCHER void prefetch_call(const earl_location *l, uint32_t event) {
-  __builtin_prefetch(&l->kind.at[event]);
-  __builtin_prefetch(&l->link.at[event]);
-  __builtin_prefetch(&l->data.at[event]);
-}
-
 static EARL_PREFETCHER void prefetch_point(const sweep *s, const earl_cause_point *point) {
   const earl_sync *sync = s->job->sync;
-  prefetch_call(s->l, point->event);
+  earl_prefetch_event(s->l, point->event);
   if (point->location == EARL_NONE) return;
   earl_id wait = earl_id_make(point->location, point->row);
   __builtin_prefetch(earl_wait_at(sync->result, wait));
@@ -166,7 +160,7 @@ static earl_error *sweep_points(sweep *s, const earl_cause_point *points, size_t
     uint32_t row = end_row, event = row < waits->count ? waits->at[row].event : EARL_NONE;
     size_t first = end;
     if (first + LOOKAHEAD < count) prefetch_point(s, &points[first + LOOKAHEAD]);
-    if (row + LOOKAHEAD < waits->count) prefetch_call(s->l, waits->at[row + LOOKAHEAD].event);
+    if (row + LOOKAHEAD < waits->count) earl_prefetch_event(s->l, waits->at[row + LOOKAHEAD].event);
     if (first < count && points[first].event < event) event = points[first].event;
     for (; end_row < waits->count && waits->at[end_row].event == event; end_row++)
       close_own(s, earl_id_make(s->location, end_row), row);

@@ -175,13 +175,14 @@ static EARL_PREFETCHER void prefetch_ahead(const earl_location *l, uint32_t even
 }
 
 /* Does what step() would for the commonest events, which wait for nothing. Their timestamps share
- * the upper half of the last, and there is room for their marks. Without factors, time either passes
+ * the upper half of the last. Without factors, time either passes
  * or stands still, which `passing` tells as a mask. */
 EARL_INLINE void coast_to(const earl_replay *replay, earl_runner *runner, size_t stop, bool has_factors) {
   const earl_location *l = runner->finder.l;
   const uint8_t *kinds = l->kind.at, *activities = replay->activities->at;
   const uint32_t *data = l->data.at, *low = l->clock.low.at, *callpaths = l->callpaths.at;
   earl_mark *mark = runner->marks.at + runner->marks.count;
+  const earl_mark *marks_end = runner->marks.at + runner->marks.block_bytes / sizeof *mark;
   int64_t now = runner->last.replayed;
   double factor = runner->tempo.factor;
   uint32_t since = (uint32_t)runner->last.recorded, passing = factor == 0 ? 0 : UINT32_MAX;
@@ -195,7 +196,8 @@ EARL_INLINE void coast_to(const earl_replay *replay, earl_runner *runner, size_t
       if (EARL_UNLIKELY(enter == EARL_NONE)) break;
       node = data[enter];
       if (EARL_UNLIKELY((activity = activities[callpaths[node]]) >= EARL_ACTIVITY_PROBE)) break;
-    } else if (!(traits[kind] & POSTS) && !(event < runner->looked && earl_kind_completes(kind))) {
+    } else if (traits[kind] & POSTS ? mark == marks_end
+                                    : !(event < runner->looked && earl_kind_completes(kind))) {
       break;
     }
     now = has_factors ? after(now, low[event] - since, factor) : now + ((low[event] - since) & passing);
@@ -218,7 +220,7 @@ __attribute__((noinline)) static earl_error *coast(const earl_replay *replay, ea
       earl_ticks(l, stop - 1) > (runner->last.recorded | UINT32_MAX))
     return NULL;
   prefetch_ahead(l, runner->next);
-  EARL_TRY(earl_vec_reserve(&runner->marks, stop - runner->next));
+  EARL_TRY(earl_vec_reserve(&runner->marks, 8));
   if (replay->factors) coast_to(replay, runner, stop, true);
   else coast_to(replay, runner, stop, false);
   return NULL;

@@ -2,8 +2,9 @@
 #include "cause/runner.h"
 
 #include "link/groups.h"
+#include "store/columns.h"
 
-enum { RECENT_MARKS = 16 };
+enum { RECENT_MARKS = 16, LOCATIONS_AHEAD = 10 };
 
 static const earl_moment never = {INT64_MIN, INT64_MIN};
 
@@ -90,6 +91,7 @@ static earl_error *gather(earl_race *race, const earl_need *need, earl_id leader
     earl_moment begun;
     const earl_id arrival = arrival_of(race->replay, member);
     if (!look_up(race, arrival, earl_ticks_of(trace, arrival), &begun)) break;
+    earl_location_prefetch(trace, earl_id_location(member) + LOCATIONS_AHEAD);
     postpone(&all->latest, begun);
     all->users++;
     if (need->form != EARL_NEED_LOWER) continue;

@@ -9,16 +9,21 @@ typedef struct {
   earl_link_step *const *steps; /* Ends with NULL. */
 } phase;
 
-static earl_error *run_steps(void *context, size_t task, earl_worker *worker) {
+static uint64_t weigh(void *context, size_t item) {
+  const earl_trace *trace = ((const phase *)context)->trace;
+  return trace->locations.at[trace->own_first + item].kind.count;
+}
+
+static earl_error *run_steps(void *context, size_t item, earl_worker *worker) {
   const phase *self = context;
   for (earl_link_step *const *step = self->steps; *step; step++)
-    EARL_TRY((*step)(self->trace, self->trace->own_first + (uint32_t)task, worker));
+    EARL_TRY((*step)(self->trace, self->trace->own_first + (uint32_t)item, worker));
   return NULL;
 }
 
 /* Runs the steps on each own location. None may read what another location's steps write. */
 #define EACH_LOCATION(trace, ...)                                                                  \
-  earl_parallel_for(&(trace)->job, "linking", (trace)->own_end - (trace)->own_first, run_steps,    \
+  earl_parallel_each(&(trace)->job, "linking", (trace)->own_end - (trace)->own_first, weigh, run_steps,    \
                     &(phase){trace, (earl_link_step *const[]){__VA_ARGS__, NULL}})
 
 static earl_error *take_census(earl_trace *trace, uint32_t location, earl_worker *worker) {

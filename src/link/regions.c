@@ -285,6 +285,11 @@ static earl_error *nest_location(void *context, size_t task, earl_worker *worker
   return all->then(all->trace, n->location, worker);
 }
 
+static uint64_t weigh(void *context, size_t task) {
+  const nesting *all = context;
+  return all->nesters.at[all->pending.at[task]].l->kind.count;
+}
+
 static earl_error *prepare(nesting *all) {
   earl_trace *trace = all->trace;
   EARL_TRY(earl_vec_fill(&all->nesters, trace->own_end - trace->own_first, 0));
@@ -317,7 +322,7 @@ earl_error *earl_nest_regions(earl_trace *trace, earl_link_step *then) {
   EARL_CLEANUP(release) nesting all = {trace, then, .nesters.space = trace->job.space};
   EARL_TRY(prepare(&all));
   while (all.pending.count) {
-    EARL_TRY(earl_parallel_for(&trace->job, "nesting", all.pending.count, nest_location, &all));
+    EARL_TRY(earl_parallel_each(&trace->job, "nesting", all.pending.count, weigh, nest_location, &all));
     bool progressed = false;
     size_t kept = 0;
     EARL_EACH (index, all.pending) {

@@ -9,6 +9,7 @@ typedef struct {
   earl_local *local;
   earl_sink *sink;
   int64_t now; /* The latest timestamp, corrected. */
+  earl_clock_piece piece; /* The one that holds it. */
 } decoder;
 
 /* What a function below returns for a record that breaks the format. It never leaves this file. */
@@ -99,6 +100,7 @@ static earl_error *read_timestamp(decoder *d, earl_cursor *items) {
   const uint8_t *start = items->at - 1;
   const int64_t ticks = earl_local_time(d->local, earl_read_raw(items, 8));
   if (items->at > items->end) return MALFORMED;
+  d->piece = earl_local_piece(d->local);
   if (earl_ticks_fit(ticks)) return d->now = ticks, NULL;
   earl_file_blame_at(d->file, start, "a timestamp beyond the limit of 2^62 ticks");
   return MALFORMED;
@@ -117,17 +119,16 @@ EARL_INLINE earl_error *read_item(decoder *d, unsigned mark, earl_cursor *items)
 }
 
 /* Reads timestamps, Enters and Leaves, which most items are, as long as they are sound and the sink
- * has room. Returns the first other item. With `is_local`, ids and times need translating. */
-EARL_INLINE const uint8_t *read_common(decoder *d, const uint8_t *at, const uint8_t *end, bool is_local) {
+ * has room. Returns the first other item. */
+EARL_INLINE const uint8_t *read_common(decoder *d, const uint8_t *at, const uint8_t *end) {
+  const earl_local *local = d->local;
   earl_sink *sink = d->sink;
   int64_t now = d->now;
   size_t row = sink->pending;
   for (; row < EARL_SINK_BATCH - 1 && at < end; row++) {
     if (*at == EARL_MARK_TIMESTAMP) {
       const uint64_t time = earl_read_raw(&(earl_cursor){at + 1, end, false}, 8);
-      const int64_t ticks = is_local ? earl_local_time(d->local, time) : (int64_t)time;
-      if (EARL_UNLIKELY(!earl_ticks_fit(ticks))) break;
-      now = ticks;
+      if (!earl_piece_time(&d->piece, time, &now)) break;
       at += 9;
     }
     const unsigned kind = *at - EARL_MARK_BEFORE_EVENTS;
@@ -135,7 +136,7 @@ EARL_INLINE const uint8_t *read_common(decoder *d, const uint8_t *at, const uint
     earl_cursor c = {at + 1, end, false};
     const uint64_t region = earl_read_compact(&c, 4);
     at = c.at;
-    sink->data[row] = (uint32_t)(is_local ? earl_local_id(d->local, EARL_DEF_REGION, region) : region);
+    sink->data[row] = (uint32_t)earl_local_id(local, EARL_DEF_REGION, region);
     sink->ticks[row] = now;
     sink->kinds[row] = (uint8_t)kind;
   }
@@ -146,12 +147,10 @@ EARL_INLINE const uint8_t *read_common(decoder *d, const uint8_t *at, const uint
 
 /* Reads items up to the first that is an end mark or malformed, and sets `*stop` to that. */
 static earl_error *read_items(decoder *d, earl_cursor items, const uint8_t **stop) {
-  const bool is_local = d->local->offsets.count > 1 || d->local->maps[EARL_DEF_REGION].exists;
   /* What starts before it is whole, if it is a timestamp and an Enter or a Leave. */
   const uint8_t *safe_end = items.end - earl_min(items.end - items.at, COMMON_BYTES);
   for (;;) {
-    const uint8_t *start = is_local ? read_common(d, items.at, safe_end, true)
-                                    : read_common(d, items.at, safe_end, false);
+    const uint8_t *start = read_common(d, items.at, safe_end);
     items.at = start + 1;
     earl_error *error = read_item(d, *start, &items);
     if (EARL_UNLIKELY(error)) return *stop = start, error == MALFORMED ? NULL : error;
@@ -188,7 +187,7 @@ earl_error *earl_decode_events(earl_file *file, earl_local *local, earl_sink *si
   if (!*file->damage && earl_file_load(file, file->chunk_count - 1, &last) &&
       last.last <= file->size / 2) /* No event takes less than two bytes. */
     EARL_TRY(earl_sink_expect(sink, last.last));
-  decoder d = {file, local, sink, 0};
+  decoder d = {file, local, sink, 0, {0}};
   for (uint64_t i = 0, next = 1; i < file->chunk_count && (salvage || !*file->damage); i++) {
     if (i) EARL_TRY(earl_worker_poll(worker, (double)i / (double)file->chunk_count));
     EARL_TRY(read_chunk(&d, i, &next));

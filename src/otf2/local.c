@@ -61,3 +61,15 @@ void earl_local_seek(earl_local *local, uint64_t time) {
   }
   local->interval = low;
 }
+
+static bool is_small(int64_t offset) {
+  return offset > -EARL_TICKS_LIMIT / 4 && offset < EARL_TICKS_LIMIT / 4;
+}
+
+earl_clock_piece earl_local_piece(const earl_local *local) {
+  if (local->offsets.count < 2) return (earl_clock_piece){.length = EARL_TICKS_LIMIT - 1};
+  const earl_clock_offset *from = &local->offsets.at[local->interval];
+  if (from[1].time > EARL_TICKS_LIMIT / 2 || !is_small(from[0].offset) || !is_small(from[1].offset))
+    return (earl_clock_piece){0};
+  return (earl_clock_piece){from->time, from[1].time - from->time, from->offset, from->slope};
+}

@@ -53,3 +53,20 @@ EARL_INLINE int64_t earl_local_time(earl_local *local, uint64_t time) {
   if (EARL_UNLIKELY(!(fabs(drift) < (double)EARL_TICKS_LIMIT))) return EARL_TICKS_LIMIT;
   return (int64_t)time + from->offset + llrint(drift);
 }
+
+/** The times from `start` + 1 to `start` + `length`, which one formula turns into ticks that fit. */
+typedef struct {
+  uint64_t start, length;
+  int64_t offset;
+  double slope;
+} earl_clock_piece;
+
+/** That of the pair of offsets last used. It may be empty. */
+earl_clock_piece earl_local_piece(const earl_local *local);
+
+/** Does what earl_local_time() would, or returns false if the time is not in the piece. */
+EARL_INLINE bool earl_piece_time(const earl_clock_piece *piece, uint64_t time, int64_t *ret) {
+  if (EARL_UNLIKELY(time - piece->start - 1 >= piece->length)) return false;
+  *ret = (int64_t)time + piece->offset + llrint(piece->slope * (double)(int64_t)(time - piece->start));
+  return true;
+}

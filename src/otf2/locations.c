@@ -130,6 +130,13 @@ static earl_error *read_batch(void *context, size_t task, earl_worker *worker) {
   return NULL;
 }
 
+/* A location that declares no events may have any number. */
+static uint64_t weigh_batch(void *context, size_t task) {
+  const reading *r = context;
+  const uint64_t events = r->items.at[task * r->batch].declared_events;
+  return events && events < UINT32_MAX ? events * r->batch : UINT32_MAX;
+}
+
 static item item_of(const earl_definitions *defs, uint32_t number) {
   uint32_t index = defs->places.at[number].definition;
   const uint64_t *fields = earl_def_values(defs, EARL_DEF_LOCATION, index);
@@ -195,6 +202,6 @@ earl_error *earl_archive_read(earl_archive *archive) {
   if (archive->uses_libotf2) /* Small traces still get a task per location. */
     r.batch = (size_t)earl_min(LIBOTF2_BATCH, (int64_t)r.items.count / LIBOTF2_BATCH + 1);
   size_t tasks = (r.items.count + r.batch - 1) / r.batch;
-  EARL_TRY(earl_parallel_for(&trace->job, "reading", tasks, read_batch, &r));
+  EARL_TRY(earl_parallel_each(&trace->job, "reading", tasks, weigh_batch, read_batch, &r));
   return account(&r);
 }

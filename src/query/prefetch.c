@@ -6,14 +6,6 @@
 
 enum { MOST_MEMBERS = 2 * EARL_BATCH };
 
-/* A call's Enter and Leave mostly share the cache lines of the record between them. */
-EARL_INLINE void prefetch_event(const earl_location *l, uint32_t event) {
-  __builtin_prefetch(&l->kind.at[event]);
-  __builtin_prefetch(&l->link.at[event]);
-  __builtin_prefetch(&l->data.at[event]);
-  __builtin_prefetch(&l->clock.low.at[event]);
-}
-
 EARL_INLINE void prefetch_fields(const earl_location *l, uint32_t event) {
   const uint32_t handle = l->data.at[event];
   if (handle % EARL_PACKED_FORMS != EARL_PACKED_INLINE)
@@ -25,7 +17,7 @@ void earl_prefetch_sends(const earl_trace *trace, const earl_id *messages, size_
   for (size_t i = 0; i < count; i++) {
     sends[i] = earl_location_of(trace, messages[i])->receive_peers.at[earl_id_index(messages[i])];
     sends[i] = earl_send_event(trace, sends[i]);
-    prefetch_event(earl_location_of(trace, sends[i]), earl_id_index(sends[i]));
+    earl_prefetch_event(earl_location_of(trace, sends[i]), earl_id_index(sends[i]));
   }
   for (size_t i = 0; i < count; i++)
     prefetch_fields(earl_location_of(trace, sends[i]), earl_id_index(sends[i]));
@@ -35,7 +27,7 @@ void earl_prefetch_postings(const earl_trace *trace, const earl_id *messages, si
   for (size_t i = 0; i < count; i++) {
     const earl_location *l = earl_location_of(trace, messages[i]);
     const uint32_t posting = l->receives.at[earl_id_index(messages[i])].request;
-    if (posting != EARL_NONE) prefetch_event(l, posting);
+    if (posting != EARL_NONE) earl_prefetch_event(l, posting);
   }
 }
 
@@ -52,7 +44,7 @@ void earl_prefetch_members(const earl_trace *trace, const earl_id *collectives, 
   for (size_t i = 0; i < found; i++) {
     const earl_location *l = earl_location_of(trace, parts[i]);
     const uint32_t end = earl_meeting_at(trace, parts[i])->end;
-    prefetch_event(l, end);
+    earl_prefetch_event(l, end);
     __builtin_prefetch(&l->clock.high.at[end / EARL_CLOCK_BLOCK]);
   }
   for (size_t i = 0; i < found; i++) {

@@ -224,3 +224,11 @@ static inline uint32_t earl_callpath_of(const earl_location *l, uint32_t event) 
   uint32_t node = earl_node_of(l, event);
   return node == EARL_NONE ? node : l->callpaths.at[node];
 }
+
+/** Starts loading an event. A call's Enter and Leave mostly share the cache lines of its record. */
+EARL_INLINE void earl_prefetch_event(const earl_location *l, uint32_t event) {
+  __builtin_prefetch(&l->kind.at[event]);
+  __builtin_prefetch(&l->link.at[event]);
+  __builtin_prefetch(&l->data.at[event]);
+  __builtin_prefetch(&l->clock.low.at[event]);
+}

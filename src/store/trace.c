@@ -39,8 +39,10 @@ earl_error *earl_trace_add_locations(earl_trace *trace) {
 earl_error *earl_trace_reset_locations(earl_trace *trace) {
   earl_vec_free(&trace->locations);
   trace->locations.space = trace->job.space;
+  if (!trace->job.space && !trace->packed) EARL_TRY(earl_space_create_packed(&trace->packed));
   earl_location empty = {0};
-  EARL_EACH_COLUMN (vec, column, earl_location_columns, &empty) vec->space = trace->job.space;
+  EARL_EACH_COLUMN (vec, column, earl_location_columns, &empty)
+    vec->space = trace->job.space ? trace->job.space : trace->packed;
   EARL_TRY(earl_vec_resize(&trace->locations, trace->defs.places.count));
   for (size_t i = 0; i < trace->locations.count; i++) {
     if (i % 4096 == 4095) earl_space_trim(trace->job.space);
@@ -115,12 +117,13 @@ static void destroy(earl_trace *trace) {
   }
   EARL_EACH (location, trace->locations) {
     EARL_EACH_COLUMN (vec, column, earl_location_columns, location) {
-      if (vec->block_bytes && (trace->base || !vec->space)) earl_vec_free(vec);
+      if (vec->block_bytes && (trace->base || !earl_space_owns(vec->space, vec->block_bytes))) earl_vec_free(vec);
     }
   }
   EARL_EACH_COLUMN (vec, column, earl_trace_columns, trace) earl_vec_free(vec);
   earl_vec_free(&trace->locations);
   if (!trace->base) earl_space_destroy(trace->job.space); /* It takes its columns with it. */
+  earl_space_destroy(trace->packed);
   EARL_EACH (mapping, trace->mappings) munmap(mapping->start, mapping->size);
   earl_vec_free(&trace->mappings);
   pthread_mutex_destroy(&trace->lazy_lock);
