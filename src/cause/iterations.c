@@ -13,24 +13,37 @@ typedef struct {
   uint32_t processes;
 } step;
 
+typedef EARL_VEC(step) steps;
+
 struct earl_iterations {
   earl_trace *trace;
   uint32_t callpath;
   double median, outlier_from; /* Durations in ticks. */
-  EARL_VEC(step) steps;
+  steps steps;
 };
+
+/* What one worker has seen. Its sums are of whole ticks, so their order does not matter. */
+typedef struct {
+  char apart[64]; /* Keeps neighbours, which other threads write, out of its cache lines. */
+  steps steps;
+  EARL_VEC(int64_t) edges; /* When one process begins each step, and ends the last. */
+} tally;
 
 typedef struct {
   const earl_result *result;
   earl_iterations *made;
   EARL_VEC(double) visits; /* By call path: the most on any process's first thread. */
-  EARL_VEC(int64_t) edges; /* When one process begins each step, and ends the last. */
+  EARL_VEC(tally) tallies; /* By worker. */
 } finder;
 
 static void finder_deinit(finder *f) {
   earl_iterations_destroy(f->made);
   earl_vec_free(&f->visits);
-  earl_vec_free(&f->edges);
+  EARL_EACH (t, f->tallies) {
+    earl_vec_free(&t->steps);
+    earl_vec_free(&t->edges);
+  }
+  earl_vec_free(&f->tallies);
 }
 
 static earl_error *count_visits(finder *f) {
@@ -88,62 +101,84 @@ static uint32_t end_of_last_step(const finder *f, const earl_location *l, uint32
 }
 
 /* It skips every visit that cannot hold the marker. */
-static earl_error *find_edges(finder *f, const earl_location *l, earl_pace *pace) {
+static earl_error *find_edges(const finder *f, tally *t, const earl_location *l, earl_pace *pace) {
   const earl_result *result = f->result;
   const uint32_t marker = f->made->callpath, end = earl_clock_search(&l->clock, result->to + 1);
   uint32_t leave = EARL_NONE;
-  f->edges.count = 0;
+  t->edges.count = 0;
   for (uint32_t event = earl_clock_search(&l->clock, result->from); event < end; event++) {
     EARL_TRY(earl_pace_spend(pace, 16));
     if (!earl_kind_is_enter(l->kind.at[event])) continue;
     uint32_t path = earl_callpath_of(l, event);
     if (path < marker && marker < result->trace->callpaths.at[path].end) continue;
-    if (path == marker) EARL_TRY(earl_vec_push(&f->edges, earl_ticks(l, event)));
+    if (path == marker) EARL_TRY(earl_vec_push(&t->edges, earl_ticks(l, event)));
     event = earl_end_of(l, event);
     if (path == marker) leave = event;
   }
   if (leave == EARL_NONE) return NULL;
-  return earl_vec_push(&f->edges,
+  return earl_vec_push(&t->edges,
                        earl_min(result->to, earl_ticks(l, end_of_last_step(f, l, leave))));
 }
 
-static earl_error *add_steps(finder *f) {
-  for (size_t i = 0; i + 1 < f->edges.count; i++) {
-    const int64_t from = f->edges.at[i], to = f->edges.at[i + 1];
-    if (i == f->made->steps.count)
-      EARL_TRY(earl_vec_push(&f->made->steps, ((step){.from = from, .to = to})));
-    step *s = &f->made->steps.at[i];
-    *s = (step){earl_min(s->from, from), earl_max(s->to, to), s->spent + (double)(to - from),
-                s->waiting, s->processes + 1};
-  }
+/* Adds to the step at `index`, which may be the first that is lacking. */
+static inline earl_error *add_step(steps *all, size_t index, step added) {
+  if (index == all->count) return earl_vec_push(all, added);
+  step *s = &all->at[index];
+  *s = (step){earl_min(s->from, added.from), earl_max(s->to, added.to), s->spent + added.spent,
+              s->waiting + added.waiting, s->processes + added.processes};
   return NULL;
 }
 
 /* Waits come nearly in order of time, so their step is never far from the last one's. */
-static earl_error *add_waits(finder *f, uint32_t location, earl_pace *pace) {
-  const int64_t *edges = f->edges.at;
+static earl_error *add_waits(const finder *f, tally *t, uint32_t location, earl_pace *pace) {
+  const int64_t *edges = t->edges.at;
   size_t i = 0;
   EARL_EACH (wait, f->result->waits.at[location]) {
     if (wait->flags & (EARL_WAIT_REFINED | EARL_WAIT_AMOUNT) || wait->from < edges[0] ||
-        wait->from >= edges[f->edges.count - 1])
+        wait->from >= edges[t->edges.count - 1])
       continue;
     while (wait->from < edges[i]) i--;
     while (wait->from >= edges[i + 1]) i++;
-    f->made->steps.at[i].waiting += (double)earl_max(0, wait->to - wait->from);
+    t->steps.at[i].waiting += (double)earl_max(0, wait->to - wait->from);
     EARL_TRY(earl_pace_spend(pace, 8));
   }
   return NULL;
 }
 
-static earl_error *measure(void *context, earl_pace *pace) {
-  finder *f = context;
+static uint64_t weigh_process(void *context, size_t number) {
+  const earl_trace *trace = ((const finder *)context)->result->trace;
+  const earl_process *process = &trace->defs.processes.at[number];
+  return process->count ? trace->locations.at[process->first].kind.count : 0;
+}
+
+static earl_error *measure_process(void *context, size_t number, earl_worker *worker) {
+  const finder *f = context;
   const earl_trace *trace = f->result->trace;
-  EARL_EACH (process, trace->defs.processes) {
-    if (!process->count || !earl_is_master(trace, process->first)) continue;
-    EARL_TRY(find_edges(f, &trace->locations.at[process->first], pace));
-    EARL_TRY(add_steps(f));
-    for (uint32_t i = 0; f->edges.count && i < process->count; i++)
-      EARL_TRY(add_waits(f, process->first + i, pace));
+  const earl_process *process = &trace->defs.processes.at[number];
+  if (!process->count || !earl_is_master(trace, process->first)) return NULL;
+  tally *t = &f->tallies.at[worker->index];
+  earl_pace pace = {.worker = worker};
+  EARL_TRY(find_edges(f, t, &trace->locations.at[process->first], &pace));
+  for (size_t i = 0; i + 1 < t->edges.count; i++) {
+    const int64_t from = t->edges.at[i], to = t->edges.at[i + 1];
+    EARL_TRY(add_step(&t->steps, i, (step){from, to, (double)(to - from), 0, 1}));
+  }
+  for (uint32_t i = 0; t->edges.count && i < process->count; i++)
+    EARL_TRY(add_waits(f, t, process->first + i, &pace));
+  return NULL;
+}
+
+static earl_error *measure(finder *f) {
+  const earl_trace *trace = f->result->trace;
+  EARL_TRY(earl_vec_fill(&f->tallies, trace->job.threads, 0));
+  EARL_EACH (t, f->tallies) t->steps.space = t->edges.space = trace->job.space;
+  EARL_TRY(earl_parallel_each(&trace->job, "finding iterations", trace->defs.processes.count,
+                              weigh_process, measure_process, f));
+  EARL_EACH (t, f->tallies) {
+    for (size_t i = 0; i < t->steps.count; i++) {
+      if (i % EARL_POLL_STRIDE == 0) earl_space_trim(trace->job.space);
+      EARL_TRY(add_step(&f->made->steps, i, t->steps.at[i]));
+    }
   }
   return NULL;
 }
@@ -181,12 +216,12 @@ static earl_error *set_outlier_limit(earl_iterations *self) {
 earl_error *earl_result_iterations(const earl_result *result, const earl_filter *callpaths,
                                    earl_iterations **ret) {
   const earl_job *job = &result->trace->job;
-  EARL_CLEANUP(finder_deinit) finder f = {result, .edges.space = job->space};
+  EARL_CLEANUP(finder_deinit) finder f = {.result = result};
   if (!(f.made = calloc(1, sizeof *f.made))) return &earl_error_nomem;
   *f.made = (earl_iterations){earl_trace_retain(result->trace), .steps.space = job->space};
   EARL_TRY(count_visits(&f));
   EARL_TRY(choose_marker(&f, callpaths));
-  EARL_TRY(earl_run_paced(job, "finding iterations", measure, &f));
+  EARL_TRY(measure(&f));
   if (f.made->steps.count < 2 || (!callpaths && !is_main_loop(&f)))
     return earl_error_create(EARL_ERR_ARGUMENT, "no region repeats for much of the run");
   EARL_TRY(set_outlier_limit(f.made));

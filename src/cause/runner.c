@@ -86,7 +86,7 @@ static earl_error *gather(earl_race *race, const earl_need *need, earl_id leader
                           earl_gathering *all) {
   const earl_trace *trace = race->replay->trace;
   for (; all->position < end; all->position++) {
-    earl_id member = earl_meeting_member(trace, need->source, all->position);
+    earl_id member = earl_meeting_member(trace, leader, all->position);
     if (member == EARL_NIL) continue;
     earl_moment begun;
     const earl_id arrival = arrival_of(race->replay, member);
@@ -110,11 +110,11 @@ static earl_error *look_up_group(earl_race *race, const earl_need *need, earl_mo
       need->form == EARL_NEED_ALL ? size : earl_meeting_position(trace, need->source) + 1;
   earl_gathering *kept;
   EARL_TRY(find_gathering(race, leader, 0, &kept));
+  const ptrdiff_t index = kept - race->gatherings.at;
   earl_gathering all = *kept; /* Others may be added meanwhile, which moves it. */
   EARL_TRY(gather(race, need, leader, end, &all));
   all.users -= race->awaited == EARL_NIL;
-  EARL_TRY(find_gathering(race, leader, 0, &kept));
-  *kept = all;
+  race->gatherings.at[index] = all;
   if (race->awaited != EARL_NIL) return NULL;
   *ret = need->form == EARL_NEED_ALL ? all.latest : drop_gathering(race, leader, end);
   if (!all.users && all.position == size) drop_gathering(race, leader, 0);

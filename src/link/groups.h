@@ -9,6 +9,14 @@ static inline const earl_meeting_part *earl_meeting_at(const earl_trace *trace, 
   return &earl_location_of(trace, part)->meetings.at[earl_id_index(part)];
 }
 
+/** The first half of the key that rosters list the part under. The second is its round. */
+static inline uint64_t earl_meeting_series(const earl_meeting_part *part) {
+  return (uint64_t)part->family << 32 | part->scope;
+}
+
+/** How many parts with this part's key the member at `position` has. */
+uint32_t earl_meeting_count(const earl_trace *trace, earl_id part, uint32_t position);
+
 /** The COMM index that the part's members come from, or EARL_NONE. */
 uint32_t earl_meeting_comm(const earl_trace *trace, earl_id part);
 

@@ -1,15 +1,12 @@
 /* The instances of collective operations: the n-th parts of all members. */
 #include "link/groups.h"
+#include "link/leads.h"
 #include "link/roster.h"
 #include "link/steps.h"
 
 static uint32_t comm_of(const earl_definitions *defs, const earl_meeting_part *part) {
   if (part->family != EARL_MEETING_RMA) return part->scope;
   return earl_def_follow(defs, EARL_DEF_RMA_WIN, part->scope, EARL_AT(RMA_WIN, communicator));
-}
-
-static uint64_t series_of(const earl_meeting_part *part) {
-  return (uint64_t)part->family << 32 | part->scope;
 }
 
 earl_error *earl_enrol_meetings(earl_trace *trace, uint32_t location, earl_worker *worker) {
@@ -23,7 +20,7 @@ earl_error *earl_enrol_meetings(earl_trace *trace, uint32_t location, earl_worke
       EARL_POLL_ROW(worker, row, l->meetings.count);
       const earl_meeting_part *part = &l->meetings.at[row];
       if (part->family == EARL_MEETING_BARRIER ? source == location : !place->thread)
-        EARL_TRY(earl_roster_add(&builder, series_of(part), part->round, earl_id_make(source, row),
+        EARL_TRY(earl_roster_add(&builder, earl_meeting_series(part), part->round, earl_id_make(source, row),
                                  part->begin));
     }
   }
@@ -61,22 +58,35 @@ uint32_t earl_meeting_position(const earl_trace *trace, earl_id part) {
   return position == EARL_NONE ? 0 : position;
 }
 
-static earl_id look_up_member(const earl_trace *trace, earl_id part, uint32_t position) {
+/* The location whose roster lists the parts of the member at a position, or EARL_NONE. */
+static inline uint32_t holder_of(const earl_trace *trace, earl_id part, uint32_t position) {
   const earl_definitions *defs = &trace->defs;
   const earl_meeting_part *own = earl_meeting_at(trace, part);
-  uint32_t holder = EARL_NONE, ranks = world_size(trace, part), comm = comm_of(defs, own);
+  const uint32_t ranks = world_size(trace, part);
   if (ranks) {
-    if (position < ranks && defs->processes.at[position].count)
-      holder = defs->processes.at[position].first;
-  } else if (comm == EARL_NONE) {
-    return position ? EARL_NIL : part;
-  } else {
-    holder = earl_comm_member(defs, comm, earl_id_location(part), position);
-    if (holder != EARL_NONE && own->family != EARL_MEETING_BARRIER)
-      holder -= defs->places.at[holder].thread;
+    const bool exists = position < ranks && defs->processes.at[position].count;
+    return exists ? defs->processes.at[position].first : EARL_NONE;
   }
+  const uint32_t holder = earl_comm_member(defs, comm_of(defs, own), earl_id_location(part), position);
+  if (holder == EARL_NONE || own->family == EARL_MEETING_BARRIER) return holder;
+  return holder - defs->places.at[holder].thread;
+}
+
+uint32_t earl_meeting_count(const earl_trace *trace, earl_id part, uint32_t position) {
+  const earl_meeting_part *own = earl_meeting_at(trace, part);
+  const uint32_t holder = holder_of(trace, part, position);
+  if (holder == EARL_NONE) return 0;
+  const earl_series *series = earl_roster_find(&trace->locations.at[holder].meeting_roster, earl_meeting_series(own), own->round);
+  return series ? series->count : 0;
+}
+
+static earl_id look_up_member(const earl_trace *trace, earl_id part, uint32_t position) {
+  const earl_meeting_part *own = earl_meeting_at(trace, part);
+  if (comm_of(&trace->defs, own) == EARL_NONE && !world_size(trace, part))
+    return position ? EARL_NIL : part;
+  const uint32_t holder = holder_of(trace, part, position);
   if (holder == EARL_NONE) return EARL_NIL;
-  return earl_roster_row(&trace->locations.at[holder].meeting_roster, series_of(own), own->round,
+  return earl_roster_row(&trace->locations.at[holder].meeting_roster, earl_meeting_series(own), own->round,
                          own->number);
 }
 
@@ -95,6 +105,7 @@ earl_id earl_meeting_member(const earl_trace *trace, earl_id part, uint32_t posi
 earl_id earl_meeting_leader(const earl_trace *trace, earl_id part) {
   if (gathered(trace, part)) return part;
   for (uint32_t position = 0, size = earl_meeting_size(trace, part); position < size; position++) {
+    if (position == EARL_FEW_ABSENT) position = (uint32_t)earl_max(position, earl_lead_position(trace, part));
     earl_id member = look_up_member(trace, part, position);
     if (member != EARL_NIL) return member;
   }

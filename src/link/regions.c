@@ -221,7 +221,8 @@ __attribute__((noinline)) static uint32_t nest_common(nester *n, size_t event, s
   const earl_map known = n->nodes;
   const uint32_t floor = n->base.floor;
   uint32_t enter = n->enter;
-  for (; event < end && enter != floor && enter != EARL_NONE; event++) {
+  if (enter == floor || enter == EARL_NONE) return (uint32_t)event;
+  for (; event < end; event++) {
     if (kinds[event] == EARL_KIND_ENTER) {
       const earl_map_slot *found = earl_map_probe(&known, node_key(data[enter], data[event]), EARL_NODE_REGION);
       if (EARL_UNLIKELY(!found->used)) break;
@@ -229,11 +230,11 @@ __attribute__((noinline)) static uint32_t nest_common(nester *n, size_t event, s
       link[event] = enter;
       enter = (uint32_t)event;
     } else if (kinds[event] == EARL_KIND_LEAVE) {
-      if (EARL_UNLIKELY(nodes[data[enter]].key != data[event])) break;
+      const uint32_t caller = link[enter];
+      if (EARL_UNLIKELY(nodes[data[enter]].key != data[event] || caller == floor || caller == EARL_NONE)) break;
       link[event] = enter;
-      data[event] = link[enter];
       link[enter] = (uint32_t)event;
-      enter = data[event];
+      enter = data[event] = caller;
     } else {
       if (EARL_UNLIKELY(kinds[event] >= EARL_KIND_THREAD_TEAM_BEGIN)) break;
       link[event] = enter;

@@ -46,6 +46,7 @@ typedef enum {
   EARL_LAZY_RANKS,
   EARL_LAZY_SURVEYS,
   EARL_LAZY_REFERRERS,
+  EARL_LAZY_LEADS,
   EARL_LAZY_COUNT
 } earl_lazy_slot;
 
