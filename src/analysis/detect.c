@@ -50,8 +50,7 @@ static size_t read_source(const earl_plan *plan, const earl_plan_step *step, ear
   for (; count < EARL_BATCH && cursor->next < waits->count; cursor->next++) {
     const earl_wait *wait = &waits->at[cursor->next];
     if (wait->event >= range->end) break;
-    if (wait->pattern == step->refines->metric->pattern && earl_wait_is_instance(wait))
-    {
+    if (wait->pattern == step->refines->metric->pattern && earl_wait_is_instance(wait)) {
       ids[count++] = earl_id_make(range->location, cursor->next);
       earl_prefetch_event(&plan->result->trace->locations.at[range->location], wait->event);
     }
@@ -69,8 +68,7 @@ static earl_error *run_piece(const runner *r, earl_batch *batch, earl_range piec
     earl_cursor cursor = {.range = piece};
     earl_id ids[EARL_BATCH];
     for (size_t count; (count = read_source(r->plan, steps[first], &cursor, ids));) {
-      if (steps[first]->stream.prefetch)
-        steps[first]->stream.prefetch(batch->trace, ids, count);
+      if (steps[first]->stream.prefetch) steps[first]->stream.prefetch(batch->trace, ids, count);
       for (size_t i = first; i < end; i++)
         EARL_TRY(earl_batch_deliver(batch, steps[i], ids, count));
       if (count == EARL_BATCH) EARL_TRY(earl_worker_poll(worker, 0));

@@ -124,9 +124,11 @@ static earl_error *tally_quickly(earl_batch *batch, const int64_t *values) {
     do {
       if (!values) sum++;
       else if (values[i] != EARL_NIL) sum += (double)values[i];
-    } while (++i < count && earl_id_location(ids[i]) == location && earl_node_of(l, earl_id_index(ids[i])) == node);
+    } while (++i < count && earl_id_location(ids[i]) == location &&
+             earl_node_of(l, earl_id_index(ids[i])) == node);
     if (sum == 0 || node == EARL_NONE || l->callpaths.at[node] == EARL_NONE) continue;
-    EARL_TRY(earl_adder_add(&batch->adder, batch->step->metric->pattern, (earl_charge){sum, location, l->callpaths.at[node]}));
+    EARL_TRY(earl_adder_add(&batch->adder, batch->step->metric->pattern,
+                            (earl_charge){sum, location, l->callpaths.at[node]}));
   }
   return NULL;
 }

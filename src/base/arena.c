@@ -6,7 +6,8 @@
 
 enum { CHUNK_BYTES = 2 * EARL_POOL_LEAST, ALIGNMENT = 8 };
 
-/* The unused end of this thread's chunk. An arena's address may be used again, but not its serial. */
+/* The unused end of this thread's chunk. An arena's address may be used again, but not its serial.
+ */
 static _Thread_local struct {
   uint64_t serial;
   char *next, *end;
@@ -27,7 +28,8 @@ static bool add_chunk(earl_arena *arena) {
 }
 
 void *earl_arena_take(earl_arena *arena, size_t size) {
-  const bool has_room = own.serial == arena->serial && aligned(size) <= (size_t)(own.end - own.next);
+  const bool has_room =
+      own.serial == arena->serial && aligned(size) <= (size_t)(own.end - own.next);
   if (!has_room && !add_chunk(arena)) return NULL;
   own.next += aligned(size);
   return own.next - aligned(size);

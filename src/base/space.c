@@ -173,7 +173,8 @@ static void *remap(void *block, size_t old_size, size_t size) {
   return moved == MAP_FAILED ? NULL : moved;
 }
 
-static earl_error *resize_anonymous(earl_space *packed, void **block, size_t old_size, size_t used, size_t size) {
+static earl_error *resize_anonymous(earl_space *packed, void **block, size_t old_size, size_t used,
+                                    size_t size) {
   home from = home_of(packed, old_size), to = home_of(packed, size);
   if (from == ARENA && to == ARENA && earl_arena_resize(&packed->arena, *block, old_size, size))
     return NULL;
@@ -198,7 +199,7 @@ static earl_error *resize_anonymous(earl_space *packed, void **block, size_t old
 earl_error *earl_space_resize(earl_space *space, void **block, size_t old_size, size_t used,
                               size_t size) {
   return earl_space_is_file(space) ? resize_in_file(space, block, old_size, used, size)
-               : resize_anonymous(space, block, old_size, used, size);
+                                   : resize_anonymous(space, block, old_size, used, size);
 }
 
 earl_error *earl_space_adopt(earl_space *space, void *mapping, size_t size) {

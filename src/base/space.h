@@ -1,6 +1,6 @@
 /* Memory for data that grows with the trace. The NULL space is anonymous memory, and so is a packed
- * one. Any other is a mapped scratch file whose pages can be dropped at any moment, to stay within a
- * budget. */
+ * one. Any other is a mapped scratch file whose pages can be dropped at any moment, to stay within
+ * a budget. */
 #pragma once
 
 #include "base/util.h"

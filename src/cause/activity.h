@@ -8,7 +8,7 @@ typedef enum {
   EARL_ACTIVITY_WORK,
   EARL_ACTIVITY_COMMUNICATION,
   EARL_ACTIVITY_PROBE,
-  EARL_ACTIVITY_OTHER_MPI,  /* Starting, stopping, and files. */
+  EARL_ACTIVITY_OTHER_MPI,   /* Starting, stopping, and files. */
   EARL_ACTIVITY_THREAD_SYNC, /* Barriers, locks and joins. */
   EARL_ACTIVITY_COUNT
 } earl_activity;

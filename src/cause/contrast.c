@@ -3,13 +3,13 @@
 #include "store/walk.h"
 
 earl_error *earl_times_add_execution(earl_times *profile, const earl_result *result,
-                                       const earl_location *l, uint32_t first, uint32_t last,
-                                       earl_pace *pace) {
+                                     const earl_location *l, uint32_t first, uint32_t last,
+                                     earl_pace *pace) {
   for (uint32_t stop; first < last; first = stop) {
     stop = last - first > EARL_POLL_STRIDE ? first + EARL_POLL_STRIDE : last;
     while (stop < last && l->stretches.count && !earl_walk_stops_at(l->kind.at[stop])) stop++;
     earl_times_add_span(profile, result->trace,
- &(earl_span){l, first, stop, result->from, result->to, false});
+                        &(earl_span){l, first, stop, result->from, result->to, false});
     EARL_TRY(earl_pace_spend(pace, stop - first));
   }
   return NULL;
@@ -29,7 +29,7 @@ static earl_error *add_work(earl_times *profile, const earl_sync *sync, uint32_t
                             earl_checkpoint from, earl_checkpoint to, earl_pace *pace) {
   take_waits(profile, sync, location, from.row, to.row);
   return earl_times_add_execution(profile, sync->result, &sync->trace->locations.at[location],
-                                    from.event, to.event, pace);
+                                  from.event, to.event, pace);
 }
 
 static earl_error *add_long_work(earl_times *profile, const earl_sync *sync, uint32_t location,
@@ -59,7 +59,7 @@ static earl_error *set_interval(earl_times *profile, const earl_sync *sync, uint
     const earl_location *l = &sync->trace->locations.at[location];
     int64_t cut = earl_stretched_ticks(sync->trace, l, interval->since);
     earl_times_add(profile, earl_callpath_of(l, interval->since),
-                     -earl_windowed(sync->result, cut, interval->resume));
+                   -earl_windowed(sync->result, cut, interval->resume));
   }
   return add_long_work(profile, sync, location,
                        (earl_checkpoint){interval->since, interval->first_row},
@@ -78,12 +78,14 @@ void earl_contrast_deinit(earl_contrast *contrast) {
   earl_times_deinit(&contrast->earlier.work);
 }
 
-static bool is_side(const earl_contrast_side *side, uint32_t location, const earl_interval *interval) {
+static bool is_side(const earl_contrast_side *side, uint32_t location,
+                    const earl_interval *interval) {
   return side->is_set && side->location == location &&
          memcmp(&side->interval, interval, sizeof *interval) == 0;
 }
 
-/* The members of a group mostly ask for the same interval of its cause, with other waits between. */
+/* The members of a group mostly ask for the same interval of its cause, with other waits between.
+ */
 earl_error *earl_contrast_set(earl_contrast *contrast, const earl_sync *sync, earl_id wait,
                               earl_pace *pace) {
   const earl_sides *sides = &sync->sides.at[earl_sync_number(sync, wait)];

@@ -1,8 +1,8 @@
 /* The critical path: the work that the end of the run had to wait for. */
 #include "cause/blame.h"
+#include "cause/contrast.h"
 #include "cause/landmarks.h"
 #include "cause/ledger.h"
-#include "cause/contrast.h"
 #include "link/relations.h"
 #include "query/segment.h"
 #include "query/selection.h"

@@ -1,9 +1,9 @@
 /* Delay costs. The waits are taken a round at a time. Finding their delays needs only the trace, so
  * all workers share it. Settling them needs what later waits have left, so one worker does it in
  * order, while the others are at the next round. */
+#include "cause/contrast.h"
 #include "cause/costs.h"
 #include "cause/heirs.h"
-#include "cause/contrast.h"
 
 #include <math.h>
 

@@ -17,9 +17,9 @@ typedef struct {
   int64_t from, to;
   earl_activities activities;
   earl_shares shares;
-  EARL_VEC(usage) usages; /* By location. */
+  EARL_VEC(usage) usages;     /* By location. */
   EARL_VEC(earl_times) spent; /* By worker; empty between tasks. */
-  EARL_VEC(int64_t) cuts; /* Its slices' ends, from `from` to `to`. */
+  EARL_VEC(int64_t) cuts;     /* Its slices' ends, from `from` to `to`. */
   _Atomic int64_t ideal;
 } window;
 
@@ -104,7 +104,8 @@ static int64_t standstill_at(const earl_trace *trace, earl_id part, uint32_t mas
     earl_id member = earl_meeting_member(trace, part, position);
     if (member == EARL_NIL || !earl_is_master(trace, earl_id_location(member))) return EARL_NIL;
     const earl_meeting_part *own = earl_meeting_at(trace, member);
-    earl_need_finder finder = {.trace = trace, .l = earl_location_of(trace, member), .location = earl_id_location(member)};
+    earl_need_finder finder = {
+        .trace = trace, .l = earl_location_of(trace, member), .location = earl_id_location(member)};
     if (finder.l->kind.at[own->end] != EARL_KIND_MPI_COLLECTIVE_END) return EARL_NIL;
     earl_need need;
     earl_need_at(&finder, own->end, 0, &need);

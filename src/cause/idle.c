@@ -1,7 +1,7 @@
 /* Idle workers as a kind of waiting: they wait for whatever their master does outside parallel
  * regions, and where it waits, for whatever it waits for. */
-#include "cause/costs.h"
 #include "cause/contrast.h"
+#include "cause/costs.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The steps of a run's main loop, and those that stand out. */
 #include "cause/choice.h"
-#include "cause/landmarks.h"
 #include "cause/contrast.h"
+#include "cause/landmarks.h"
 #include "query/type.h"
 
 #include <earl/replay.h>

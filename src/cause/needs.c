@@ -18,7 +18,8 @@ enum { ALLREDUCE = 11, REDUCE, REDUCE_SCATTER, SCAN, EXSCAN, REDUCE_SCATTER_BLOC
 
 static const earl_need no_need = {EARL_NEED_NONE, EARL_NEED_EVENT, EARL_NIL, 0, 0};
 
-static inline earl_need need_of(const earl_need_finder *f, earl_need_strength strength, earl_id source) {
+static inline earl_need need_of(const earl_need_finder *f, earl_need_strength strength,
+                                earl_id source) {
   if (source == EARL_NIL) return no_need;
   return (earl_need){strength, EARL_NEED_EVENT, source, 0, earl_ticks_of(f->trace, source)};
 }
@@ -285,7 +286,8 @@ bool earl_need_after(earl_need_finder *finder, uint32_t event, uint32_t index, e
   return false;
 }
 
-__attribute__((noinline)) static bool rare_need_at(earl_need_finder *finder, uint32_t event, uint32_t index, earl_need *ret) {
+__attribute__((noinline)) static bool rare_need_at(earl_need_finder *finder, uint32_t event,
+                                                   uint32_t index, earl_need *ret) {
   *ret = no_need;
   switch (finder->l->kind.at[event]) {
   case EARL_KIND_LEAVE:

@@ -1,7 +1,7 @@
 /* The origins of waiting: the delay costs of each call path, ranked within the phases of a run. */
 #include "cause/blame.h"
-#include "cause/landmarks.h"
 #include "cause/contrast.h"
+#include "cause/landmarks.h"
 
 #include <math.h>
 
@@ -22,7 +22,7 @@ static earl_error *profile_phases(void *context, earl_pace *pace) {
     if (init) EARL_TRY(earl_times_add_execution(&p->startup, p->result, l, 0, init->end, pace));
     if (finalize)
       EARL_TRY(earl_times_add_execution(&p->shutdown, p->result, l, finalize->begin,
-                                          earl_event_count(l) - 1, pace));
+                                        earl_event_count(l) - 1, pace));
     EARL_TRY(earl_pace_spend(pace, EARL_PACE_JUMP + l->meetings.count));
   }
   return NULL;

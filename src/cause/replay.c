@@ -177,7 +177,8 @@ static EARL_PREFETCHER void prefetch_ahead(const earl_location *l, uint32_t even
 /* Does what step() would for the commonest events, which wait for nothing. Their timestamps share
  * the upper half of the last. Without factors, time either passes
  * or stands still, which `passing` tells as a mask. */
-EARL_INLINE void coast_to(const earl_replay *replay, earl_runner *runner, size_t stop, bool has_factors) {
+EARL_INLINE void coast_to(const earl_replay *replay, earl_runner *runner, size_t stop,
+                          bool has_factors) {
   const earl_location *l = runner->finder.l;
   const uint8_t *kinds = l->kind.at, *activities = replay->activities->at;
   const uint32_t *data = l->data.at, *low = l->clock.low.at, *callpaths = l->callpaths.at;
@@ -200,7 +201,8 @@ EARL_INLINE void coast_to(const earl_replay *replay, earl_runner *runner, size_t
                                     : !(event < runner->looked && earl_kind_completes(kind))) {
       break;
     }
-    now = has_factors ? after(now, low[event] - since, factor) : now + ((low[event] - since) & passing);
+    now = has_factors ? after(now, low[event] - since, factor)
+                      : now + ((low[event] - since) & passing);
     since = low[event];
     if (moves && has_factors) factor = tempo_of(replay, runner, node).factor;
     else if (moves) passing = (replay->instant >> activity & 1) - 1;
@@ -213,7 +215,8 @@ EARL_INLINE void coast_to(const earl_replay *replay, earl_runner *runner, size_t
   runner->tempo.factor = has_factors ? factor : passing != 0;
 }
 
-__attribute__((noinline)) static earl_error *coast(const earl_replay *replay, earl_runner *runner, uint32_t stop) {
+__attribute__((noinline)) static earl_error *coast(const earl_replay *replay, earl_runner *runner,
+                                                   uint32_t stop) {
   const earl_location *l = runner->finder.l;
   stop = (uint32_t)earl_min(stop, (int64_t)runner->next + COASTED_EVENTS);
   if (runner->tempo.meets || runner->next >= stop ||

@@ -123,7 +123,7 @@ static earl_error *look_up_group(earl_race *race, const earl_need *need, earl_mo
 
 /* Meets one need of an event that was recorded at `ticks`, unless it sets `race->awaited`. */
 EARL_INLINE earl_error *meet(earl_race *race, earl_runner *runner, const earl_need *need,
-                               int64_t ticks) {
+                             int64_t ticks) {
   const earl_replay *replay = race->replay;
   bool is_likely = need->strength == EARL_NEED_LIKELY;
   if (!need->strength || (is_likely && replay->repairs)) return NULL;

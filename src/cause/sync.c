@@ -150,7 +150,8 @@ static earl_error *gather(void *context, earl_pace *pace) {
 earl_error *earl_sync_init(earl_sync *sync, earl_peers *peers, const earl_result *result,
                            earl_causes causes) {
   earl_space *space = result->trace->job.space;
-  *sync = (earl_sync){result, result->trace, .waited.space = space, .sides.space = space, .callpaths.space = space};
+  *sync = (earl_sync){result, result->trace, .waited.space = space, .sides.space = space,
+                      .callpaths.space = space};
   *peers = (earl_peers){
       .groups.space = space, .parts.space = space, .group_of.space = space, .points.space = space};
   EARL_TRY(read_rules(sync, causes));

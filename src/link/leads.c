@@ -26,7 +26,8 @@ static void destroy(void *data) {
   free(t);
 }
 
-static earl_error *add_series(table *t, const earl_trace *trace, const earl_series *series, earl_id part) {
+static earl_error *add_series(table *t, const earl_trace *trace, const earl_series *series,
+                              earl_id part) {
   const uint32_t size = earl_meeting_size(trace, part);
   if (size <= EARL_FEW_ABSENT || earl_map_get(&t->runs_by_key, series->a, series->b) != EARL_NONE)
     return NULL;
@@ -59,7 +60,8 @@ static const table *table_of(const earl_trace *trace) {
   table *made = calloc(1, sizeof *made);
   if (!made) return NULL;
   earl_error *error = fill(made, trace);
-  if (!error && atomic_compare_exchange_strong(&lazy->data, &(void *){NULL}, made)) lazy->destroy = destroy;
+  if (!error && atomic_compare_exchange_strong(&lazy->data, &(void *){NULL}, made))
+    lazy->destroy = destroy;
   else destroy(made);
   earl_error_destroy(error);
   return lazy->data;
@@ -68,10 +70,12 @@ static const table *table_of(const earl_trace *trace) {
 uint32_t earl_lead_position(const earl_trace *trace, earl_id part) {
   const table *t = table_of(trace);
   const earl_meeting_part *own = earl_meeting_at(trace, part);
-  const uint32_t index = t ? earl_map_get(&t->runs_by_key, earl_meeting_series(own), own->round) : EARL_NONE;
+  const uint32_t index =
+      t ? earl_map_get(&t->runs_by_key, earl_meeting_series(own), own->round) : EARL_NONE;
   if (index == EARL_NONE) return 0;
   const lead *leads = t->leads.at + t->runs.at[index].first;
   const uint32_t count = t->runs.at[index].count;
-  const uint32_t row = earl_rows_before_raw(leads, sizeof *leads, count, own->number + 1, EARL_NONE);
+  const uint32_t row =
+      earl_rows_before_raw(leads, sizeof *leads, count, own->number + 1, EARL_NONE);
   return row < count ? leads[row].position : 0;
 }

@@ -23,8 +23,8 @@ static earl_error *run_steps(void *context, size_t item, earl_worker *worker) {
 
 /* Runs the steps on each own location. None may read what another location's steps write. */
 #define EACH_LOCATION(trace, ...)                                                                  \
-  earl_parallel_each(&(trace)->job, "linking", (trace)->own_end - (trace)->own_first, weigh, run_steps,    \
-                    &(phase){trace, (earl_link_step *const[]){__VA_ARGS__, NULL}})
+  earl_parallel_each(&(trace)->job, "linking", (trace)->own_end - (trace)->own_first, weigh,       \
+                     run_steps, &(phase){trace, (earl_link_step *const[]){__VA_ARGS__, NULL}})
 
 static earl_error *take_census(earl_trace *trace, uint32_t location, earl_worker *worker) {
   earl_location *l = &trace->locations.at[location];
@@ -61,8 +61,8 @@ earl_error *earl_link_within(earl_trace *trace) {
 earl_error *earl_link_between(earl_trace *trace) {
   EARL_TRY(earl_merge_call_trees(trace));
   EARL_TRY(EACH_LOCATION(trace, earl_match_messages));
-  EARL_TRY(EACH_LOCATION(trace, earl_time_messages, earl_check_teams,
-                         earl_gather_meetings, earl_check_barrier_clocks));
+  EARL_TRY(EACH_LOCATION(trace, earl_time_messages, earl_check_teams, earl_gather_meetings,
+                         earl_check_barrier_clocks));
   return earl_link_relations(trace);
 }
 

@@ -20,8 +20,8 @@ earl_error *earl_enrol_meetings(earl_trace *trace, uint32_t location, earl_worke
       EARL_POLL_ROW(worker, row, l->meetings.count);
       const earl_meeting_part *part = &l->meetings.at[row];
       if (part->family == EARL_MEETING_BARRIER ? source == location : !place->thread)
-        EARL_TRY(earl_roster_add(&builder, earl_meeting_series(part), part->round, earl_id_make(source, row),
-                                 part->begin));
+        EARL_TRY(earl_roster_add(&builder, earl_meeting_series(part), part->round,
+                                 earl_id_make(source, row), part->begin));
     }
   }
   EARL_TRY(earl_roster_finish(&builder));
@@ -67,7 +67,8 @@ static inline uint32_t holder_of(const earl_trace *trace, earl_id part, uint32_t
     const bool exists = position < ranks && defs->processes.at[position].count;
     return exists ? defs->processes.at[position].first : EARL_NONE;
   }
-  const uint32_t holder = earl_comm_member(defs, comm_of(defs, own), earl_id_location(part), position);
+  const uint32_t holder =
+      earl_comm_member(defs, comm_of(defs, own), earl_id_location(part), position);
   if (holder == EARL_NONE || own->family == EARL_MEETING_BARRIER) return holder;
   return holder - defs->places.at[holder].thread;
 }
@@ -76,7 +77,8 @@ uint32_t earl_meeting_count(const earl_trace *trace, earl_id part, uint32_t posi
   const earl_meeting_part *own = earl_meeting_at(trace, part);
   const uint32_t holder = holder_of(trace, part, position);
   if (holder == EARL_NONE) return 0;
-  const earl_series *series = earl_roster_find(&trace->locations.at[holder].meeting_roster, earl_meeting_series(own), own->round);
+  const earl_series *series = earl_roster_find(&trace->locations.at[holder].meeting_roster,
+                                               earl_meeting_series(own), own->round);
   return series ? series->count : 0;
 }
 
@@ -86,8 +88,8 @@ static earl_id look_up_member(const earl_trace *trace, earl_id part, uint32_t po
     return position ? EARL_NIL : part;
   const uint32_t holder = holder_of(trace, part, position);
   if (holder == EARL_NONE) return EARL_NIL;
-  return earl_roster_row(&trace->locations.at[holder].meeting_roster, earl_meeting_series(own), own->round,
-                         own->number);
+  return earl_roster_row(&trace->locations.at[holder].meeting_roster, earl_meeting_series(own),
+                         own->round, own->number);
 }
 
 /* The parts of the instance by position, if `part` leads it and they are gathered; else NULL. */
@@ -105,7 +107,8 @@ earl_id earl_meeting_member(const earl_trace *trace, earl_id part, uint32_t posi
 earl_id earl_meeting_leader(const earl_trace *trace, earl_id part) {
   if (gathered(trace, part)) return part;
   for (uint32_t position = 0, size = earl_meeting_size(trace, part); position < size; position++) {
-    if (position == EARL_FEW_ABSENT) position = (uint32_t)earl_max(position, earl_lead_position(trace, part));
+    if (position == EARL_FEW_ABSENT)
+      position = (uint32_t)earl_max(position, earl_lead_position(trace, part));
     earl_id member = look_up_member(trace, part, position);
     if (member != EARL_NIL) return member;
   }

@@ -39,7 +39,8 @@ typedef struct {
 static earl_error *find_channel(earl_roster_builder *builder, uint32_t location, uint64_t comm,
                                 uint64_t rank, uint64_t tag, uint32_t *ret) {
   const earl_definitions *defs = &builder->trace->defs;
-  const uint32_t peer = earl_comm_peer(defs, earl_def_find(defs, EARL_DEF_COMM, comm), location, rank);
+  const uint32_t peer =
+      earl_comm_peer(defs, earl_def_find(defs, EARL_DEF_COMM, comm), location, rank);
   *ret = EARL_NONE;
   if (peer == EARL_NONE) return NULL;
   return earl_roster_series(builder, comm << 32 | tag, earl_process_of(builder->trace, peer), ret);
@@ -56,7 +57,8 @@ static earl_error *enrol_location(earl_roster_builder *builder, uint32_t locatio
   for (uint32_t row = 0; row < ends->count; row++) {
     EARL_POLL_ROW(worker, row, ends->count);
     const earl_end end = ends->at[row];
-    if (row + ROWS_AHEAD < ends->count) __builtin_prefetch(&l->data.at[ends->at[row + ROWS_AHEAD].event]);
+    if (row + ROWS_AHEAD < ends->count)
+      __builtin_prefetch(&l->data.at[ends->at[row + ROWS_AHEAD].event]);
     if (any_cancelled && is_cancelled(l, &end)) continue;
     const uint32_t fields = l->data.at[end.event];
     const uint64_t comm = earl_unpack(l, fields, EARL_AT(MpiSend, communicator));

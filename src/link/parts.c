@@ -118,7 +118,9 @@ static earl_error *list_event(lister *s, uint32_t i) {
 static uint32_t next_candidate(const lister *s, size_t event, size_t end) {
   const uint8_t *kinds = s->l->kind.at, *visits = s->visits.at;
   const uint32_t *data = s->l->data.at;
-  while (event < end && (kinds[event] == EARL_KIND_ENTER ? visits[data[event]] == NO_FAMILY : kinds[event] < EARL_KIND_MPI_COLLECTIVE_BEGIN))
+  while (event < end &&
+         (kinds[event] == EARL_KIND_ENTER ? visits[data[event]] == NO_FAMILY
+                                          : kinds[event] < EARL_KIND_MPI_COLLECTIVE_BEGIN))
     event++;
   return (uint32_t)event;
 }

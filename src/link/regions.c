@@ -224,14 +224,17 @@ __attribute__((noinline)) static uint32_t nest_common(nester *n, size_t event, s
   if (enter == floor || enter == EARL_NONE) return (uint32_t)event;
   for (; event < end; event++) {
     if (kinds[event] == EARL_KIND_ENTER) {
-      const earl_map_slot *found = earl_map_probe(&known, node_key(data[enter], data[event]), EARL_NODE_REGION);
+      const earl_map_slot *found =
+          earl_map_probe(&known, node_key(data[enter], data[event]), EARL_NODE_REGION);
       if (EARL_UNLIKELY(!found->used)) break;
       data[event] = found->value;
       link[event] = enter;
       enter = (uint32_t)event;
     } else if (kinds[event] == EARL_KIND_LEAVE) {
       const uint32_t caller = link[enter];
-      if (EARL_UNLIKELY(nodes[data[enter]].key != data[event] || caller == floor || caller == EARL_NONE)) break;
+      if (EARL_UNLIKELY(nodes[data[enter]].key != data[event] || caller == floor ||
+                        caller == EARL_NONE))
+        break;
       link[event] = enter;
       link[enter] = (uint32_t)event;
       enter = data[event] = caller;
@@ -323,7 +326,8 @@ earl_error *earl_nest_regions(earl_trace *trace, earl_link_step *then) {
   EARL_CLEANUP(release) nesting all = {trace, then, .nesters.space = trace->job.space};
   EARL_TRY(prepare(&all));
   while (all.pending.count) {
-    EARL_TRY(earl_parallel_each(&trace->job, "nesting", all.pending.count, weigh, nest_location, &all));
+    EARL_TRY(
+        earl_parallel_each(&trace->job, "nesting", all.pending.count, weigh, nest_location, &all));
     bool progressed = false;
     size_t kept = 0;
     EARL_EACH (index, all.pending) {

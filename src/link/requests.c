@@ -76,7 +76,7 @@ static uint32_t start_of(const lister *s, unsigned type, uint32_t row) {
 
 /* Ends a pending request at `event`, and sets `*start` to its first event or EARL_NONE. */
 EARL_INLINE earl_error *complete(lister *s, uint32_t event, uint64_t id, unsigned type,
-                                   uint32_t *start) {
+                                 uint32_t *start) {
   uint32_t row = take_pending(s, id, type);
   *start = row == EARL_NONE ? row : start_of(s, type, row);
   if (row == EARL_NONE) return note(s, EARL_DEFECT_UNKNOWN_REQUEST, event);
@@ -115,7 +115,7 @@ EARL_INLINE earl_error *list_event(lister *s, uint32_t i) {
     return add_end(s, &l->receives, (earl_end){i, i});
   case EARL_KIND_MPI_ISEND:
     EARL_TRY(put_pending(s, earl_plain_field(l, i, EARL_AT(MpiIsend, request_id)), SEND,
-                          (uint32_t)l->sends.count));
+                         (uint32_t)l->sends.count));
     return add_end(s, &l->sends, (earl_end){i, EARL_NONE});
   case EARL_KIND_MPI_ISEND_COMPLETE:
     EARL_TRY(complete(s, i, earl_plain_field(l, i, EARL_AT(MpiIsendComplete, request_id)), SEND,
@@ -174,7 +174,8 @@ earl_error *earl_list_messages(earl_trace *trace, uint32_t location, earl_worker
   memset(s.near, 0xFF, sizeof s.near);
   for (uint32_t first = 0, end = 0; first < earl_event_count(l); first = end) {
     EARL_TRY(earl_worker_stride(worker, first, earl_event_count(l), &end));
-    EARL_TRY(list_events(&s, earl_sieve_start(l, first, end, EARL_KIND_MPI_SEND, EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE)));
+    EARL_TRY(list_events(&s, earl_sieve_start(l, first, end, EARL_KIND_MPI_SEND,
+                                              EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE)));
   }
   EARL_EACH (send, l->sends) {
     if (send->request == EARL_NONE) EARL_TRY(note(&s, EARL_DEFECT_UNFINISHED_REQUEST, send->event));

@@ -6,7 +6,8 @@ void earl_roster_builder_free(earl_roster_builder *builder) {
   earl_vec_free(&builder->latest);
 }
 
-earl_error *earl_roster_series(earl_roster_builder *builder, uint64_t a, uint64_t b, uint32_t *ret) {
+earl_error *earl_roster_series(earl_roster_builder *builder, uint64_t a, uint64_t b,
+                               uint32_t *ret) {
   earl_roster *roster = builder->roster;
   *ret = earl_map_get(&builder->series, a, b);
   if (*ret != EARL_NONE) return NULL;

@@ -34,8 +34,10 @@ void earl_roster_builder_free(earl_roster_builder *builder);
 EARL_NODISCARD earl_error *earl_roster_series(earl_roster_builder *builder, uint64_t a, uint64_t b,
                                               uint32_t *ret);
 
-EARL_NODISCARD static inline earl_error *earl_roster_extend(earl_roster_builder *builder, uint32_t series, earl_id row, uint32_t event) {
-  const earl_id now = earl_id_make(earl_id_location(row), event), latest = builder->latest.at[series];
+EARL_NODISCARD static inline earl_error *
+earl_roster_extend(earl_roster_builder *builder, uint32_t series, earl_id row, uint32_t event) {
+  const earl_id now = earl_id_make(earl_id_location(row), event),
+                latest = builder->latest.at[series];
   if (EARL_UNLIKELY(latest > now || earl_id_location(latest) != earl_id_location(now)))
     builder->disordered |= latest != EARL_NIL;
   builder->latest.at[series] = now;
@@ -43,7 +45,8 @@ EARL_NODISCARD static inline earl_error *earl_roster_extend(earl_roster_builder 
   return earl_vec_push(&builder->entries, ((earl_roster_entry){row, series, event}));
 }
 
-EARL_NODISCARD static inline earl_error *earl_roster_add(earl_roster_builder *builder, uint64_t a, uint64_t b, earl_id row, uint32_t event) {
+EARL_NODISCARD static inline earl_error *earl_roster_add(earl_roster_builder *builder, uint64_t a,
+                                                         uint64_t b, earl_id row, uint32_t event) {
   uint32_t series = 0;
   EARL_TRY(earl_roster_series(builder, a, b, &series));
   return earl_roster_extend(builder, series, row, event);

@@ -24,7 +24,8 @@ static bool enters_parallel_region(const earl_definitions *defs, const earl_loca
 }
 
 /* The first Enter after a team's begin, if it is of a parallel region and in no other team. */
-static uint32_t parallel_enter(const earl_definitions *defs, const earl_location *l, uint32_t begin) {
+static uint32_t parallel_enter(const earl_definitions *defs, const earl_location *l,
+                               uint32_t begin) {
   for (uint32_t i = begin + 1; i < earl_event_count(l); i++) {
     const unsigned kind = l->kind.at[i];
     if (kind == EARL_KIND_THREAD_TEAM_BEGIN || kind == EARL_KIND_THREAD_TEAM_END) break;
@@ -36,15 +37,16 @@ static uint32_t parallel_enter(const earl_definitions *defs, const earl_location
 static earl_error *begin_team(const earl_definitions *defs, earl_location *l, uint32_t event,
                               scan *s) {
   uint64_t id = earl_plain_field(l, event, EARL_AT(ThreadTeamBegin, communicator));
-  earl_team_part part = {event,     EARL_NONE, earl_def_find(defs, EARL_DEF_COMM, id),
-                         0,         s->fork,   EARL_NONE,
-                         parallel_enter(defs, l, event), s->open,   EARL_NIL};
+  earl_team_part part = {event,   EARL_NONE, earl_def_find(defs, EARL_DEF_COMM, id), 0,
+                         s->fork, EARL_NONE, parallel_enter(defs, l, event),         s->open,
+                         EARL_NIL};
   s->open = (uint32_t)l->teams.count;
   s->fork = EARL_NONE;
   return earl_vec_push(&l->teams, part);
 }
 
-static earl_error *scan_event(const earl_definitions *defs, earl_location *l, uint32_t event, scan *s) {
+static earl_error *scan_event(const earl_definitions *defs, earl_location *l, uint32_t event,
+                              scan *s) {
   earl_team_part *parts = l->teams.at;
   const unsigned kind = l->kind.at[event];
   if (kind == EARL_KIND_THREAD_TEAM_BEGIN) return begin_team(defs, l, event, s);
@@ -84,7 +86,9 @@ earl_error *earl_list_teams(earl_trace *trace, uint32_t location, earl_worker *w
   scan s = {EARL_NONE, EARL_NONE, EARL_NONE};
   for (uint32_t first = 0, end = 0; first < earl_event_count(l); first = end) {
     EARL_TRY(earl_worker_stride(worker, first, earl_event_count(l), &end));
-    for (earl_sieve events = earl_sieve_start(l, first, end, EARL_KIND_THREAD_FORK, EARL_KIND_THREAD_TEAM_END); earl_sieve_next(&events);)
+    for (earl_sieve events =
+             earl_sieve_start(l, first, end, EARL_KIND_THREAD_FORK, EARL_KIND_THREAD_TEAM_END);
+         earl_sieve_next(&events);)
       EARL_TRY(scan_event(&trace->defs, l, events.event, &s));
   }
   return number_teams(trace, location);

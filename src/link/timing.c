@@ -23,7 +23,8 @@ static void time_block(const earl_trace *trace, const earl_location *l, block *b
     __builtin_prefetch(&sender->clock.low.at[sends[i]]);
   }
   for (uint32_t i = 0; i < b->count; i++)
-    b->sent[i] = peers[i] == EARL_NIL ? EARL_NIL : earl_ticks(earl_location_of(trace, peers[i]), sends[i]);
+    b->sent[i] =
+        peers[i] == EARL_NIL ? EARL_NIL : earl_ticks(earl_location_of(trace, peers[i]), sends[i]);
 }
 
 /* Moves to the block before, which is the last at first. */
@@ -40,8 +41,8 @@ static earl_error *check_clocks(earl_location *l, uint32_t location, const block
     const int64_t received = earl_ticks(l, event);
     if (b->sent[i] > received)
       EARL_TRY(earl_defects_add(&l->defects,
-                                (earl_defect){1, earl_id_make(location, event), b->sent[i] - received,
-                                              EARL_DEFECT_CLOCK_VIOLATION}));
+                                (earl_defect){1, earl_id_make(location, event),
+                                              b->sent[i] - received, EARL_DEFECT_CLOCK_VIOLATION}));
   }
   return NULL;
 }

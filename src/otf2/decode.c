@@ -8,7 +8,7 @@ typedef struct {
   earl_file *file;
   earl_local *local;
   earl_sink *sink;
-  int64_t now; /* The latest timestamp, corrected. */
+  int64_t now;            /* The latest timestamp, corrected. */
   earl_clock_piece piece; /* The one that holds it. */
 } decoder;
 

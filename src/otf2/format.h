@@ -114,7 +114,9 @@ EARL_INLINE uint64_t earl_read_compact(earl_cursor *c, unsigned bytes) {
   uint64_t value;
   memcpy(&value, c->at, sizeof value);
   c->at += stored;
-  static const uint64_t masks[] = {0, 0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF, 0xFFFFFFFFFF, 0xFFFFFFFFFFFF, 0xFFFFFFFFFFFFFF, UINT64_MAX};
+  static const uint64_t masks[] = {0,          0xFF,         0xFFFF,         0xFFFFFF,
+                                   0xFFFFFFFF, 0xFFFFFFFFFF, 0xFFFFFFFFFFFF, 0xFFFFFFFFFFFFFF,
+                                   UINT64_MAX};
   return le64toh(value) & masks[stored];
 }
 

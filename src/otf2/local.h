@@ -54,7 +54,8 @@ EARL_INLINE int64_t earl_local_time(earl_local *local, uint64_t time) {
   return (int64_t)time + from->offset + llrint(drift);
 }
 
-/** The times from `start` + 1 to `start` + `length`, which one formula turns into ticks that fit. */
+/** The times from `start` + 1 to `start` + `length`, which one formula turns into ticks that fit.
+ */
 typedef struct {
   uint64_t start, length;
   int64_t offset;
@@ -67,6 +68,7 @@ earl_clock_piece earl_local_piece(const earl_local *local);
 /** Does what earl_local_time() would, or returns false if the time is not in the piece. */
 EARL_INLINE bool earl_piece_time(const earl_clock_piece *piece, uint64_t time, int64_t *ret) {
   if (EARL_UNLIKELY(time - piece->start - 1 >= piece->length)) return false;
-  *ret = (int64_t)time + piece->offset + llrint(piece->slope * (double)(int64_t)(time - piece->start));
+  *ret =
+      (int64_t)time + piece->offset + llrint(piece->slope * (double)(int64_t)(time - piece->start));
   return true;
 }

@@ -95,7 +95,8 @@ __attribute__((noinline)) static int64_t any_field(earl_reading *at, unsigned ki
 /* Neighbours are mostly of one kind. The hints hold the last whose field is a plain number. */
 EARL_GETTER(record_field) {
   const unsigned kind = at->l->kind.at[at->index];
-  if (EARL_LIKELY(kind == at->other_hint)) return (int64_t)earl_plain_field(at->l, at->index, at->hint);
+  if (EARL_LIKELY(kind == at->other_hint))
+    return (int64_t)earl_plain_field(at->l, at->index, at->hint);
   earl_reading copy = *at; /* So that `at` can stay in registers. */
   const int64_t cell = any_field(&copy, kind);
   at->hint = copy.hint;

@@ -70,7 +70,8 @@ static inline size_t next_rows(const earl_stream *stream, earl_scope scope, earl
                                earl_id *ids, const earl_vec *rows, size_t size, row_fn *object) {
   const uint32_t all = (uint32_t)rows->count, location = cursor->range.location;
   uint32_t row = cursor->next;
-  if (!cursor->started) row = earl_rows_before_raw(rows->at, size, all, cursor->range.first, EARL_NONE);
+  if (!cursor->started)
+    row = earl_rows_before_raw(rows->at, size, all, cursor->range.first, EARL_NONE);
   const uint32_t end = earl_rows_before_raw(rows->at, size, all, cursor->range.end, EARL_NONE);
   size_t count = 0;
   for (; row < end && count < EARL_BATCH; row++) {

@@ -42,5 +42,6 @@ void earl_test_deinit(earl_test *test);
 /** Keeps, in order, those of at most EARL_BATCH ids that pass, and updates `*count`. */
 EARL_NODISCARD earl_error *earl_test_apply(const earl_test *test, earl_id *ids, size_t *count);
 
-/** If both tests judge the same cells, makes `test` pass what `other` does too, with one reading. */
+/** If both tests judge the same cells, makes `test` pass what `other` does too, with one reading.
+ */
 bool earl_test_join(earl_test *test, const earl_test *other);

@@ -67,7 +67,8 @@ const earl_column earl_trace_columns[] = {
 enum { LINE_BYTES = 64, FEW_EVENTS = 512, HEADERS_AHEAD = 2 };
 
 EARL_INLINE void prefetch_bytes(const void *start, size_t bytes) {
-  for (size_t done = 0; done < bytes; done += LINE_BYTES) __builtin_prefetch((const char *)start + done);
+  for (size_t done = 0; done < bytes; done += LINE_BYTES)
+    __builtin_prefetch((const char *)start + done);
 }
 
 #define PREFETCH(vec) prefetch_bytes((vec).at, (vec).count * sizeof *(vec).at)

@@ -23,7 +23,8 @@ EARL_NODISCARD EARL_INLINE earl_error *earl_pack(earl_location *l, const uint64_
     return NULL;
   }
   const size_t first = l->words.count, end = first + count;
-  if (EARL_UNLIKELY(bits >> 32 || end * sizeof *l->words.at > l->words.block_bytes || end > EARL_PACKED_LIMIT))
+  if (EARL_UNLIKELY(bits >> 32 || end * sizeof *l->words.at > l->words.block_bytes ||
+                    end > EARL_PACKED_LIMIT))
     return earl_pack_as(l, fields, count, bits >> 32 ? EARL_PACKED_WIDE : EARL_PACKED_NARROW, ret);
   uint32_t *words = l->words.at + first;
 #pragma GCC unroll 8

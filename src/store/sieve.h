@@ -22,8 +22,8 @@ typedef struct {
 
 EARL_INLINE earl_sieve earl_sieve_start(const earl_location *l, uint32_t first, uint32_t end,
                                         unsigned low, unsigned high) {
-  return (earl_sieve){0, l->kind.at, first, end, (128 - low) * EARL_EACH_BYTE,
-                      (127 - high) * EARL_EACH_BYTE, 0};
+  return (earl_sieve){
+      0, l->kind.at, first, end, (128 - low) * EARL_EACH_BYTE, (127 - high) * EARL_EACH_BYTE, 0};
 }
 
 /* Kinds lie between 0 and 128, so adding to each byte sets its top bit, or not, without a carry. */

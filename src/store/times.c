@@ -63,7 +63,8 @@ __attribute__((noinline)) static void add_plain(earl_times *times, earl_walk *w,
 static uint32_t plain_end(const earl_walk *w, const earl_span *span) {
   const earl_location *l = w->l;
   uint32_t end = w->last;
-  if (w->stretch < l->stretches.count) end = (uint32_t)earl_min(end, l->stretches.at[w->stretch].event);
+  if (w->stretch < l->stretches.count)
+    end = (uint32_t)earl_min(end, l->stretches.at[w->stretch].event);
   if (w->event + 1 >= end || w->next_node == EARL_NONE || w->to < span->from ||
       w->to > earl_ticks(l, w->event + 1))
     return 0;
@@ -85,7 +86,7 @@ void earl_times_add_span(earl_times *times, const earl_trace *trace, const earl_
 }
 
 void earl_times_add_visits(earl_times *times, const earl_location *l, uint32_t first,
-                             uint32_t end) {
+                           uint32_t end) {
   const uint8_t *kinds = l->kind.at;
   const uint32_t *data = l->data.at, *callpaths = l->callpaths.at;
   int64_t *visits = times->ticks;
@@ -94,8 +95,7 @@ void earl_times_add_visits(earl_times *times, const earl_location *l, uint32_t f
     if (kind == EARL_KIND_ENTER) {
       if (EARL_UNLIKELY(!visits[callpaths[data[event]]]++)) list(times, callpaths[data[event]]);
     } else if (EARL_UNLIKELY(kind >= EARL_KIND_CALLING_CONTEXT_ENTER)) {
-      if (kind == EARL_KIND_CALLING_CONTEXT_ENTER)
-        earl_times_add(times, callpaths[data[event]], 1);
+      if (kind == EARL_KIND_CALLING_CONTEXT_ENTER) earl_times_add(times, callpaths[data[event]], 1);
       if (kind == EARL_KIND_PROGRAM_BEGIN)
         earl_times_add(times, callpaths[earl_base_after(l, (uint32_t)event)], 1);
     }

@@ -37,5 +37,4 @@ typedef struct {
 void earl_times_add_span(earl_times *times, const earl_trace *trace, const earl_span *span);
 
 /** Adds 1 for each visit that starts at the events `first` to `end` - 1. */
-void earl_times_add_visits(earl_times *times, const earl_location *l, uint32_t first,
-                             uint32_t end);
+void earl_times_add_visits(earl_times *times, const earl_location *l, uint32_t first, uint32_t end);

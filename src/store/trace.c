@@ -117,7 +117,8 @@ static void destroy(earl_trace *trace) {
   }
   EARL_EACH (location, trace->locations) {
     EARL_EACH_COLUMN (vec, column, earl_location_columns, location) {
-      if (vec->block_bytes && (trace->base || !earl_space_owns(vec->space, vec->block_bytes))) earl_vec_free(vec);
+      if (vec->block_bytes && (trace->base || !earl_space_owns(vec->space, vec->block_bytes)))
+        earl_vec_free(vec);
     }
   }
   EARL_EACH_COLUMN (vec, column, earl_trace_columns, trace) earl_vec_free(vec);
