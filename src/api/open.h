@@ -13,11 +13,6 @@ EARL_NODISCARD earl_error *earl_budget_memory(earl_trace *trace, const earl_opti
 EARL_NODISCARD earl_error *earl_event_file_size(const earl_trace *trace, uint32_t location,
                                                 uint64_t *ret);
 
-/** The id by which the archive names a location's files. */
-static inline const uint64_t *earl_location_id(const earl_trace *trace, uint32_t location) {
-  return &trace->defs.tables[EARL_DEF_LOCATION].at[trace->defs.places.at[location].definition].id;
-}
-
 /** Reads and links an open archive on all processes of the trace's cluster. */
 struct earl_archive;
 EARL_NODISCARD earl_error *earl_read_together(earl_trace *trace, struct earl_archive *archive);

@@ -2,12 +2,11 @@
 #include "otf2/anchor.h"
 #include "otf2/callbacks.h"
 #include "otf2/decode.h"
+#include "otf2/refusal.h"
 #include "otf2/screen.h"
 
 #include <inttypes.h>
 #include <unistd.h>
-
-#define TRY_SALVAGE " (--salvage reads what is left of the trace)"
 
 /* libotf2 searches a reader's locations one by one, so each of its readers gets only so many. */
 enum { LIBOTF2_BATCH = 64 };
@@ -56,7 +55,7 @@ static earl_error *read_definitions(const earl_archive *archive, item *location,
   EARL_TRY(earl_local_read(&w->local, &w->file));
   location->has_definitions = !w->file.is_absent;
   if (w->file.is_absent || !*w->file.damage) return NULL;
-  if (!archive->salvage) return earl_file_refuse(&w->file, path, TRY_SALVAGE);
+  if (!archive->salvage) return earl_file_refuse(&w->file, path, EARL_TRY_SALVAGE);
   location->losses[0] = earl_error_create(
       EARL_ERR_FORMAT, "'%s' %s; the location's ids and times may be wrong", path, w->file.damage);
   return NULL;
@@ -89,7 +88,7 @@ static earl_error *read_events(const earl_archive *archive, OTF2_Reader *reader,
   if (error && earl_error_get_code(error) == EARL_ERR_LIMIT)
     return earl_error_wrap(error, "'%s'", path);
   if (error || !*w->file.damage) return error;
-  if (!archive->salvage) return earl_file_refuse(&w->file, path, TRY_SALVAGE);
+  if (!archive->salvage) return earl_file_refuse(&w->file, path, EARL_TRY_SALVAGE);
   location->losses[1] = earl_error_create(
       EARL_ERR_FORMAT, "'%s' %s; %" PRIu32 " events were read, of %" PRIu64 " declared", path,
       w->file.damage, earl_sink_count(&w->sink), location->declared_events);
@@ -202,6 +201,7 @@ earl_error *earl_archive_read(earl_archive *archive) {
   if (archive->uses_libotf2) /* Small traces still get a task per location. */
     r.batch = (size_t)earl_min(LIBOTF2_BATCH, (int64_t)r.items.count / LIBOTF2_BATCH + 1);
   size_t tasks = (r.items.count + r.batch - 1) / r.batch;
-  EARL_TRY(earl_parallel_each(&trace->job, "reading", tasks, weigh_batch, read_batch, &r));
-  return account(&r);
+  earl_error *error =
+      earl_parallel_each(&trace->job, "reading", tasks, weigh_batch, read_batch, &r);
+  return error ? earl_name_other_losses(archive, error) : account(&r);
 }

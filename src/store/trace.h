@@ -118,6 +118,11 @@ static inline uint32_t earl_process_of(const earl_trace *trace, uint32_t locatio
   return trace->defs.places.at[location].process;
 }
 
+/** The id by which the archive names a location's files. */
+static inline const uint64_t *earl_location_id(const earl_trace *trace, uint32_t location) {
+  return &trace->defs.tables[EARL_DEF_LOCATION].at[trace->defs.places.at[location].definition].id;
+}
+
 static inline double earl_seconds(const earl_trace *trace, double ticks) {
   return ticks / (double)trace->facts.resolution;
 }

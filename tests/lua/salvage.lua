@@ -134,3 +134,19 @@ H.test("each damaged file is named, in order, whatever the number of threads", f
   H.contains(losses[3], "/6.evt' is missing; 0 events were read")
   H.equal(earl.open(folder, { salvage = true, threads = 5 }).losses, losses)
 end)
+
+H.test("the refusal names every event file that is cut or missing, up to a hundred", function()
+  local run, folder = test.trace({ ranks = 103 }), H.temp()
+  for rank = 0, 102 do
+    run:rank(rank):call("main", 0, 1)
+  end
+  run:write(folder)
+  os.remove(folder .. "/traces/1.evt")
+  H.equal(select(2, pcall(earl.open, folder)):find("also"), nil)
+  os.remove(folder .. "/traces/6.evt")
+  A.cut(folder .. "/traces/40.evt", 20)
+  H.raises("/1.evt' is missing", earl.open, folder)
+  H.raises("; also missing or cut: 6.evt, 40.evt", earl.open, folder, { reader = "libotf2" })
+  assert(os.execute(("rm %s/traces/*.evt"):format(H.quote(folder))))
+  H.raises("99.evt, 100.evt and more, which `earl info --salvage` lists", earl.open, folder)
+end)
