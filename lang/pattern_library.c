@@ -60,7 +60,10 @@ static earl_lua_worker *find_worker(earl_lua_library *library, unsigned index) {
     library->first.next = worker;
   }
   pthread_mutex_unlock(&library->lock);
-  if (worker && !worker->L) worker->L = earl_lua_new_state();
+  if (worker && !worker->L && (worker->L = earl_lua_new_state())) {
+    worker->follower.L = worker->L;
+    earl_lua_follow(library->followers, &worker->follower);
+  }
   return worker && worker->L ? worker : NULL;
 }
 
@@ -112,6 +115,10 @@ static int declare_for_trace(lua_State *L) {
 
 static earl_error *start_run(void *data, earl_analysis *analysis, const earl_trace *trace) {
   (void)analysis;
+  const earl_lua_library *library = data;
+  for (const earl_lua_worker *worker = library->first.next; worker; worker = worker->next) {
+    if (worker->L) lua_sethook(worker->L, NULL, 0, 0); /* An interrupt may have left one. */
+  }
   return earl_lua_call_on(data, 0, declare_for_trace, &(occasion){data, trace});
 }
 
@@ -127,7 +134,10 @@ static void release(void *data) {
   earl_lua_library *library = data;
   for (earl_lua_worker *worker = library->first.next, *next; worker; worker = next) {
     next = worker->next;
-    if (worker->L) lua_close(worker->L);
+    if (worker->L) {
+      earl_lua_unfollow(library->followers, &worker->follower);
+      lua_close(worker->L);
+    }
     free(worker);
   }
   if (library->owns_state) {
@@ -147,8 +157,9 @@ static void release(void *data) {
 earl_error *earl_lua_library_create(earl_analysis *analysis, lua_State *L, earl_lua_library **ret) {
   earl_lua_library *library = malloc(sizeof *library);
   if (!library) return out_of_memory();
-  *library = (earl_lua_library){
-      analysis, {.L = L ? L : earl_lua_new_state()}, !L, PTHREAD_MUTEX_INITIALIZER, NULL};
+  *library = (earl_lua_library){analysis, {.L = L ? L : earl_lua_new_state()},
+                                !L,       PTHREAD_MUTEX_INITIALIZER,
+                                NULL,     L ? earl_lua_get_followers(L) : NULL};
   if (!library->first.L) return free(library), out_of_memory();
   earl_error *error = earl_analysis_add_hook(analysis, start_run, end_run, release, library);
   if (error) release(library);

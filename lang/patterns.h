@@ -2,6 +2,7 @@
 #pragma once
 
 #include "binding.h"
+#include "followers.h"
 
 #include <earl/pattern.h>
 #include <pthread.h>
@@ -21,6 +22,7 @@ typedef struct earl_lua_worker {
   earl_lua_context *context;
   unsigned index;
   struct earl_lua_worker *next;
+  earl_lua_follower follower; /* Once it has a state, unless it is the first. */
 } earl_lua_worker;
 
 enum { EARL_LUA_CONTEXT = 1, EARL_LUA_TRACE, EARL_LUA_RESULT, EARL_LUA_DECLARATIONS };
@@ -41,6 +43,7 @@ typedef struct earl_lua_library {
   bool owns_state;
   pthread_mutex_t lock; /* Guards the list of workers. */
   earl_lua_pattern *patterns;
+  earl_lua_followers *followers; /* Those of the first worker's state, or NULL. */
 } earl_lua_library;
 
 /** Makes a library whose first worker runs in `L`, or in a new state if that is NULL. */

@@ -1,5 +1,6 @@
 /* The C side of the shell: it calls the evaluator in stdlib/earl/shell, and can stop it. */
 #include "binding.h"
+#include "followers.h"
 
 #include <earl/lua_shell.h>
 #include <signal.h>
@@ -13,6 +14,7 @@ struct earl_shell {
   bool color, unfinished, exited;
   int status;
   volatile sig_atomic_t running, stopping;
+  earl_lua_followers followers;
 };
 
 /* One call of a method of the evaluator. */
@@ -46,6 +48,7 @@ void earl_shell_interrupt(earl_shell *shell) {
   if (!shell->running) return;
   shell->stopping = true;
   lua_sethook(shell->L, raise_stop, LUA_MASKCOUNT, 1);
+  earl_lua_hook_followers(&shell->followers, raise_stop);
 }
 
 /* A signal handler can only hook the main thread, so coroutines look there now and then. */
@@ -106,6 +109,7 @@ static int make_evaluator(lua_State *L) {
                                   {"watch_coroutine", l_watch_coroutine},
                                   {0}};
   earl_shell *shell = ((call *)lua_touserdata(L, 1))->shell;
+  earl_lua_set_followers(L, &shell->followers);
   lua_getglobal(L, "require");
   lua_pushliteral(L, "earl");
   lua_call(L, 1, 1);

@@ -209,6 +209,29 @@ static void stops_lua(void **state) {
   leave();
 }
 
+/* Each of the two locations is a task, and the second thread takes one while the first is stuck. */
+static void stops_a_pattern_on_another_thread(void **state) {
+  (void)state;
+  need_prompt_signals();
+  EARL_AUTOFREE char *pattern = temporary_path();
+  FILE *file = fopen(pattern, "w");
+  assert_non_null(file);
+  fputs("return require('earl').pattern { name = 'spin', on = 'visit', detect = function(visit)\n"
+        "  if visit.process == 1 then io.stdout:write('go\\n'):flush() end\n"
+        "  while true do end end }\n",
+        file);
+  assert_int_equal(fclose(file), 0);
+  start("examples/stencil -j 2");
+  enter("run = require('earl.test').trace({ ranks = 2 })", "");
+  enter("for t = 1, 70000 do run:rank(t % 2):call('f', t, t) end", "");
+  enter("wide = run:open({ threads = 2 })", "");
+  char code[4096];
+  snprintf(code, sizeof code, "wide:analyze({ patterns = { '%s' } })", pattern);
+  interrupt(code);
+  enter("trace:messages():count()", "280\n");
+  leave();
+}
+
 /* A finalizer runs with hooks off, so there only the progress callback can stop a query. */
 static void stops_a_query_in_c(void **state) {
   (void)state;
@@ -288,6 +311,7 @@ int main(void) {
       cmocka_unit_test(remembers_history),
       cmocka_unit_test(shows_the_users_line_in_errors),
       cmocka_unit_test(stops_lua),
+      cmocka_unit_test(stops_a_pattern_on_another_thread),
       cmocka_unit_test(stops_a_query_in_c),
       cmocka_unit_test(reads_the_start_up_file_only_from_the_configuration),
       cmocka_unit_test(fits_the_terminal),
