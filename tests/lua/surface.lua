@@ -62,6 +62,18 @@ local function add_lua()
   end
 end
 
+-- The tables that functions take and return, and all else that the reference lists.
+local function add_tables()
+  for _, class in ipairs(require("earl.help.index").sorted) do
+    for _, field in ipairs(class.is_model and {} or class.fields) do
+      add("field", class.name .. "." .. field.name)
+    end
+    for _, method in ipairs(class.functions) do
+      add("function", class.name .. "." .. method.name)
+    end
+  end
+end
+
 local function add_options()
   for command in H.output("--help"):match("Commands:(.-)\n\n"):gmatch("\n  (%l+)") do
     local help = H.output(command, "--help"):gsub("\nExamples:.*", "")
@@ -89,11 +101,16 @@ local function add_json()
     { "check", trace, "--max", "time=100s" },
   }) do
     add_fields(command[1], formats.json(H.output("--format", "json", table.unpack(command))))
+    local header = H.earl("--format", "csv", table.unpack(command)):match("^[^\r\n]+")
+    if header then add("csv", command[1], header) end
   end
+  add_fields("export", formats.json(H.output("export", trace, "--format", "chrome")))
+  add("csv", "export", H.output("export", trace, "--format", "csv"):match("^[^\r\n]+"))
 end
 
 add_c()
 add_lua()
+add_tables()
 add_options()
 add_json()
 
