@@ -1,5 +1,6 @@
 #include "cause/choice.h"
 
+#include "query/filter.h"
 #include "query/matcher.h"
 #include "query/type.h"
 
@@ -15,18 +16,29 @@ static earl_error *apply(const earl_matcher *matcher, earl_choice *choice, size_
   return NULL;
 }
 
+/* The text that a filter of one condition asks for, or NULL. */
+static const char *only_text(const earl_filter *filter) {
+  const earl_condition *only = NULL;
+  EARL_EACH (condition, filter->conditions) {
+    if (condition->type == EARL_CONDITION_GROUP) continue;
+    if (only) return NULL;
+    only = condition;
+  }
+  return only && only->type == EARL_CONDITION_TEXT ? only->text : NULL;
+}
+
 earl_error *earl_choose(const earl_trace *trace, const earl_type *type, const earl_filter *filter,
                         earl_choice *ret) {
   bool of_locations = type == &earl_type_location;
   EARL_TRY(
       earl_vec_fill(ret, of_locations ? trace->locations.count : trace->callpaths.count, !filter));
   if (!filter) return NULL;
-  earl_matcher *matcher;
+  EARL_CLEANUP(earl_matcher_destroyp) earl_matcher *matcher = NULL;
   EARL_TRY(earl_matcher_create(filter, type, (earl_scope){trace, NULL}, &matcher));
   size_t passed = 0;
-  earl_error *error = apply(matcher, ret, &passed);
-  earl_matcher_destroy(matcher);
-  if (error || passed) return error;
-  return earl_error_create(EARL_ERR_ARGUMENT, "no %s matches",
-                           of_locations ? "location" : "call path");
+  EARL_TRY(apply(matcher, ret, &passed));
+  if (passed) return NULL;
+  const char *noun = of_locations ? "location" : "call path", *text = only_text(filter);
+  if (text) return earl_error_create(EARL_ERR_ARGUMENT, "no %s matches '%s'", noun, text);
+  return earl_error_create(EARL_ERR_ARGUMENT, "no %s matches", noun);
 }

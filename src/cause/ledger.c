@@ -27,8 +27,9 @@ earl_error *earl_ledger_post(const earl_ledger *ledger, size_t column, earl_resu
 }
 
 earl_error *earl_cause_add_metric(earl_result *result, earl_metric model, earl_metric **ret) {
-  if (earl_result_find_pattern(result, model.name))
-    return earl_error_create(EARL_ERR_PATTERN, "root causes need the name '%s', which is taken",
-                             model.name);
-  return earl_result_add_metric(result, &model, ret);
+  const earl_metric *taken = earl_result_find_pattern(result, model.name);
+  if (!taken) return earl_result_add_metric(result, &model, ret);
+  return earl_error_create(EARL_ERR_PATTERN, "%s%sroot causes need the name '%s', which is taken",
+                           taken->source ? taken->source : "", taken->source ? ": " : "",
+                           model.name);
 }

@@ -101,8 +101,14 @@ static earl_error *read_timestamp(decoder *d, earl_cursor *items) {
   const int64_t ticks = earl_local_time(d->local, earl_read_raw(items, 8));
   if (items->at > items->end) return MALFORMED;
   d->piece = earl_local_piece(d->local);
-  if (earl_ticks_fit(ticks)) return d->now = ticks, NULL;
-  earl_file_blame_at(d->file, start, "a timestamp beyond the limit of 2^62 ticks");
+  if (!earl_ticks_fit(ticks)) {
+    earl_file_blame_at(d->file, start, "a timestamp beyond the limit of 2^62 ticks");
+  } else if (*items->at == EARL_MARK_TIMESTAMP) {
+    earl_file_blame_at(d->file, items->at, "a malformed record");
+  } else {
+    d->now = ticks;
+    return NULL;
+  }
   return MALFORMED;
 }
 
@@ -128,7 +134,7 @@ EARL_INLINE const uint8_t *read_common(decoder *d, const uint8_t *at, const uint
   for (; row < EARL_SINK_BATCH - 1 && at < end; row++) {
     if (*at == EARL_MARK_TIMESTAMP) {
       const uint64_t time = earl_read_raw(&(earl_cursor){at + 1, end, false}, 8);
-      if (!earl_piece_time(&d->piece, time, &now)) break;
+      if (at[9] == EARL_MARK_TIMESTAMP || !earl_piece_time(&d->piece, time, &now)) break;
       at += 9;
     }
     const unsigned kind = *at - EARL_MARK_BEFORE_EVENTS;

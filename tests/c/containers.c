@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "store/clock.h"
+#include "store/sieve.h"
 #include "support/check.h"
 #include "support/random_trace.h"
 
@@ -100,6 +101,106 @@ static void arrays_keep_their_items_in_any_space(void **state) {
   check_arrays_in(space);
   check_arrays_in(NULL);
   earl_space_destroy(space);
+  assert_ok(earl_space_create_packed(&space));
+  check_arrays_in(space);
+  earl_space_destroy(space);
+}
+
+static void a_huge_array_grows_and_shrinks_in_place(void **state) {
+  (void)state;
+  const size_t sizes[] = {30 << 20, 70 << 20, 25 << 20, 100};
+  EARL_AUTOVEC(char) bytes = {0};
+  assert_ok(earl_vec_fill(&bytes, 100, 7));
+  for (size_t i = 0; i < EARL_COUNT(sizes); i++) {
+    assert_ok(earl_vec_resize(&bytes, sizes[i]));
+    earl_vec_shrink(&bytes);
+    bytes.at[sizes[i] - 1] = 7;
+    assert_int_equal(bytes.block_bytes, sizes[i]);
+    assert_int_equal(bytes.at[99], 7);
+  }
+}
+
+enum { SMALL_ARRAYS = 5000 };
+
+static uint64_t no_weight(void *context, size_t item) {
+  (void)context, (void)item;
+  return 0;
+}
+
+/* Two neighbours grow by turns, so that neither is always the last block. */
+static earl_error *grow_small_arrays(void *context, size_t item, earl_worker *worker) {
+  (void)worker;
+  earl_keys *pair = (earl_keys *)context + 2 * item;
+  for (size_t i = 0; i < item % 97 * (item % 3 ? 1 : 20); i++) {
+    earl_keys *array = &pair[i % 5 == 0];
+    EARL_TRY(earl_vec_push(array, item * 1000 + array->count));
+  }
+  earl_vec_shrink(&pair[item % 2]);
+  return NULL;
+}
+
+static void threads_pack_small_arrays_without_overlap(void **state) {
+  (void)state;
+  earl_space *space = NULL;
+  assert_ok(earl_space_create_packed(&space));
+  EARL_AUTOVEC(earl_keys) arrays = {0};
+  assert_ok(earl_vec_fill(&arrays, 2 * SMALL_ARRAYS, 0));
+  EARL_EACH (array, arrays) array->space = space;
+  for (unsigned threads = 1; threads < 5; threads += 3)
+    assert_ok(earl_parallel_each(&(earl_job){.threads = threads}, "", SMALL_ARRAYS, no_weight,
+                                 grow_small_arrays, arrays.at));
+  for (size_t item = 0; item < SMALL_ARRAYS; item++) {
+    earl_keys *pair = arrays.at + 2 * item;
+    assert_int_equal(pair[0].count + pair[1].count, 2 * (item % 97) * (item % 3 ? 1 : 20));
+    for (earl_keys *array = pair; array < pair + 2; array++) {
+      for (size_t i = 0; i < array->count; i++) assert_int_equal(array->at[i], item * 1000 + i);
+      earl_vec_free(array);
+    }
+  }
+  earl_space_destroy(space);
+}
+
+static void rows_are_found_from_any_guess(void **state) {
+  (void)state;
+  uint64_t seed = 5;
+  for (uint32_t count = 0; count < 400; count++) {
+    earl_pair at[400];
+    for (uint32_t i = 0, key = 0; i < count; i++)
+      at[i].event = key += (uint32_t)random_below(&seed, random_below(&seed, 20) ? 3 : 500);
+    const earl_pairs rows = {.at = at, .count = count};
+    uint32_t hint = EARL_NONE;
+    for (int i = 0; i < 200; i++) {
+      uint32_t event = (uint32_t)random_below(&seed, count ? at[count - 1].event + 3 : 3),
+               before = 0;
+      while (before < count && at[before].event < event) before++;
+      if (i % 2) hint = before - (uint32_t)random_below(&seed, 4);
+      assert_int_equal(earl_rows_before(&rows, event), before);
+      assert_int_equal(earl_row_find_near(&rows, event, &hint),
+                       before < count && at[before].event == event ? before : EARL_NONE);
+    }
+  }
+}
+
+static void a_sieve_yields_just_the_kinds_in_its_range(void **state) {
+  (void)state;
+  uint64_t seed = 6;
+  for (int round = 0; round < 2000; round++) {
+    const uint32_t end = 1 + (uint32_t)random_below(&seed, 40),
+                   first = (uint32_t)random_below(&seed, end + 1);
+    const unsigned low = (unsigned)random_below(&seed, EARL_KIND_COUNT),
+                   high = low + (unsigned)random_below(&seed, EARL_KIND_COUNT - low);
+    earl_location l = {0};
+    assert_ok(earl_vec_resize(&l.kind, end));
+    EARL_EACH (kind, l.kind) *kind = (uint8_t)random_below(&seed, EARL_KIND_COUNT);
+    earl_sieve sieve = earl_sieve_start(&l, first, end, low, high);
+    for (uint32_t event = first; event < end; event++) {
+      if (l.kind.at[event] < low || l.kind.at[event] > high) continue;
+      assert_true(earl_sieve_next(&sieve));
+      assert_int_equal(sieve.event, event);
+    }
+    assert_false(earl_sieve_next(&sieve));
+    earl_vec_free(&l.kind);
+  }
 }
 
 static earl_error *fail_from_40(void *context, size_t task, earl_worker *worker) {
@@ -152,6 +253,10 @@ int main(void) {
                                      cmocka_unit_test(keys_sort_as_qsort_does),
                                      cmocka_unit_test(a_clock_keeps_every_timestamp),
                                      cmocka_unit_test(arrays_keep_their_items_in_any_space),
+                                     cmocka_unit_test(a_huge_array_grows_and_shrinks_in_place),
+                                     cmocka_unit_test(threads_pack_small_arrays_without_overlap),
+                                     cmocka_unit_test(rows_are_found_from_any_guess),
+                                     cmocka_unit_test(a_sieve_yields_just_the_kinds_in_its_range),
                                      cmocka_unit_test(a_loop_fails_with_its_first_error),
                                      cmocka_unit_test(the_lowest_limit_of_a_cgroup_counts)};
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -157,6 +157,55 @@ H.test("delay costs agree with a plain model on random programs", function()
   end
 end)
 
+-- The model knows nothing of the running totals that such intervals are read from.
+H.test("delay costs agree with the model where a master meets each worker only rarely", function()
+  math.randomseed(1)
+  local program = { ranks = 41 }
+  for step = 0, 159 do
+    for _ = 1, 6 do
+      program[#program + 1] = { rank = 0, work = "f" .. math.random(3), ticks = 2 * math.random(9) }
+    end
+    local worker = step % 40 + 1
+    program[#program + 1] = { rank = 0, to = worker }
+    if step % 7 == 0 then
+      program[#program + 1] = { rank = worker, work = "f1", ticks = 2 * math.random(20) }
+      program[#program + 1] = { rank = worker, to = 0 }
+    end
+  end
+  local simulation = programs.simulate(program)
+  local result = simulation.run:analyze()
+  for metric, values in pairs(simulation:delay_costs()) do
+    test.expect(result, metric, values)
+  end
+end)
+
+H.test("a refinement is explained by the wait that it repeats", function()
+  local run = test.trace({ ranks = 2 })
+  run:rank(0):recv(10, 51, { from = 1 })
+  run:rank(1):call("slow", 0, 50):send(50, 51, { to = 0 })
+  local pattern = earl.pattern({
+    name = "long_wait",
+    on = "mpi_latesender",
+    detect = function(wait, report)
+      report:wait(wait.event, wait.from_ticks, wait.to_ticks, wait.cause)
+    end,
+  })
+  local waits = run:analyze({ patterns = { pattern } }):waits({ pattern = "long_wait" })
+  local origin = waits[1]:explain().origin
+  H.equal({ origin.callpath.name, origin.location.process, origin.cost }, { "slow", 1, 40 })
+end)
+
+H.test("the critical path stays on a thread that runs a task when the last arrives", function()
+  local run = test.trace()
+  run:parallel({ run:rank(0), run:rank(0, 1) }, 0, 100)
+  run:rank(0):call("!$omp implicit barrier", 10, 99):call("chore", 30, 98)
+  run:rank(0, 1):call("solve", 1, 50):call("!$omp implicit barrier", 50, 99)
+  local result = run:analyze()
+  test.expect(result, "omp_ibarrier_wait", 20)
+  H.equal(result:critical_path({ region = "^solve$" }):count(), 0)
+  H.equal(result:critical_path({ region = "^chore$" }):sum("duration"), 68)
+end)
+
 H.test("delay costs never exceed the waits and the idle threads, whatever the clocks", function()
   local function check(trace, what)
     for _, causes in ipairs({ "all", "scalasca" }) do

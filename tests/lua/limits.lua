@@ -158,3 +158,54 @@ H.test("many ranks", function()
   end)
   test.expect(result, "mpi_barrier_wait", ranks * (ranks - 1) // 2)
 end)
+
+-- Of the upper half of the ranks, each four take part in one barrier more than those below.
+H.test("many ranks, of which the lower half have no events", function()
+  local ranks, barrier = SCALE // 64 * 4, { operation = "barrier", communicator = 0 }
+  local function barriers_of(rank)
+    return rank < ranks // 2 and 0 or math.min(5, (rank - ranks // 2) // 4 + 1)
+  end
+  local result <close> = analyzed(ranks, 1, function(out, rank)
+    for n = 1, barriers_of(rank) do
+      call(out, BARRIER, 10 * n, 10 * n + 1, "mpi_collective_end", barrier)
+    end
+  end)
+  local instances = result.trace:collectives()
+  H.equal(#instances, 5)
+  for n = 1, 5 do
+    local lowest = ranks // 2 + 4 * (n - 1)
+    H.equal({ instances[n].leader.rank, #instances[n].members }, { lowest, ranks - lowest })
+    H.equal(instances[n].members[ranks - lowest].collective, instances[n])
+  end
+end)
+
+H.test("all requests pending at once, with ids that are far apart and used again", function()
+  local result <close> = analyzed(1, 1, function(out)
+    local function each(kind, first, last, step, ticks)
+      for i = first, last, step do
+        local fields = { request_id = i * 64 }
+        if kind == "mpi_isend" then
+          fields.peer_rank, fields.communicator, fields.tag = 0, 0, i
+        end
+        out.event(kind, ticks, fields)
+      end
+    end
+    out.event("enter", 0, { recorded_region = SEND })
+    each("mpi_isend", 1, SCALE, 1, 1)
+    each("mpi_isend_complete", 1, 1, 1, 2)
+    each("mpi_isend", 2, 2, 1, 3)
+    each("mpi_isend_complete", SCALE, 2, -1, 4)
+    each("mpi_isend_complete", 2, 2, 1, 5)
+    out.event("leave", 6, { recorded_region = SEND })
+  end)
+  local trace = result.trace
+  H.equal(
+    trace
+      :events({ kind = "mpi_isend_complete", request_id = { eq = "posting.request_id" } })
+      :count(),
+    SCALE
+  )
+  H.equal(trace:events({ kind = "mpi_isend_complete", request_id = 128 })[1].posting.ticks, 3)
+  local defects = A.defects(trace)
+  H.equal({ defects.unknown_requests, defects.unfinished_requests }, { 1, 1 })
+end)

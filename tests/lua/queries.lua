@@ -404,3 +404,35 @@ H.test("a metric with time but no waits is refused as a wait's pattern", functio
   end
   H.equal(#stencil:waits({ pattern = "mpi_earlyscan" }), 0)
 end)
+
+H.test(
+  "filters compare texts and counters with each other, and refuse what makes no sense",
+  function()
+    local run = require("earl.test").trace()
+    run:counter("energy", { type = "double" })
+    local rank = run:rank(0)
+    rank:counters(0, { energy = 0.5 }):call("a", 0, 10)
+    rank:counters(2, { energy = 1.0 }):call("a", 2, 4):counters(4, { energy = 1.25 })
+    rank:counters(5, { energy = 1.5 }):call("b", 5, 6):counters(6, { energy = 2.0 })
+    rank:counters(10, { energy = 3.0 })
+    local t <close> = run:open()
+    H.equal(t:visits({ depth = 0 }):sum("inclusive[energy]"), 2.5)
+    H.equal(t:visits({ ["region.name"] = { eq = "caller.region.name" } })[1].time, 2)
+    H.equal(t:visits({ ["inclusive[energy]"] = { above = "exclusive[energy]" } }):count(), 1)
+    H.raises("is text, not a number", t.visits, t, { ["region.name"] = { min = 1 } })
+    H.raises("has no time to select it by", t.select, t, t.regions, { from = 1 })
+    H.raises("lies within no region", t.select, t, t.regions, { within = "a" })
+    local nested = {}
+    for _ = 1, 100 do
+      nested = { except = nested }
+    end
+    H.raises("nested more than 32 deep", t.visits, t, nested)
+  end
+)
+
+H.test("a regular expression that would take for ever is refused", function()
+  local run = require("earl.test").trace()
+  run:rank(0):call(("a"):rep(60) .. "cb", 0, 1)
+  local t <close> = run:open()
+  H.raises("takes too long", t.visits, t, { region = "^(a|aa)+b" })
+end)

@@ -132,7 +132,7 @@ end)
 
 H.test("a change that makes no sense is refused", function()
   local trace <close> = uneven()
-  H.raises("no call path matches", trace.whatif, trace, { region = "absent", scale = 2 })
+  H.raises("no call path matches 'absent'", trace.whatif, trace, { region = "absent", scale = 2 })
   H.raises("no location matches", trace.whatif, trace, { process = 7, scale = 2 })
   H.raises("no such thread", trace.whatif, trace, { region = "reply", process = 0, scale = 2 })
   H.raises("not from 0 to 1e6", trace.whatif, trace, { scale = -1 })
@@ -149,6 +149,23 @@ H.test("a send that waited for its receiver goes on when that is early", functio
   run:rank(0):send(0, 42, { to = 1 }):call("output", 42, 100)
   run:rank(1):call("solve", 0, 40):recv(40, 42, { from = 0 })
   H.equal(run:open():whatif({ region = "solve", scale = 0.25 }).runtime, 70)
+end)
+
+H.test("a device's stream stretches with the run", function()
+  local run = test.trace()
+  run:rank(0):call("solve", 0, 80):call("output", 80, 100)
+  run:stream(0):call("kernel", 20, 60):call("tail", 100, 110)
+  local prediction = run:open():whatif({ region = "solve", scale = 0.375 })
+  local kernels = prediction.view:visits({ region = "kernel|tail" })
+  local kernel, tail = kernels[1], kernels[2]
+  H.equal({ prediction.runtime, kernel.time, kernel.duration, tail.time }, { 60, 10, 20, 50 })
+end)
+
+H.test("a probe waits for the message of the request that is posted after it", function()
+  local run = test.trace({ ranks = 2 })
+  run:rank(0):call("solve", 0, 40):send(40, 41, { to = 1 })
+  run:rank(1):call("MPI_Probe", 0, 42):recv(42, 43, { from = 0, request = 1 }):wait(43, 44, { 1 })
+  H.equal(run:open():whatif({ region = "solve", scale = 0.25 }).runtime, 14)
 end)
 
 H.test("a probe waits for its message, and a barrier for the tasks in it", function()

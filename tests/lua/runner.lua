@@ -1,6 +1,7 @@
 -- The scheduler of patterns, against plain loops over the same trace.
 local H = require "harness"
 local earl = require "earl"
+local test = require "earl.test"
 
 local mixed <close> = earl.open(H.fixture("mixed"), { threads = 3 })
 
@@ -166,4 +167,42 @@ H.test("a report that makes no sense is an error, and one that comes late too", 
   H.raises("is closed", function()
     return kept[1].bytes
   end)
+end)
+
+H.test("`within` and a window hold for the waits and the reports too", function()
+  local run = test.trace({ ranks = 2 })
+  run:rank(0):send(30, 31, { to = 1 }):send(90, 91, { to = 1 })
+  run:rank(1):call("first", 0, 40):recv(10, 40, { from = 0 })
+  run:rank(1):call("second", 40, 100):recv(50, 100, { from = 0 })
+  local anchor = run:write(H.temp())
+  local trace <close> = earl.open(anchor)
+  local waits = trace:analyze({ within = "second" }):waits()
+  H.equal({ #waits, waits[1].duration }, { 1, 40 })
+  local text = H.output("analyze", anchor, "--from", 20, "--to", 60):gsub("%s+", " ")
+  H.contains(text, "only from 20.0 s to 60.0 s")
+  H.contains(text, "20.0 s 48.8% Late Sender")
+  local page = H.output("analyze", anchor, "--within", "second", "--format", "html")
+  H.contains(page, "Late Sender")
+  H.raises("lies outside the trace, which lasts 100 s", trace.analyze, trace, { from = 200 })
+  H.raises("before it starts", trace.analyze, trace, { from = 2, to = 1 })
+end)
+
+H.test("a few values among many locations come in their order", function()
+  local run = test.trace({ ranks = 64 })
+  for rank = 0, 63 do
+    run:rank(rank):call("main", 0, 10)
+  end
+  local trace <close> = run:open()
+  local pattern = earl.pattern({
+    name = "mirrored",
+    unit = "count",
+    on = "visit",
+    where = { process = { max = 2 } },
+    detect = function(visit, report)
+      report:add(trace:visits({ process = 63 - visit.process })[1], 1 + visit.process)
+    end,
+  })
+  local result = trace:analyze({ patterns = { pattern } })
+  test.expect(result, "mirrored", { ["61 main"] = 3, ["62 main"] = 2, ["63 main"] = 1 })
+  H.equal(result:value("mirrored", nil, trace.locations[62]), 3)
 end)

@@ -136,6 +136,22 @@ H.test("a scratch folder that is missing is named", function()
   refused("/nowhere'", "analyze", traces[1], "--memory", "1M", "--scratch", H.temp() .. "/nowhere")
 end)
 
+H.test("a scratch file that cannot grow is an error", function()
+  local command = H.command("analyze", traces[1], "--memory", "1M", "--scratch", new_folder())
+  local out, err, status = H.shell("trap '' XFSZ; ulimit -f 1000; " .. command)
+  H.equal({ out, status }, { "", 1 }, err)
+  H.contains(err, "cannot grow the scratch file in")
+end)
+
+H.test("earl.open takes a budget, and refuses options that make no sense", function()
+  local earl, stencil = require "earl", H.fixture("stencil")
+  H.equal(#earl.open(stencil, { memory = 1 << 20, scratch = new_folder() }), #earl.open(stencil))
+  H.raises("/nowhere'", earl.open, stencil, { memory = 1, scratch = H.temp() .. "/nowhere" })
+  H.raises("'salvage' must be a boolean", earl.open, stencil, { salvage = 1 })
+  H.raises("'threads' must be an integer", earl.open, stencil, { threads = -1 })
+  H.raises("'reader' must be", earl.open, stencil, { reader = "fast" })
+end)
+
 local function mpi(ranks, ...)
   if not io.open(H.build .. "/earl-mpi") or H.emulator ~= "" then
     H.skip("earl-mpi is not built")
@@ -206,6 +222,15 @@ H.test("a failure on one rank ends the job with one message", function()
   out, err, status =
     mpi(3, "analyze", H.fixture("mixed"), "--pattern", H.write(H.temp(".lua"), faulty), "-j", 1)
   H.equal({ status, out, select(2, err:gsub("boom", "")) }, { 1, "", 1 }, err)
+end)
+
+H.test("a job that is killed leaves no segment behind", function()
+  local killer = H.write(
+    H.temp(".lua"),
+    [[return require("earl").pattern { name = "kill", on = "recv",
+        detect = function() os.execute("kill $PPID; sleep 1") end }]]
+  )
+  assert(select(3, mpi(2, "analyze", H.fixture("stencil"), "--pattern", killer)) ~= 0)
 end)
 
 H.test("ranks that declare different patterns are refused", function()
