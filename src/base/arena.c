@@ -49,5 +49,6 @@ void earl_arena_free(earl_arena *arena) {
     before = *chunk;
     earl_pool_resize(chunk, CHUNK_BYTES, 0);
   }
-  *arena = (earl_arena){0};
+  arena->chunks = NULL;
+  arena->serial = 0;
 }

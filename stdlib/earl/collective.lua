@@ -21,7 +21,8 @@ M.fields = {
 ---@param sent? integer[]
 ---@return integer
 function M.last(began, sent)
-  local last, latest = nil, math.mininteger
+  local last
+  local latest = math.mininteger
   for i = 1, #began do
     if began[i] > latest and (not sent or sent[i] ~= 0) then
       last, latest = i, began[i]

@@ -190,8 +190,8 @@ static void a_sieve_yields_just_the_kinds_in_its_range(void **state) {
     const unsigned low = (unsigned)random_below(&seed, EARL_KIND_COUNT),
                    high = low + (unsigned)random_below(&seed, EARL_KIND_COUNT - low);
     earl_location l = {0};
-    assert_ok(earl_vec_resize(&l.kind, end));
-    EARL_EACH (kind, l.kind) *kind = (uint8_t)random_below(&seed, EARL_KIND_COUNT);
+    assert_ok(earl_vec_reserve(&l.kind, end));
+    for (uint32_t i = 0; i < end; i++) l.kind.at[i] = (uint8_t)random_below(&seed, EARL_KIND_COUNT);
     earl_sieve sieve = earl_sieve_start(&l, first, end, low, high);
     for (uint32_t event = first; event < end; event++) {
       if (l.kind.at[event] < low || l.kind.at[event] > high) continue;
