@@ -18,9 +18,9 @@ fuzz-programs: $(BUILD)/tests/lua $(BUILD)/earl
 	  CFLAGS='-O1 -g -fsanitize=fuzzer-no-link' $(FUZZ_TARGETS:%='$(FUZZ)'/fuzz-%)
 	@$(IN_TEMP) EARL_FUZZ='$(FUZZ)' $(HARNESS) tests/fuzz/seeds.lua
 
-# The targets run side by side.
+# The targets run side by side. The entropic schedule would take half of their time.
 run_fuzzers = @printf '%s\n' $(FUZZ_TARGETS) | xargs -P 0 -I NAME sh -c 'cd "$(FUZZ)"/NAME && \
-  ../fuzz-NAME -timeout=60 $(1) >log 2>&1 && echo "NAME: $$(tail -n 1 log)" || { tail -n 60 log; exit 1; }' 
+  ../fuzz-NAME -timeout=60 -entropic=0 $(1) >log 2>&1 && echo "NAME: $$(tail -n 1 log)" || { tail -n 60 log; exit 1; }' 
 
 fuzz: fuzz-programs ## Fuzz each parser for FUZZ_SECONDS
 	$(call run_fuzzers,-max_total_time=$(FUZZ_SECONDS) corpus seeds)

@@ -170,11 +170,11 @@ H.test("a report that makes no sense is an error, and one that comes late too", 
 end)
 
 H.test("`within` and a window hold for the waits and the reports too", function()
-  local run = test.trace({ ranks = 2 })
-  run:rank(0):send(30, 31, { to = 1 }):send(90, 91, { to = 1 })
-  run:rank(1):call("first", 0, 40):recv(10, 40, { from = 0 })
-  run:rank(1):call("second", 40, 100):recv(50, 100, { from = 0 })
-  local anchor = run:write(H.temp())
+  local made = test.trace({ ranks = 2 })
+  made:rank(0):send(30, 31, { to = 1 }):send(90, 91, { to = 1 })
+  made:rank(1):call("first", 0, 40):recv(10, 40, { from = 0 })
+  made:rank(1):call("second", 40, 100):recv(50, 100, { from = 0 })
+  local anchor = made:write(H.temp())
   local trace <close> = earl.open(anchor)
   local waits = trace:analyze({ within = "second" }):waits()
   H.equal({ #waits, waits[1].duration }, { 1, 40 })
@@ -188,11 +188,11 @@ H.test("`within` and a window hold for the waits and the reports too", function(
 end)
 
 H.test("a few values among many locations come in their order", function()
-  local run = test.trace({ ranks = 64 })
+  local made = test.trace({ ranks = 64 })
   for rank = 0, 63 do
-    run:rank(rank):call("main", 0, 10)
+    made:rank(rank):call("main", 0, 10)
   end
-  local trace <close> = run:open()
+  local trace <close> = made:open()
   local pattern = earl.pattern({
     name = "mirrored",
     unit = "count",
