@@ -26,5 +26,8 @@ void earl_lua_follow(earl_lua_followers *list, earl_lua_follower *follower);
 void earl_lua_unfollow(earl_lua_followers *list, const earl_lua_follower *follower);
 
 /** Makes each follower call `hook` at once. It is safe in a signal handler, and does nothing while
- *  the list is being changed. */
+ *  the list is being changed; the next interrupt then does. It does not reach their coroutines.
+ *  Lua promises lua_sethook only against signals, not other threads, so this races with a
+ *  collection that trims a follower's call frames at that instant. A hook that polled instead would
+ *  slow every instruction. */
 void earl_lua_hook_followers(earl_lua_followers *list, lua_Hook hook);

@@ -145,10 +145,13 @@ static earl_error *resize_in_file(earl_space *space, void **block, size_t old_si
 
 typedef enum { NOWHERE, ARENA, HEAP, POOL, OWN_MAPPING } home;
 
-/* Where an anonymous block lives. Sanitizers can follow only those from malloc. */
+/* Where an anonymous block lives. Sanitizers can follow only those from malloc, and the thread
+ * sanitizer those of the arena. */
 static home home_of(__attribute__((unused)) const earl_space *packed, size_t size) {
 #ifndef EARL_SANITIZE
   if (size >= EARL_POOL_LEAST) return size <= EARL_POOL_MOST ? POOL : OWN_MAPPING;
+#endif
+#if !defined EARL_SANITIZE || defined __SANITIZE_THREAD__
   if (packed && size && size <= EARL_ARENA_MOST) return ARENA;
 #endif
   return size ? HEAP : NOWHERE;

@@ -9,6 +9,8 @@
 #define EARL_NONE UINT32_MAX
 
 #define EARL_COUNT(array) (sizeof(array) / sizeof *(array))
+/** A function that only prefetches needs this, or a compiler drops its calls as having no effect.
+ */
 #define EARL_INLINE static inline __attribute__((always_inline))
 #define EARL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define EARL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)

@@ -20,7 +20,7 @@ static earl_error *apply(const earl_matcher *matcher, earl_choice *choice, size_
 static const char *only_text(const earl_filter *filter) {
   const earl_condition *only = NULL;
   EARL_EACH (condition, filter->conditions) {
-    if (condition->type == EARL_CONDITION_GROUP) continue;
+    if (condition->type == EARL_CONDITION_GROUP && condition->junction != EARL_NOT_ALL_OF) continue;
     if (only) return NULL;
     only = condition;
   }

@@ -2,9 +2,9 @@
 
 #include "store/walk.h"
 
-earl_error *earl_times_add_execution(earl_times *profile, const earl_result *result,
-                                     const earl_location *l, uint32_t first, uint32_t last,
-                                     earl_pace *pace) {
+earl_error *earl_add_execution(earl_times *profile, const earl_result *result,
+                               const earl_location *l, uint32_t first, uint32_t last,
+                               earl_pace *pace) {
   for (uint32_t stop; first < last; first = stop) {
     stop = last - first > EARL_POLL_STRIDE ? first + EARL_POLL_STRIDE : last;
     while (stop < last && l->stretches.count && !earl_walk_stops_at(l->kind.at[stop])) stop++;
@@ -28,8 +28,8 @@ static void take_waits(earl_times *profile, const earl_sync *sync, uint32_t loca
 static earl_error *add_work(earl_times *profile, const earl_sync *sync, uint32_t location,
                             earl_checkpoint from, earl_checkpoint to, earl_pace *pace) {
   take_waits(profile, sync, location, from.row, to.row);
-  return earl_times_add_execution(profile, sync->result, &sync->trace->locations.at[location],
-                                  from.event, to.event, pace);
+  return earl_add_execution(profile, sync->result, &sync->trace->locations.at[location], from.event,
+                            to.event, pace);
 }
 
 static earl_error *add_long_work(earl_times *profile, const earl_sync *sync, uint32_t location,
@@ -107,8 +107,7 @@ earl_error *earl_contrast_set(earl_contrast *contrast, const earl_sync *sync, ea
   return NULL;
 }
 
-static EARL_PREFETCHER void prefetch_interval(const earl_location *l,
-                                              const earl_interval *interval) {
+EARL_INLINE void prefetch_interval(const earl_location *l, const earl_interval *interval) {
   const uint32_t events_per_line = 16, most = 128;
   for (uint32_t done = 0; done < most && interval->since + done <= interval->until;
        done += events_per_line) {

@@ -6,9 +6,9 @@
 #include "store/times.h"
 
 /** Adds the execution from the event `first` to the event `last`. */
-EARL_NODISCARD earl_error *earl_times_add_execution(earl_times *profile, const earl_result *result,
-                                                    const earl_location *l, uint32_t first,
-                                                    uint32_t last, earl_pace *pace);
+EARL_NODISCARD earl_error *earl_add_execution(earl_times *profile, const earl_result *result,
+                                              const earl_location *l, uint32_t first, uint32_t last,
+                                              earl_pace *pace);
 
 typedef struct {
   earl_times work;

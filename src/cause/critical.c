@@ -107,7 +107,7 @@ static earl_error *add_leg(tracer *t, earl_leg leg, earl_pace *pace) {
   const earl_location *l = &sync->trace->locations.at[leg.location];
   if (leg.first >= leg.last) return NULL;
   earl_times_clear(&t->profile);
-  EARL_TRY(earl_times_add_execution(&t->profile, sync->result, l, leg.first, leg.last, pace));
+  EARL_TRY(earl_add_execution(&t->profile, sync->result, l, leg.first, leg.last, pace));
   leg.resumed = earl_stretched_ticks(sync->trace, l, leg.first);
   if (leg.row != EARL_NONE) {
     const earl_wait *wait = earl_wait_at(sync->result, earl_id_make(leg.location, leg.row));

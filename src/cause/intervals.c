@@ -142,7 +142,7 @@ static earl_error *note_caused(sweep *s, const earl_cause_point *point, uint32_t
   return note_pair(s, point->location, &met);
 }
 
-static EARL_PREFETCHER void prefetch_point(const sweep *s, const earl_cause_point *point) {
+EARL_INLINE void prefetch_point(const sweep *s, const earl_cause_point *point) {
   const earl_sync *sync = s->job->sync;
   earl_prefetch_event(s->l, point->event);
   if (point->location == EARL_NONE) return;

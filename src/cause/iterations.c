@@ -9,7 +9,7 @@
 
 typedef struct {
   int64_t from, to;
-  double spent, waiting; /* Ticks, on all processes together. */
+  __int128 spent, waiting; /* Ticks, on all processes together. */
   uint32_t processes;
 } step;
 
@@ -139,7 +139,7 @@ static earl_error *add_waits(const finder *f, tally *t, uint32_t location, earl_
       continue;
     while (wait->from < edges[i]) i--;
     while (wait->from >= edges[i + 1]) i++;
-    t->steps.at[i].waiting += (double)earl_max(0, wait->to - wait->from);
+    t->steps.at[i].waiting += earl_max(0, wait->to - wait->from);
     EARL_TRY(earl_pace_spend(pace, 8));
   }
   return NULL;
@@ -161,7 +161,7 @@ static earl_error *measure_process(void *context, size_t number, earl_worker *wo
   EARL_TRY(find_edges(f, t, &trace->locations.at[process->first], &pace));
   for (size_t i = 0; i + 1 < t->edges.count; i++) {
     const int64_t from = t->edges.at[i], to = t->edges.at[i + 1];
-    EARL_TRY(add_step(&t->steps, i, (step){from, to, (double)(to - from), 0, 1}));
+    EARL_TRY(add_step(&t->steps, i, (step){from, to, to - from, 0, 1}));
   }
   for (uint32_t i = 0; t->edges.count && i < process->count; i++)
     EARL_TRY(add_waits(f, t, process->first + i, &pace));
@@ -183,7 +183,7 @@ static earl_error *measure(finder *f) {
   return NULL;
 }
 
-static double duration_of(const step *s) { return s->spent / s->processes; }
+static double duration_of(const step *s) { return (double)s->spent / s->processes; }
 
 /* Whether the steps fill a quarter of the window, start-up and shutdown apart. */
 static bool is_main_loop(const finder *f) {
@@ -248,7 +248,8 @@ double earl_iterations_seconds(const earl_iterations *iterations, size_t index,
   const step *s = &iterations->steps.at[index];
   const int64_t first = iterations->trace->facts.first_ticks;
   const double duration = duration_of(s);
-  const double ticks[] = {(double)(s->from - first), (double)(s->to - first), duration, s->waiting,
+  const double ticks[] = {(double)(s->from - first), (double)(s->to - first), duration,
+                          (double)s->waiting,
                           duration > iterations->outlier_from ? duration - iterations->median : 0};
   return earl_seconds(iterations->trace, ticks[figure]);
 }

@@ -19,10 +19,10 @@ static earl_error *profile_phases(void *context, earl_pace *pace) {
   phases *p = context;
   EARL_EACH (l, p->result->trace->locations) {
     const earl_meeting_part *init = earl_init_of(l), *finalize = earl_finalize_of(l);
-    if (init) EARL_TRY(earl_times_add_execution(&p->startup, p->result, l, 0, init->end, pace));
+    if (init) EARL_TRY(earl_add_execution(&p->startup, p->result, l, 0, init->end, pace));
     if (finalize)
-      EARL_TRY(earl_times_add_execution(&p->shutdown, p->result, l, finalize->begin,
-                                        earl_event_count(l) - 1, pace));
+      EARL_TRY(earl_add_execution(&p->shutdown, p->result, l, finalize->begin,
+                                  earl_event_count(l) - 1, pace));
     EARL_TRY(earl_pace_spend(pace, EARL_PACE_JUMP + l->meetings.count));
   }
   return NULL;

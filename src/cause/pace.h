@@ -3,9 +3,6 @@
 
 #include "base/parallel.h"
 
-/** Marks a function that only prefetches, whose calls a compiler would drop as having no effect. */
-#define EARL_PREFETCHER inline __attribute__((always_inline))
-
 typedef struct {
   earl_worker *worker;
   double fraction; /* How much of the task is done. */

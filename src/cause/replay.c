@@ -163,7 +163,7 @@ static earl_error *step(track *t, earl_runner *runner) {
 }
 
 /* Locations take turns too often for the processor to load their columns ahead. */
-static EARL_PREFETCHER void prefetch_ahead(const earl_location *l, uint32_t event) {
+EARL_INLINE void prefetch_ahead(const earl_location *l, uint32_t event) {
   const size_t ahead = 96, per_line = 16;
   if (event + ahead + per_line >= earl_event_count(l)) return;
   __builtin_prefetch(&l->kind.at[event + ahead]);
@@ -175,8 +175,8 @@ static EARL_PREFETCHER void prefetch_ahead(const earl_location *l, uint32_t even
 }
 
 /* Does what step() would for the commonest events, which wait for nothing. Their timestamps share
- * the upper half of the last. Without factors, time either passes
- * or stands still, which `passing` tells as a mask. */
+ * the upper half of the last. Without factors, time either passes or stands still, which `passing`
+ * tells as a mask. */
 EARL_INLINE void coast_to(const earl_replay *replay, earl_runner *runner, size_t stop,
                           bool has_factors) {
   const earl_location *l = runner->finder.l;

@@ -18,12 +18,15 @@ typedef struct {
   EARL_VEC(lead) leads;
 } table;
 
-static void destroy(void *data) {
-  table *t = data;
+static void empty(table *t) {
   earl_map_free(&t->runs_by_key);
   earl_vec_free(&t->runs);
   earl_vec_free(&t->leads);
-  free(t);
+}
+
+static void destroy(void *data) {
+  empty(data);
+  free(data);
 }
 
 static earl_error *add_series(table *t, const earl_trace *trace, const earl_series *series,
@@ -53,15 +56,16 @@ static earl_error *fill(table *t, const earl_trace *trace) {
   return NULL;
 }
 
-/* It takes no lock, since it may run within the building of another lazy slot. */
+/* It takes no lock, since it may run within the building of another lazy slot. If memory is
+ * short, an empty table stays, so that no later call tries again. */
 static const table *table_of(const earl_trace *trace) {
   earl_lazy *lazy = &((earl_trace *)trace)->lazy[EARL_LAZY_LEADS];
   if (lazy->data) return lazy->data;
   table *made = calloc(1, sizeof *made);
   if (!made) return NULL;
   earl_error *error = fill(made, trace);
-  if (!error && atomic_compare_exchange_strong(&lazy->data, &(void *){NULL}, made))
-    lazy->destroy = destroy;
+  if (error) empty(made);
+  if (atomic_compare_exchange_strong(&lazy->data, &(void *){NULL}, made)) lazy->destroy = destroy;
   else destroy(made);
   earl_error_destroy(error);
   return lazy->data;

@@ -52,12 +52,16 @@ static bool fill_buffer(earl_file *file, uint64_t number) {
   return true;
 }
 
-/* Where the marks that end a file stand in its last chunk, or NULL. A newline may follow them. */
-static const uint8_t *find_end(const earl_file *file) {
-  size_t size = file->buffer.count - (file->buffer.at[file->buffer.count - 1] == '\n');
+/* Where the marks that end a file stand in its last bytes, or NULL. A newline may follow them. */
+static const uint8_t *end_marks(const uint8_t *bytes, size_t size) {
+  size -= bytes[size - 1] == '\n';
   if (size < 2) return NULL;
-  const uint8_t *end = file->buffer.at + size - 2;
+  const uint8_t *end = bytes + size - 2;
   return end[0] == EARL_MARK_FILE_END && end[1] == EARL_MARK_BUFFER_END ? end : NULL;
+}
+
+static const uint8_t *find_end(const earl_file *file) {
+  return end_marks(file->buffer.at, file->buffer.count);
 }
 
 static bool starts_chunk(const uint8_t *bytes) {
@@ -88,6 +92,15 @@ earl_error *earl_file_open(earl_file *file, const char *path, uint64_t chunk_siz
     earl_file_blame(file, "is not an OTF2 file");
   earl_file_blame(file, "is cut short: it stops at byte %" PRIu64 " with no end mark", file->size);
   return NULL;
+}
+
+bool earl_file_is_finished(const char *path) {
+  EARL_CLEANUP(earl_file_close) earl_file file = {0};
+  uint8_t last[3];
+  return open_regular(&file, path) && file.size > sizeof last &&
+         pread(file.descriptor, last, sizeof last, (off_t)(file.size - sizeof last)) ==
+             sizeof last &&
+         end_marks(last, sizeof last);
 }
 
 void earl_file_close(earl_file *file) {

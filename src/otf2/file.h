@@ -26,6 +26,9 @@ typedef struct {
 /** Opens a file, and looks at its end. One that cannot be read at all has no chunks. */
 EARL_NODISCARD earl_error *earl_file_open(earl_file *file, const char *path, uint64_t chunk_size);
 
+/** Whether a file can be read and ends as a finished one does. It reads only those few bytes. */
+bool earl_file_is_finished(const char *path);
+
 /** Closes the file. Its other members stay valid. */
 void earl_file_close(earl_file *file);
 

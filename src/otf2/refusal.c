@@ -14,19 +14,16 @@ typedef struct {
   size_t count;
 } roll;
 
-/* A file's end tells whether it is cut, so this reads only its last chunk. */
 static earl_error *call_roll(void *context, size_t task, earl_worker *worker) {
   (void)task;
   roll *r = context;
   const earl_trace *trace = r->archive->trace;
-  EARL_CLEANUP(earl_file_free) earl_file file = {0};
   for (uint32_t i = 0; i < trace->locations.count && r->count <= MOST_NAMED; i++) {
     EARL_TRY(earl_worker_poll(worker, i / (double)trace->locations.count));
     EARL_AUTOFREE char *path = NULL;
     const uint64_t id = *earl_location_id(trace, i);
     EARL_TRY(earl_archive_file(r->archive->anchor, &id, "evt", &path));
-    EARL_TRY(earl_file_open(&file, path, r->archive->event_chunk_size));
-    if (!*file.damage || strstr(r->told, path) || ++r->count > MOST_NAMED) continue;
+    if (earl_file_is_finished(path) || strstr(r->told, path) || ++r->count > MOST_NAMED) continue;
     const size_t used = strlen(r->names);
     snprintf(r->names + used, sizeof r->names - used, "%s%" PRIu64 ".evt", used ? ", " : "", id);
   }
@@ -36,12 +33,12 @@ static earl_error *call_roll(void *context, size_t task, earl_worker *worker) {
 earl_error *earl_name_other_losses(const earl_archive *archive, earl_error *error) {
   roll r = {.archive = archive, .told = earl_error_message(error)};
   if (!archive->is_plain || !strstr(r.told, EARL_TRY_SALVAGE)) return error;
-  earl_error *longer = earl_parallel_for(&archive->trace->job, "reading", 1, call_roll, &r);
-  if (!longer && !r.count) return error;
-  if (!longer)
-    longer = earl_error_create(
-        earl_error_get_code(error), "%s; also missing or cut: %s%s", r.told, r.names,
-        r.count > MOST_NAMED ? " and more, which `earl info --salvage` lists" : "");
+  /* If the search is interrupted, what it has found is still worth telling. */
+  earl_error_destroy(earl_parallel_for(&archive->trace->job, "reading", 1, call_roll, &r));
+  if (!r.count) return error;
+  earl_error *longer = earl_error_create(
+      earl_error_get_code(error), "%s; also missing or damaged: %s%s", r.told, r.names,
+      r.count > MOST_NAMED ? " and more, which `earl info --salvage` lists" : "");
   earl_error_destroy(error);
   return longer;
 }

@@ -19,21 +19,21 @@ static size_t keep_in_window(const earl_selection *s, earl_id *ids, size_t count
   return kept;
 }
 
-static size_t keep_within(const earl_sieve *sieve, earl_scope scope, earl_id *ids, size_t count) {
+static size_t keep_within(const earl_gate *gate, earl_scope scope, earl_id *ids, size_t count) {
   int64_t callpaths[EARL_BATCH];
-  earl_field_read(sieve->callpath, scope, ids, count, callpaths);
+  earl_field_read(gate->callpath, scope, ids, count, callpaths);
   size_t kept = 0;
   for (size_t i = 0; i < count; i++) {
     ids[kept] = ids[i];
-    kept += callpaths[i] != EARL_NIL && sieve->allowed.at[callpaths[i]];
+    kept += callpaths[i] != EARL_NIL && gate->allowed.at[callpaths[i]];
   }
   return kept;
 }
 
 earl_error *earl_selection_sift(const earl_selection *selection, earl_id *ids, size_t *count) {
-  for (const earl_sieve *sieve = selection->sieves; sieve && *count; sieve = sieve->next) {
-    if (sieve->matcher) EARL_TRY(earl_matcher_apply(sieve->matcher, ids, count));
-    else *count = keep_within(sieve, selection->scope, ids, *count);
+  for (const earl_gate *gate = selection->gates; gate && *count; gate = gate->next) {
+    if (gate->matcher) EARL_TRY(earl_matcher_apply(gate->matcher, ids, count));
+    else *count = keep_within(gate, selection->scope, ids, *count);
   }
   if (*count && earl_selection_has_window(selection))
     *count = keep_in_window(selection, ids, *count);
@@ -128,8 +128,8 @@ static earl_error *run_task(void *context, size_t task, earl_worker *worker) {
 }
 
 static bool may_hold_any(const earl_selection *s) {
-  for (const earl_sieve *sieve = s->sieves; sieve; sieve = sieve->next)
-    if (sieve->matcher && !earl_matcher_may_pass(sieve->matcher)) return false;
+  for (const earl_gate *gate = s->gates; gate; gate = gate->next)
+    if (gate->matcher && !earl_matcher_may_pass(gate->matcher)) return false;
   return s->from < s->to &&
          (!s->stream.may_occur || s->stream.may_occur(&s->stream, s->scope.trace));
 }

@@ -6,14 +6,14 @@
 
 #include <math.h>
 
-static void release_sieves(earl_sieve *sieve) {
-  while (sieve && !--sieve->references) {
-    earl_sieve *next = sieve->next;
-    earl_matcher_destroy(sieve->matcher);
-    earl_field_destroy(sieve->callpath);
-    earl_vec_free(&sieve->allowed);
-    free(sieve);
-    sieve = next;
+static void release_gates(earl_gate *gate) {
+  while (gate && !--gate->references) {
+    earl_gate *next = gate->next;
+    earl_matcher_destroy(gate->matcher);
+    earl_field_destroy(gate->callpath);
+    earl_vec_free(&gate->allowed);
+    free(gate);
+    gate = next;
   }
 }
 
@@ -25,7 +25,7 @@ earl_selection *earl_selection_retain(const earl_selection *selection) {
 
 void earl_selection_destroy(earl_selection *selection) {
   if (!selection || --selection->references) return;
-  release_sieves(selection->sieves);
+  release_gates(selection->gates);
   earl_vec_free(&selection->ids);
   earl_field_destroy(selection->timing.time);
   earl_field_destroy(selection->timing.start);
@@ -133,16 +133,16 @@ static earl_error *copy(const earl_selection *original, earl_selection **ret) {
   made->is_list = original->is_list;
   made->stream = original->stream;
   made->in_step = original->in_step;
-  made->sieves = original->sieves;
-  if (made->sieves) made->sieves->references++;
+  made->gates = original->gates;
+  if (made->gates) made->gates->references++;
   return NULL;
 }
 
-static earl_error *add_sieve(earl_selection *selection) {
-  earl_sieve *sieve = malloc(sizeof *sieve);
-  if (!sieve) return &earl_error_nomem;
-  *sieve = (earl_sieve){.references = 1, .next = selection->sieves};
-  selection->sieves = sieve;
+static earl_error *add_gate(earl_selection *selection) {
+  earl_gate *gate = malloc(sizeof *gate);
+  if (!gate) return &earl_error_nomem;
+  *gate = (earl_gate){.references = 1, .next = selection->gates};
+  selection->gates = gate;
   return NULL;
 }
 
@@ -172,7 +172,7 @@ static earl_error *settle(const earl_selection *original, earl_selection **made,
   if (original->is_list) {
     EARL_TRY(earl_parallel_for(&original->scope.trace->job, "selecting", 1, sift_list,
                                &(list_pass){&original->ids, *made}));
-    release_sieves(EARL_TAKE((*made)->sieves));
+    release_gates(EARL_TAKE((*made)->gates));
   }
   *ret = EARL_TAKE(*made);
   return NULL;
@@ -182,9 +182,9 @@ earl_error *earl_selection_filter(const earl_selection *selection, const earl_fi
                                   earl_selection **ret) {
   EARL_CLEANUP(earl_selection_destroyp) earl_selection *made = NULL;
   EARL_TRY(copy(selection, &made));
-  EARL_TRY(add_sieve(made)); // NOLINT(clang-analyzer-unix.Malloc): it overlooks the guard.
-  EARL_TRY(earl_matcher_create(filter, made->type, made->scope, &made->sieves->matcher));
-  if (!made->is_list) earl_matcher_narrow(made->sieves->matcher, &made->stream);
+  EARL_TRY(add_gate(made)); // NOLINT(clang-analyzer-unix.Malloc): it overlooks the guard.
+  EARL_TRY(earl_matcher_create(filter, made->type, made->scope, &made->gates->matcher));
+  if (!made->is_list) earl_matcher_narrow(made->gates->matcher, &made->stream);
   return settle(selection, &made, ret);
 }
 
@@ -206,18 +206,18 @@ earl_error *earl_selection_window(const earl_selection *selection, double from, 
 }
 
 /* Marks the call paths whose name matches, and their callees. */
-static earl_error *mark_within(earl_scope scope, const earl_filter *by_name, earl_sieve *sieve) {
+static earl_error *mark_within(earl_scope scope, const earl_filter *by_name, earl_gate *gate) {
   const earl_trace *trace = scope.trace;
-  EARL_TRY(earl_vec_fill(&sieve->allowed, trace->callpaths.count, 0));
+  EARL_TRY(earl_vec_fill(&gate->allowed, trace->callpaths.count, 0));
   earl_matcher *matcher;
   EARL_TRY(earl_matcher_create(by_name, &earl_type_callpath, scope, &matcher));
   earl_error *error = NULL;
   for (uint32_t i = 0; !error && i < trace->callpaths.count; i++) {
     uint32_t parent = trace->callpaths.at[i].parent;
     size_t passed = 1;
-    if (parent == EARL_NONE || !sieve->allowed.at[parent])
+    if (parent == EARL_NONE || !gate->allowed.at[parent])
       error = earl_matcher_apply(matcher, &(earl_id){i}, &passed);
-    sieve->allowed.at[i] = passed;
+    gate->allowed.at[i] = passed;
   }
   earl_matcher_destroy(matcher);
   return error;
@@ -242,8 +242,8 @@ earl_error *earl_selection_within(const earl_selection *selection, const char *p
   EARL_TRY(earl_filter_add_text(by_name, "name", pattern));
   EARL_CLEANUP(earl_selection_destroyp) earl_selection *made = NULL;
   EARL_TRY(copy(selection, &made));
-  EARL_TRY(add_sieve(made)); // NOLINT(clang-analyzer-unix.Malloc): it overlooks the guard.
-  EARL_TRY(find_callpath(made, &made->sieves->callpath));
-  EARL_TRY(mark_within(made->scope, by_name, made->sieves));
+  EARL_TRY(add_gate(made)); // NOLINT(clang-analyzer-unix.Malloc): it overlooks the guard.
+  EARL_TRY(find_callpath(made, &made->gates->callpath));
+  EARL_TRY(mark_within(made->scope, by_name, made->gates));
   return settle(selection, &made, ret);
 }

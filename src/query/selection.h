@@ -7,7 +7,7 @@
 #include <earl/select.h>
 
 /** A condition that selections share. */
-typedef struct earl_sieve earl_sieve;
+typedef struct earl_gate earl_gate;
 
 /** The fields that place an object in time; NULL where its type has none. */
 typedef struct {
@@ -26,15 +26,15 @@ struct earl_selection {
   bool is_list;
   earl_ids ids;
 
-  /* or the objects of a stream that lie in the window and pass the sieves. */
+  /* or the objects of a stream that lie in the window and pass the gates. */
   earl_stream stream;
   bool in_step; /* Whether an object's time is that of its anchor. */
-  earl_sieve *sieves;
+  earl_gate *gates;
 };
 
-struct earl_sieve {
+struct earl_gate {
   atomic_uint references;
-  earl_sieve *next;
+  earl_gate *next;
   earl_matcher *matcher;
   earl_field *callpath;   /* Without a matcher: where an object is, */
   EARL_VEC(bool) allowed; /* and whether that passes, by call path. */
@@ -62,7 +62,7 @@ static inline bool earl_selection_has_window(const earl_selection *selection) {
   return selection->from > -EARL_TICKS_LIMIT || selection->to < EARL_TICKS_LIMIT;
 }
 
-/** Keeps, in order, those of at most EARL_BATCH ids that lie in the window and pass the sieves. */
+/** Keeps, in order, those of at most EARL_BATCH ids that lie in the window and pass the gates. */
 EARL_NODISCARD earl_error *earl_selection_sift(const earl_selection *selection, earl_id *ids,
                                                size_t *count);
 

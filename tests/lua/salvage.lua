@@ -146,7 +146,7 @@ H.test("the refusal names every event file that is cut or missing, up to a hundr
   os.remove(folder .. "/traces/6.evt")
   A.cut(folder .. "/traces/40.evt", 20)
   H.raises("/1.evt' is missing", earl.open, folder)
-  H.raises("; also missing or cut: 6.evt, 40.evt", earl.open, folder, { reader = "libotf2" })
+  H.raises("; also missing or damaged: 6.evt, 40.evt", earl.open, folder, { reader = "libotf2" })
   assert(os.execute(("rm %s/traces/*.evt"):format(H.quote(folder))))
   H.raises("99.evt, 100.evt and more, which `earl info --salvage` lists", earl.open, folder)
 end)
