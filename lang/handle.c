@@ -124,7 +124,7 @@ void earl_lua_push_description(lua_State *L, earl_scope scope, const earl_type *
     return;
   }
   char text[EARL_DESCRIPTION_SIZE];
-  earl_describe(scope, type, id, sizeof text, text);
+  earl_describe(scope, type, id, text, sizeof text);
   lua_pushstring(L, text);
 }
 

@@ -29,7 +29,7 @@ static const struct {
     {"keep_first", EARL_PATTERN_KEEP_FIRST},   {"keep_last", EARL_PATTERN_KEEP_LAST},
     {"by_location", EARL_PATTERN_BY_LOCATION}, {"one_worker", EARL_PATTERN_ONE_WORKER},
     {"in_order", EARL_PATTERN_IN_ORDER},       {"no_cause", EARL_PATTERN_NO_CAUSE},
-    {"classic", EARL_PATTERN_CLASSIC},         {"capped", EARL_PATTERN_CAPPED},
+    {"scalasca", EARL_PATTERN_SCALASCA},       {"capped", EARL_PATTERN_CAPPED},
     {"always_hop", EARL_PATTERN_ALWAYS_HOP},   {"hidden", EARL_PATTERN_HIDDEN},
 };
 

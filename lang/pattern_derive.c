@@ -74,7 +74,8 @@ static earl_result *current_result(lua_State *L) {
 static int add_finding(lua_State *L) {
   earl_result *result = current_result(L);
   const earl_metric *metric = NULL;
-  if (!lua_isnoneornil(L, 2) && !(metric = earl_result_find(result, earl_lua_check_text(L, 2))))
+  if (!lua_isnoneornil(L, 2) &&
+      !(metric = earl_result_find_metric(result, earl_lua_check_text(L, 2))))
     return luaL_error(L, "the result has no metric '%s'", lua_tostring(L, 2));
   uint32_t callpath = EARL_EVERY;
   if (!lua_isnoneornil(L, 3))

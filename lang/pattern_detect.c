@@ -207,7 +207,7 @@ earl_error *earl_lua_detect(void *pattern, earl_batch *batch) {
       earl_lua_call_on(c.pattern->library, earl_batch_worker(batch), detect_batch, &c);
   if (!error || c.current == EARL_NIL) return error;
   char object[EARL_DESCRIPTION_SIZE];
-  earl_describe(earl_batch_scope(batch), earl_batch_type(batch), c.current, sizeof object, object);
+  earl_describe(earl_batch_scope(batch), earl_batch_type(batch), c.current, object, sizeof object);
   earl_error *placed =
       earl_error_create(earl_error_get_code(error), "%s, at %s", earl_error_message(error), object);
   earl_error_destroy(error);

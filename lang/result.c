@@ -36,7 +36,7 @@ static void push_value(lua_State *L, const earl_metric *metric, double value) {
 }
 
 static const earl_metric *check_metric(lua_State *L, const earl_result *result, int index) {
-  const earl_metric *metric = earl_result_find(result, earl_lua_check_text(L, index));
+  const earl_metric *metric = earl_result_find_metric(result, earl_lua_check_text(L, index));
   if (metric) return metric;
   earl_lua_pin(L, 1);
   lua_newtable(L);

@@ -26,7 +26,7 @@ static int push_columns(lua_State *L, const earl_table *table) {
   lua_newtable(L);
   int keys = lua_gettop(L), count = 0;
   lua_newtable(L);
-  for (const char *name; (name = earl_table_name(table, (size_t)count)); count++) {
+  for (const char *name; (name = earl_table_column_name(table, (size_t)count)); count++) {
     const char *unit = earl_table_unit(table, (size_t)count);
     lua_newtable(L);
     push_key(L, keys, name);

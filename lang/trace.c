@@ -122,7 +122,7 @@ static earl_error *list_queue(const earl_trace *trace, question q, size_t capaci
 
 static earl_error *list_collectives(const earl_trace *trace, question q, size_t capacity,
                                     earl_id *ids, size_t *count) {
-  return earl_event_collectives(trace, q.event, capacity, ids, count);
+  return earl_event_under_way(trace, q.event, capacity, ids, count);
 }
 
 /* Checks the handle at index 1, puts its owner after the `arguments`, and returns its id. */

@@ -38,7 +38,7 @@ install: all ## Install under PREFIX: programs, libraries, headers, the Lua modu
 	done
 	$(call put_in,644,doc/earl.1,$(DATADIR)/man/man1)
 	$(call put,644,tools/completion.bash,$(DATADIR)/bash-completion/completions/earl)
-	$(call put_in,644,LICENSE $(wildcard doc/*.md),$(DATADIR)/doc/earl)
+	$(call put_in,644,LICENSE $(wildcard doc/*.md doc/*.png),$(DATADIR)/doc/earl)
 
 uninstall: ## Remove what install put under PREFIX
 	rm -f $(foreach name,earl earl-mpi,'$(DESTDIR)$(BINDIR)/$(name)') \

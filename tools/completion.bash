@@ -34,7 +34,7 @@ _earl() {
     --to) words='' ;;
     --within) words='' ;;
     --process) words='' ;;
-    --causes) words='all scalasca' ;;
+    --causes) words='all scalasca none' ;;
     --threads | -j) words='' ;;
     --memory) words='' ;;
     --scratch) words='' paths=dirnames ;;

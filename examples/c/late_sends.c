@@ -58,7 +58,7 @@ static earl_id find_latest(earl_scope scope, int64_t *delay) {
 
 static void show(earl_scope scope, const char *label, const earl_type *type, earl_id id) {
   char text[EARL_DESCRIPTION_SIZE];
-  earl_describe(scope, type, id, sizeof text, text);
+  earl_describe(scope, type, id, text, sizeof text);
   printf("%s%s\n", label, text);
 }
 

@@ -67,7 +67,7 @@ static earl_error *declare(earl_analysis *analysis) {
 }
 
 static void print(const earl_result *result) {
-  const earl_metric *metric = earl_result_find(result, "late_send");
+  const earl_metric *metric = earl_result_find_metric(result, "late_send");
   printf("late_send: %.6f s\n", earl_metric_value(metric, EARL_EVERY, EARL_EVERY));
   for (uint32_t i = 0; i < earl_trace_location_count(earl_result_trace(result)); i++) {
     double seconds = earl_metric_value(metric, EARL_EVERY, i);

@@ -16,7 +16,8 @@ EARL_API void earl_analysis_destroy(earl_analysis *analysis);
 
 /** Reports only the metrics that are selected in this way, with their children. What they need runs
  *  too, unreported. An unknown name is an error of the run. */
-EARL_API EARL_NODISCARD earl_error *earl_analysis_select(earl_analysis *analysis, const char *name);
+EARL_API EARL_NODISCARD earl_error *earl_analysis_add_only(earl_analysis *analysis,
+                                                           const char *name);
 
 /** Counts only what happens from `from` to `to`, in seconds since the first event. Visits and waits
  *  that cross an end are cut. Either may be infinite.

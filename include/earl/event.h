@@ -73,9 +73,9 @@ EARL_API EARL_NODISCARD earl_error *earl_event_queue(const earl_trace *trace, ea
 
 /** Lists the objects of the type "collective" that some member has begun at or before `event`, and
  *  some member ends after it; in the order of their first arrivals. */
-EARL_API EARL_NODISCARD earl_error *earl_event_collectives(const earl_trace *trace, earl_id event,
-                                                           size_t capacity, earl_id *collectives,
-                                                           size_t *count);
+EARL_API EARL_NODISCARD earl_error *earl_event_under_way(const earl_trace *trace, earl_id event,
+                                                         size_t capacity, earl_id *collectives,
+                                                         size_t *count);
 
 /** Reads the last value of `counter` that the event's location recorded up to the event's time. Its
  *  cell is EARL_NIL if there is none. */

@@ -124,8 +124,8 @@ EARL_API EARL_NODISCARD earl_error *earl_get(earl_scope scope, const earl_type *
 
 /** Describes an object in one line, with control characters escaped and long names shortened.
  *  Writes at most `size` bytes, the NUL among them; EARL_DESCRIPTION_SIZE is always enough. */
-EARL_API void earl_describe(earl_scope scope, const earl_type *type, earl_id id, size_t size,
-                            char *text);
+EARL_API void earl_describe(earl_scope scope, const earl_type *type, earl_id id, char *buffer,
+                            size_t size);
 
 #define EARL_DESCRIPTION_SIZE 1024
 

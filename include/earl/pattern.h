@@ -4,6 +4,7 @@
  *  - terms add up other metrics, perhaps at some call paths only;
  *  - a formula turns other metrics' values into its own, one call path at a time;
  *  - with none of these, it is the sum of its children.
+ *
  * Names of metrics, streams and fields are checked when the analysis runs. */
 #ifndef EARL_PATTERN_H
 #define EARL_PATTERN_H
@@ -51,7 +52,7 @@ typedef enum {
   EARL_PATTERN_ONE_WORKER = 8,   /**< The calling thread sees all objects, location by location. */
   EARL_PATTERN_IN_ORDER = 16,    /**< The calling thread sees all objects, in time order. */
   EARL_PATTERN_NO_CAUSE = 32,    /**< Root causes do not follow its waits. */
-  EARL_PATTERN_CLASSIC = 64,     /**< EARL_CAUSES_SCALASCA follows them too. */
+  EARL_PATTERN_SCALASCA = 64,    /**< EARL_CAUSES_SCALASCA follows them too. */
   EARL_PATTERN_CAPPED = 128,     /**< A delay costs at most its own length. */
   EARL_PATTERN_ALWAYS_HOP = 256, /**< The critical path always goes on at a group's cause. */
   EARL_PATTERN_HIDDEN = 512      /**< It only serves other patterns, and is not reported. */
@@ -108,9 +109,6 @@ EARL_API size_t earl_batch_count(const earl_batch *batch);
 
 /** Their ids. */
 EARL_API const earl_id *earl_batch_ids(const earl_batch *batch);
-
-/** The location that they are anchored on. */
-EARL_API uint32_t earl_batch_location(const earl_batch *batch);
 
 /** Whether a pattern that keeps state should start afresh: for the first batch of a location with
  *  EARL_PATTERN_BY_LOCATION, and for the first of the run with EARL_PATTERN_IN_ORDER. */

@@ -24,7 +24,7 @@ EARL_API void earl_result_window(const earl_result *result, double *from, double
 EARL_API const earl_metric *earl_result_metric(const earl_result *result, size_t index);
 
 /** The metric called `name`, or NULL. */
-EARL_API const earl_metric *earl_result_find(const earl_result *result, const char *name);
+EARL_API const earl_metric *earl_result_find_metric(const earl_result *result, const char *name);
 
 /** The metric's identifier, such as "mpi_latesender". */
 EARL_API const char *earl_metric_name(const earl_metric *metric);

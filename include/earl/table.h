@@ -16,7 +16,7 @@ EARL_API void earl_table_destroy(earl_table *table);
 EARL_API size_t earl_table_row_count(const earl_table *table);
 
 /** The name of a column, or NULL past the last. */
-EARL_API const char *earl_table_name(const earl_table *table, size_t column);
+EARL_API const char *earl_table_column_name(const earl_table *table, size_t column);
 
 /** What the cells of an existing column hold. */
 EARL_API earl_cell_type earl_table_cell_type(const earl_table *table, size_t column);

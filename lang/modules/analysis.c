@@ -17,7 +17,7 @@ static void configure(lua_State *L, earl_analysis *analysis) {
   int top = lua_gettop(L);
   if (lua_getfield(L, OPTIONS, "only") == LUA_TTABLE) {
     for (lua_Integer i = 1; lua_rawgeti(L, top + 1, i) != LUA_TNIL; i++, lua_pop(L, 1))
-      earl_lua_check(L, earl_analysis_select(analysis, earl_lua_check_text(L, -1)));
+      earl_lua_check(L, earl_analysis_add_only(analysis, earl_lua_check_text(L, -1)));
   }
   if (lua_getfield(L, OPTIONS, "within") != LUA_TNIL)
     earl_lua_check(L, earl_analysis_set_within(analysis, earl_lua_check_text(L, -1)));

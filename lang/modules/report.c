@@ -93,7 +93,7 @@ static int report_export(lua_State *L) {
   const earl_result *result = lua_isnil(L, 7) ? NULL : pin_result(L, 7);
   earl_lua_pin(L, 1);
   const earl_trace *trace = earl_lua_check_scope(L, 1).trace;
-  destination to = push_destination(L, trace, EARL_FORMAT_CHROME);
+  destination to = push_destination(L, trace, EARL_FORMAT_CSV);
   earl_lua_check(
       L, earl_trace_export(trace, result, to.format, from, until, processes, count, to.stream));
   return finish(L, to);

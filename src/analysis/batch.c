@@ -85,8 +85,6 @@ size_t earl_batch_count(const earl_batch *batch) { return batch->count; }
 
 const earl_id *earl_batch_ids(const earl_batch *batch) { return batch->ids; }
 
-uint32_t earl_batch_location(const earl_batch *batch) { return batch->location; }
-
 bool earl_batch_is_first(const earl_batch *batch) { return !batch->draft->has_started; }
 
 unsigned earl_batch_worker(const earl_batch *batch) { return batch->worker; }

@@ -59,7 +59,7 @@ void earl_analysis_destroy(earl_analysis *analysis) {
   free(analysis);
 }
 
-earl_error *earl_analysis_select(earl_analysis *analysis, const char *name) {
+earl_error *earl_analysis_add_only(earl_analysis *analysis, const char *name) {
   return add_name(&analysis->selected, name);
 }
 

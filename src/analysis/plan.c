@@ -52,7 +52,7 @@ static earl_error *add_step(earl_plan *plan, const earl_pattern *pattern) {
                                  .group = texts[EARL_PATTERN_CAUSE_GROUP],
                                  .suffix = texts[EARL_PATTERN_CAUSE_SUFFIX],
                                  .followed = !(pattern->flags & EARL_PATTERN_NO_CAUSE),
-                                 .classic = pattern->flags & EARL_PATTERN_CLASSIC,
+                                 .scalasca = pattern->flags & EARL_PATTERN_SCALASCA,
                                  .capped = pattern->flags & EARL_PATTERN_CAPPED}};
   EARL_TRY(earl_result_add_metric(plan->result, &model, &step.metric));
   return earl_vec_push(&plan->steps, step);

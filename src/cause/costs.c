@@ -22,7 +22,7 @@ earl_error *earl_costs_init(earl_costs *costs, const earl_sync *sync) {
     const earl_metric *pattern = sync->result->patterns.at[i];
     if (!sync->rules.at[i].followed || !pattern->cause.kind) continue;
     earl_wait_kind kind = {pattern->cause, pattern->title, EARL_NONE};
-    if (pattern->has_waits || pattern->cause.classic)
+    if (pattern->has_waits || pattern->cause.scalasca)
       EARL_TRY(add_kind(costs, kind, pattern->has_waits, &costs->slots.at[i]));
   }
   const uint64_t *counts = sync->trace->facts.kind_counts;

@@ -22,8 +22,8 @@ static earl_error *read_rules(earl_sync *sync, earl_causes causes) {
   EARL_EACH (pattern, sync->result->patterns) {
     const earl_cause_rule *given = &(*pattern)->cause;
     earl_rule rule = {family_number(sync->result, given->family),
-                      given->followed && (given->classic || causes == EARL_CAUSES_ALL),
-                      given->classic};
+                      given->followed && (given->scalasca || causes == EARL_CAUSES_ALL),
+                      given->scalasca};
     EARL_TRY(earl_vec_push(&sync->rules, rule));
   }
   return NULL;
@@ -186,19 +186,19 @@ static uint32_t call_of(const earl_location *l, uint32_t event) {
   return enter == EARL_NONE ? event : enter;
 }
 
-/* A classic wait fills a call of its own. Any other may begin deep in a long visit, and may be for
- * the end of one, such as a kernel's. */
+/* A wait that Scalasca follows fills a call of its own. Any other may begin deep in a long visit,
+ * and may be for the end of one, such as a kernel's. */
 
 uint32_t earl_sync_waiter_cut(const earl_sync *sync, const earl_location *l,
                               const earl_wait *wait) {
   uint32_t call = call_of(l, wait->event);
-  if (sync->rules.at[wait->pattern].classic || wait->from <= earl_ticks(l, call)) return call;
+  if (sync->rules.at[wait->pattern].scalasca || wait->from <= earl_ticks(l, call)) return call;
   return (uint32_t)earl_min(wait->event, earl_clock_search(&l->clock, wait->from + 1) - 1);
 }
 
 uint32_t earl_sync_cause_cut(const earl_sync *sync, const earl_wait *wait) {
   const earl_location *l = earl_location_of(sync->trace, wait->cause);
   uint32_t event = earl_id_index(wait->cause);
-  bool awaited = !sync->rules.at[wait->pattern].classic && earl_ticks(l, event) <= wait->to;
+  bool awaited = !sync->rules.at[wait->pattern].scalasca && earl_ticks(l, event) <= wait->to;
   return awaited ? event : call_of(l, event);
 }

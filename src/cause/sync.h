@@ -8,7 +8,7 @@
 /** What a pattern's rule comes to in one run. */
 typedef struct {
   uint32_t family; /* Numbered from 1; 0 stands for any. */
-  bool followed, classic;
+  bool followed, scalasca;
 } earl_rule;
 
 /** What one side of a wait did since the two sides last met. */
@@ -40,7 +40,7 @@ typedef struct {
   EARL_VEC(size_t) first_number;          /* By location, and one more. */
   EARL_VEC(int64_t) waited;               /* By number, and one more: the ticks waited before. */
   EARL_VEC(earl_sides) sides;             /* By number; set where earl_sync_length() is not 0. */
-  EARL_VEC(uint32_t) callpaths;           /* Likewise. */
+  EARL_VEC(uint32_t) callpaths;           /* Likewise; never EARL_NONE. */
   EARL_VEC(earl_checkpoints) checkpoints; /* By location; mostly empty. */
 } earl_sync;
 

@@ -12,12 +12,15 @@ earl_error *earl_cli_analyze(earl_cli *cli) {
       isatty(STDOUT_FILENO))
     return earl_cli_misuse("cubex is not for a terminal; name a file with -o");
   bool predict = earl_cli_value(cli, OPTION_PREDICT);
-  if (predict && earl_cli_value(cli, OPTION_NO_ROOT_CAUSE))
+  if (predict && earl_cli_skips_causes(cli))
     return earl_cli_misuse("--predict needs the root causes");
   EARL_TRY(earl_cli_analyze_trace(&work, cli->operands[0]));
-  if (predict || (work.format == EARL_FORMAT_HTML && earl_result_has_causes(work.result)))
-    EARL_TRY(earl_result_predict(work.result, PREDICTED_CAUSES));
   if (cli->host->silent) return NULL;
+  bool has_causes = earl_result_has_causes(work.result);
+  if (predict && !has_causes)
+    return earl_cli_misuse("--predict needs the root causes; add delay to --only");
+  if (has_causes && (predict || work.format == EARL_FORMAT_HTML))
+    EARL_TRY(earl_result_predict(work.result, PREDICTED_CAUSES));
   if (!earl_cli_shows_text(&work)) EARL_TRY(earl_cli_warn(&work));
   EARL_TRY(earl_cli_start_output(&work));
   earl_error *error = earl_result_write(work.result, work.format, work.style, work.stream);

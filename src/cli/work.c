@@ -1,6 +1,7 @@
 #include "cli/work.h"
 
 #include "cli/terminal.h"
+#include "store/trace.h"
 
 #include <earl/lua_patterns.h>
 #include <earl/replay.h>
@@ -64,7 +65,7 @@ static earl_error *select_metrics(earl_analysis *analysis, const char *list) {
   earl_error *error = *at ? NULL : earl_cli_misuse("--only takes NAME,..., not '%s'", list);
   for (size_t length; !error && (length = strcspn(at, GAPS)); at += strspn(at, GAPS)) {
     char *name = strndup(at, length);
-    error = name ? earl_analysis_select(analysis, name) : &earl_error_nomem;
+    error = name ? earl_analysis_add_only(analysis, name) : &earl_error_nomem;
     free(name);
     at += length;
   }
@@ -81,13 +82,16 @@ static earl_error *narrow(const earl_cli *cli, earl_analysis *analysis) {
   return within ? earl_analysis_set_within(analysis, within) : NULL;
 }
 
+bool earl_cli_skips_causes(const earl_cli *cli) {
+  return earl_cli_value(cli, OPTION_NO_ROOT_CAUSE) || earl_cli_is(cli, OPTION_CAUSES, "none");
+}
+
 earl_error *earl_cli_load_patterns(earl_cli_work *work) {
   const earl_cli *cli = work->cli;
   EARL_TRY(earl_analysis_create(&work->analysis));
   if (earl_cli_is(cli, OPTION_CAUSES, "scalasca"))
     earl_analysis_set_causes(work->analysis, EARL_CAUSES_SCALASCA);
-  if (earl_cli_value(cli, OPTION_NO_ROOT_CAUSE))
-    earl_analysis_set_causes(work->analysis, EARL_CAUSES_NONE);
+  if (earl_cli_skips_causes(cli)) earl_analysis_set_causes(work->analysis, EARL_CAUSES_NONE);
   EARL_TRY(narrow(cli, work->analysis));
   return earl_lua_add_patterns(work->analysis, NULL, cli->values[OPTION_PATTERN],
                                cli->values[OPTION_SET]);
@@ -162,7 +166,7 @@ earl_error *earl_cli_finish_output(earl_cli_work *work, earl_error *error) {
 
 earl_error *earl_cli_warn(const earl_cli_work *work) {
   const earl_cli *cli = work->cli;
-  bool quiet = earl_cli_value(cli, OPTION_QUIET) && !earl_cli_value(cli, OPTION_SALVAGE);
+  bool quiet = earl_cli_value(cli, OPTION_QUIET) && !work->trace->losses.count;
   if (quiet || cli->host->silent) return NULL;
   earl_cli_clear_progress();
   char prefix[64];

@@ -28,6 +28,9 @@ EARL_NODISCARD earl_error *earl_cli_configure(const earl_cli *cli, earl_options 
 /** Sets `work->trace`, as --strict and --fix-clocks ask. */
 EARL_NODISCARD earl_error *earl_cli_open(earl_cli_work *work, const char *path);
 
+/** Whether the options turn the root causes off. */
+bool earl_cli_skips_causes(const earl_cli *cli);
+
 /** Sets `work->analysis` from the options. */
 EARL_NODISCARD earl_error *earl_cli_load_patterns(earl_cli_work *work);
 

@@ -136,11 +136,11 @@ EARL_GETTER(duration) {
 static const earl_field collective_members[] = {
     {"operation", "The operation, such as \"allreduce\", \"barrier\", \"init\" or \"finalize\".",
      EARL_STRING(operation), .choice = operation_choice},
-    {"blocking", "False for a non-blocking collective.", EARL_BOOLEAN(blocking)},
+    {"is_blocking", "False for a non-blocking collective.", EARL_BOOLEAN(blocking)},
     {"communicator", "The communicator or team.", EARL_LINK(communicator, communicator)},
     {"window", "The window of a one-sided operation.", EARL_LINK(window, window)},
     {"size", "The number of members that it should have.", EARL_INTEGER(size)},
-    {"complete", "Whether the trace has every member's part.", EARL_BOOLEAN(complete)},
+    {"is_complete", "Whether the trace has every member's part.", EARL_BOOLEAN(complete)},
     {"members", "The parts that the trace has, by rank.", EARL_LINKS(participant, list_members)},
     {"leader", "The first of its members.", EARL_LINK(participant, self)},
     {"root", "The root of a broadcast, gather, scatter or reduce.", EARL_LINK(participant, root)},

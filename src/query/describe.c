@@ -140,10 +140,10 @@ static void add_record(line *out, earl_id event) {
   }
 }
 
-void earl_describe(earl_scope scope, const earl_type *type, earl_id id, size_t size, char *text) {
+void earl_describe(earl_scope scope, const earl_type *type, earl_id id, char *buffer, size_t size) {
   if (!size) return;
-  line out = {scope, text, size, 0};
-  *text = '\0';
+  line out = {scope, buffer, size, 0};
+  *buffer = '\0';
   if (type->summary) {
     add_summary(&out, type, id, type->summary);
   } else {

@@ -76,15 +76,15 @@ static earl_error *put_object(earl_sheet *self, earl_scope scope, const earl_typ
                        : type == &earl_type_callpath ? "path"
                                                      : "name";
   char text[EARL_DESCRIPTION_SIZE];
-  if (type == &earl_type_location) {
+  if (type == &earl_type_location) { /* As "3.1", a reader would confuse threads 1 and 10. */
     const earl_place *place = &scope.trace->defs.places.at[id];
-    snprintf(text, sizeof text, "%" PRIu32 ".%" PRIu32, place->process, place->thread);
+    snprintf(text, sizeof text, "p%" PRIu32 "t%" PRIu32, place->process, place->thread);
   } else if (earl_member_find(type, member)) {
     earl_value value;
     EARL_TRY(earl_get(scope, type, id, member, &value));
     return earl_sheet_put_cell(self, scope, value.type, value.target, value.cell);
   } else {
-    earl_describe(scope, type, id, sizeof text, text);
+    earl_describe(scope, type, id, text, sizeof text);
   }
   earl_sheet_put_text(self, text);
   return NULL;

@@ -82,7 +82,7 @@ EARL_DEF_TYPE(
      EARL_INTEGER(process)},
     {"thread", "Its number within the process, from 0.", EARL_INTEGER(thread)},
     EARL_DEF_CHOICE(LOCATION, type, "\"cpu_thread\", \"accelerator_stream\" or \"metric\"."),
-    {"events", "The number of its events.", EARL_INTEGER(events)},
+    {"event_count", "The number of its events.", EARL_INTEGER(events)},
     {"first", "Its first event.", EARL_LINK(event, first)},
     {"last", "Its last event.", EARL_LINK(event, last)},
     EARL_DEF_LINK(LOCATION, group, location_group, "Its process or device."),

@@ -34,7 +34,7 @@ size_t earl_table_row_count(const earl_table *table) {
   return table->headings.count ? table->cells.count / table->headings.count : 0;
 }
 
-const char *earl_table_name(const earl_table *table, size_t column) {
+const char *earl_table_column_name(const earl_table *table, size_t column) {
   return column < table->headings.count ? table->headings.at[column].name : NULL;
 }
 

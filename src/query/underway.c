@@ -138,8 +138,8 @@ earl_error *earl_event_queue(const earl_trace *trace, earl_id event, uint32_t se
   return list_spans(&s, sender, capacity, sends, count);
 }
 
-earl_error *earl_event_collectives(const earl_trace *trace, earl_id event, size_t capacity,
-                                   earl_id *collectives, size_t *count) {
+earl_error *earl_event_under_way(const earl_trace *trace, earl_id event, size_t capacity,
+                                 earl_id *collectives, size_t *count) {
   EARL_CLEANUP(release)
   search s = {trace, COLLECTIVES, earl_moment_of(trace, event), .receiver = EARL_EVERY};
   return list_spans(&s, EARL_EVERY, capacity, collectives, count);

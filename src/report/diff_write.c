@@ -106,6 +106,7 @@ static earl_error *write_json(const earl_diff *diff, FILE *stream) {
     earl_json_text(&json, "unit", c->unit);
     earl_json_number(&json, "before", c->before);
     earl_json_number(&json, "after", c->after);
+    earl_json_number(&json, "change", c->after - c->before);
     earl_json_end(&json);
   }
   earl_json_end(&json);

@@ -161,7 +161,7 @@ static earl_error *put_waits(chrome *c, uint32_t location) {
     if (wait->cause != EARL_NIL)
       cause = earl_location_label(e->trace, earl_id_location(wait->cause));
     put_slice(c, t, earl_wait_metric(e->result, wait)->title, "wait", wait->from, wait->to,
-              "waits for", cause.text);
+              "waits_for", cause.text);
   }
   return NULL;
 }

@@ -85,7 +85,7 @@ earl_error *earl_list_losses(const earl_result *result, earl_losses *losses) {
                       .confidence = 1};
     EARL_TRY(add_loss(result->trace, losses, loss));
   }
-  const earl_metric *execution = earl_result_find(result, "execution");
+  const earl_metric *execution = earl_result_find_metric(result, "execution");
   earl_loss calls = {"Time in MPI_Init and MPI_Finalize",     "", NULL,          EARL_EVERY,
                      execution ? fringe_value(execution) : 0, 1,  losses->count, true};
   if (calls.seconds > 0) EARL_TRY(earl_vec_push(losses, calls));

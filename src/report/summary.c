@@ -259,6 +259,10 @@ void earl_json_summary(earl_json *json, const char *key, const earl_summary *sum
   earl_json_text(json, "path", summary->path);
   earl_json_number(json, "processes", summary->processes);
   earl_json_number(json, "locations", summary->locations);
-  if (summary->loss) earl_json_text(json, "partial", summary->loss);
+  if (summary->loss) {
+    earl_json_array(json, "partial");
+    earl_json_text(json, NULL, summary->loss);
+    earl_json_end(json);
+  }
   earl_json_end(json);
 }

@@ -46,7 +46,7 @@ static void say_run(const earl_report *r) {
 
 /* The parts of all time: the children of "execution", and its siblings. */
 static void say_breakdown(const earl_report *r) {
-  const earl_metric *execution = earl_result_find(r->result, "execution");
+  const earl_metric *execution = earl_result_find_metric(r->result, "execution");
   if (!(r->total > 0)) return;
   earl_line(r->screen, 0);
   earl_say(r->screen, EARL_PLAIN, "All locations together spent %s",
@@ -129,7 +129,7 @@ static size_t say_losses(const earl_report *r, const earl_losses *losses) {
 /* For a run in which little waits: the call paths that take the most time. */
 static void say_hot_spots(const earl_report *r) {
   enum { COUNT = 5 };
-  const earl_metric *execution = earl_result_find(r->result, "execution");
+  const earl_metric *execution = earl_result_find_metric(r->result, "execution");
   if (!execution || !execution->rows.count) return;
   const earl_row *top[COUNT + 1] = {0};
   EARL_EACH (row, execution->rows) {
@@ -160,7 +160,7 @@ static bool is_users_own(const earl_metric *metric) {
 
 /* What the user asked for by name, and the user's own metrics that are not shown yet. */
 static void say_metrics(const earl_report *r, const earl_losses *losses) {
-  bool is_selection = !earl_result_find(r->result, "execution"), any = false;
+  bool is_selection = !earl_result_find_metric(r->result, "execution"), any = false;
   EARL_EACH (entry, r->result->metrics) {
     const earl_metric *metric = *entry;
     if (!is_selection && (!is_users_own(metric) || is_loss(losses, metric))) continue;
@@ -256,7 +256,7 @@ earl_error *earl_write_text(const earl_result *result, earl_screen *screen) {
   say_run(&r);
   say_breakdown(&r);
   say_warnings(&r);
-  bool seeks_losses = losses.count || earl_result_find(result, "execution");
+  bool seeks_losses = losses.count || earl_result_find_metric(result, "execution");
   if (seeks_losses && say_losses(&r, &losses) < MOST_DETAILED) say_hot_spots(&r);
   say_metrics(&r, &losses);
   EARL_TRY(earl_say_causes(&r));

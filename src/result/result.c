@@ -111,7 +111,7 @@ const earl_metric *earl_result_metric(const earl_result *result, size_t index) {
   return index < result->metrics.count ? result->metrics.at[index] : NULL;
 }
 
-const earl_metric *earl_result_find(const earl_result *result, const char *name) {
+const earl_metric *earl_result_find_metric(const earl_result *result, const char *name) {
   const earl_metric *metric = earl_result_find_pattern(result, name);
   return metric && !metric->hidden ? metric : NULL;
 }

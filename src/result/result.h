@@ -25,7 +25,7 @@ typedef struct {
   const char *group;  /* The metric that sums the kind's costs with others, such as "delay_p2p". */
   const char *suffix; /* Ends the names of its classes of waits, such as "ls". */
   bool followed;      /* Whether its waits are sync points at all. */
-  bool classic;       /* Whether they are so under --causes scalasca too. */
+  bool scalasca;      /* Whether they are so under --causes scalasca too. */
   bool capped;        /* Whether a delay can cost no more than itself. */
 } earl_cause_rule;
 

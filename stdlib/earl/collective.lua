@@ -209,7 +209,7 @@ end
 function M.operations(...)
   return {
     operation = { ... },
-    blocking = true,
+    is_blocking = true,
     size = { min = 2 },
     bytes = ... ~= "barrier" and { ne = 0 } or nil,
   }
@@ -219,7 +219,7 @@ end
 ---@param kind string|false
 ---@return earl.CauseRule
 function M.cause(kind)
-  return { kind = kind, family = "mpi", group = "delay_collective", classic = true }
+  return { kind = kind, family = "mpi", group = "delay_collective", scalasca = true }
 end
 
 return M

@@ -63,7 +63,7 @@ static void origins_add_up_to_the_delay_costs(void **state) {
       sum += previous = earl_origin_seconds(origin, EARL_ORIGIN_COST);
     }
   }
-  assert_true(fabs(sum - earl_metric_value(earl_result_find(result, "delay"), EARL_EVERY,
+  assert_true(fabs(sum - earl_metric_value(earl_result_find_metric(result, "delay"), EARL_EVERY,
                                            EARL_EVERY)) < 1e-9);
   assert_null(earl_result_origin(result, (earl_phase)3, 0));
 }
@@ -87,7 +87,7 @@ static void legs_follow_each_other_and_cover_the_path(void **state) {
     previous = to;
   }
   double path =
-      earl_metric_value(earl_result_find(result, "critical_path"), EARL_EVERY, EARL_EVERY);
+      earl_metric_value(earl_result_find_metric(result, "critical_path"), EARL_EVERY, EARL_EVERY);
   assert_true(fabs((double)ticks / earl_trace_resolution(trace) - path) < 1e-6);
 }
 

@@ -47,10 +47,10 @@ static void check_member(earl_scope scope, const earl_field *member, const cell_
 
 static void check_description(earl_scope scope, const earl_type *type, earl_id id) {
   char text[EARL_DESCRIPTION_SIZE], start[12];
-  earl_describe(scope, type, id, sizeof text, text);
+  earl_describe(scope, type, id, text, sizeof text);
   assert_true(strlen(text) > 3);
   for (const char *c = text; *c; c++) assert_true((unsigned char)*c >= ' ' && *c != 0x7F);
-  earl_describe(scope, type, id, sizeof start, start);
+  earl_describe(scope, type, id, start, sizeof start);
   assert_true(strlen(start) < sizeof start);
 }
 

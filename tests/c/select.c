@@ -115,7 +115,7 @@ static void a_window_finds_the_visits_that_began_in_earlier_tasks(void **state) 
     }
     assert_true(isnan(earl_table_number(stats, REGIONS, 0)));
     assert_ok(earl_selection_profile(window, EARL_PROFILE_TREE, &profile));
-    assert_string_equal(earl_table_name(profile, 2), "inclusive");
+    assert_string_equal(earl_table_column_name(profile, 2), "inclusive");
     assert_true(earl_table_number(profile, 0, 2) == TO - FROM);
     size_t count;
     assert_ok(earl_selection_sort(window, NULL, false, SIZE_MAX, &listed));
@@ -170,7 +170,7 @@ static void the_longest_visits_and_the_median_are_found_across_tasks(void **stat
   assert_ok(earl_grouping_create(all, &whole));
   assert_ok(earl_grouping_stats(whole, "duration", &stats));
   const visit *a = &visits.at[visits.count / 2], *b = &visits.at[(visits.count - 1) / 2];
-  assert_string_equal(earl_table_name(stats, MEDIAN), "median");
+  assert_string_equal(earl_table_column_name(stats, MEDIAN), "median");
   assert_true(2 * earl_table_number(stats, 0, MEDIAN) ==
               (double)(a->stop - a->start + b->stop - b->start));
   earl_selection_destroy(all);
@@ -191,7 +191,7 @@ static char *write_stats(const earl_trace *trace) {
   assert_ok(earl_grouping_add_bins(groups, "time", EARL_BINS_COUNT, 3));
   assert_ok(earl_grouping_stats(groups, "exclusive", &stats));
   const char *names[16];
-  for (size_t i = 0; i < EARL_COUNT(names); i++) names[i] = earl_table_name(stats, i);
+  for (size_t i = 0; i < EARL_COUNT(names); i++) names[i] = earl_table_column_name(stats, i);
   char *text;
   size_t size;
   FILE *stream = open_memstream(&text, &size);

@@ -23,7 +23,7 @@ static void check_bin(const earl_result *slice, uint32_t row, double seconds, ea
   const uint32_t size = LOCATIONS / ROWS;
   for (uint32_t location = row * size; location < (row + 1) * size; location++) {
     for (uint32_t path = 0; path < trace->callpaths.count; path++) {
-      double value = earl_metric_value(earl_result_find(slice, "execution"), path, location);
+      double value = earl_metric_value(earl_result_find_metric(slice, "execution"), path, location);
       by_activity[earl_callpath_activity(trace, path)] += value;
       by_callpath[path] += value;
       busy += value;

@@ -111,10 +111,11 @@ H.test("the name of the output implies its format", function()
 end)
 
 H.test("only a prediction that was asked for needs the root causes", function()
-  for _, option in ipairs({ "--only=visits", "--no-root-cause" }) do
+  for _, option in ipairs({ "--only=visits", "--no-root-cause", "--causes=none" }) do
     H.contains(H.output("analyze", STENCIL, option, "--format=html"), "</html>")
     refused(2, "root causes", "analyze", STENCIL, option, "--predict")
   end
+  H.contains(H.output("analyze", STENCIL, "--only=visits,delay", "--predict"), "Predicted")
 end)
 
 H.test("a failure leaves an earlier output as it was", function()
@@ -165,6 +166,7 @@ H.test("defects warn on stderr, and --strict refuses them", function()
   H.equal(out:find("warning"), nil)
   H.contains(err, "earl: warning: ")
   H.equal({ H.earl("analyze", path, "--format", "csv", "--quiet") }, { out, "", 0 })
+  H.equal({ H.earl("analyze", path, "--format", "csv", "--quiet", "--salvage") }, { out, "", 0 })
   refused(1, "unmatched_sends", "info", path, "--strict")
 end)
 

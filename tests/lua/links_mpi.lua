@@ -237,9 +237,10 @@ local function note_instance(instance)
     local is = part.start.is
     is["collective.members.start"], is["collective.members.stop"] = starts, stops
     is["collective.first.start"], is["collective.last.start"] = first.start, last.start
-    is["collective.complete"], is["collective.size"] = #present == #instance.parts, #instance.parts
+    is["collective.is_complete"], is["collective.size"] =
+      #present == #instance.parts, #instance.parts
     is["collective.operation"], is["collective.bytes"] = instance.operation, bytes
-    is["collective.blocking"] = instance.blocking
+    is["collective.is_blocking"] = instance.blocking
     is["collective.duration"] = instance.to.ticks - instance.from.ticks
     is["collective.root.start"] = instance.root and instance.parts[instance.root].start
     is["participant.is_root"] = part.position == instance.root

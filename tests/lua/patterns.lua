@@ -1,4 +1,4 @@
--- The standard library, against figures worked out by hand. Each case in tests/patterns builds a trace
+-- The standard library, against figures worked out from the definitions. Each case in tests/patterns builds a trace
 -- in which a tick is a second, and states metrics, and the severities of findings in seconds.
 -- EARL_TEST_TRACES may name further traces, separated by blanks, to hold the invariants against.
 

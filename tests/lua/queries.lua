@@ -14,6 +14,10 @@ local function names(events)
   return found
 end
 
+local function array_of(selection)
+  return table.move(selection, 1, #selection, 1, {})
+end
+
 local function column(rows, key)
   local values = {}
   for i, row in ipairs(rows) do
@@ -125,7 +129,7 @@ H.test("a trace without events has empty answers", function()
     { #t, #t:events(), t:visits():sum("duration"), #t:profile(), t:queue(0) },
     { 0, 0, 0, 0, {} }
   )
-  H.equal({ #t:visits():by("time", "region"):sum("duration"), t:messages():head() }, { 0, {} })
+  H.equal({ #t:visits():by("time", "region"):sum("duration"), #t:messages():head() }, { 0, 0 })
   H.equal(t:messages():json(), "[]\n")
   H.equal(t:visits():histogram("duration")[1].count, 0)
 end)
@@ -226,7 +230,7 @@ H.test("filters take handles, bounds, other fields and booleans", function()
   }) do
     local expected = all:where(passes)
     assert(#expected > 0 and #expected < #all)
-    H.equal(all:where(filter):head(math.huge), expected:head(math.huge))
+    H.equal(array_of(all:where(filter):head(math.huge)), array_of(expected))
   end
   H.equal(#all:where({ tag = {} }), 0)
 end)
@@ -237,7 +241,7 @@ H.test("any stream or array can be selected", function()
     { 120, 280, 0 }
   )
   H.equal(stencil:select(stencil.callpaths):top(1, "exclusive")[1].name, "MPI_Init_thread")
-  H.equal(stencil:select({ stencil[9], stencil[2] }):head(), { stencil[9], stencil[2] })
+  H.equal(array_of(stencil:select({ stencil[9], stencil[2] }):head()), { stencil[9], stencil[2] })
   H.raises(
     "item 2 of the list is no event",
     stencil.select,
@@ -270,7 +274,7 @@ H.test("text from a trace stays text in CSV, JSON and tostring", function()
   run:rank(0):call('=a,"b"\n\27[2J\255', 0, 2)
   local t = run:open()
   local fields = { "region", "duration", "location", "caller", "enter" }
-  local csv = 'region,duration,location,caller,enter\n"\'=a,""b""\n\\x1b[2J\\xff",2,0.0,,1\n'
+  local csv = 'region,duration,location,caller,enter\n"\'=a,""b""\n\\x1b[2J\\xff",2,p0t0,,1\n'
   H.equal({ t:visits():csv(fields), t:visits():table(fields):csv() }, { csv, csv })
   H.equal(
     t:visits():json({ "region", "caller" }),

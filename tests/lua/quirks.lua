@@ -379,7 +379,7 @@ H.test("non-blocking collectives pair in the order in which they start", functio
   local a, b, c, d = of_kind(trace, "non_blocking_collective_complete")
   H.equal({ a.collective, b.collective }, { d.collective, c.collective })
   H.equal(
-    { a.collective.operation, a.collective.blocking, A.defects(trace) },
+    { a.collective.operation, a.collective.is_blocking, A.defects(trace) },
     { "barrier", false, {} }
   )
 end)

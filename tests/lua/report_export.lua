@@ -37,12 +37,20 @@ end)
 
 H.test("a window cuts slices, and keeps only flows with both ends", function()
   local trace = earl.open(late)
-  local json = trace:export({ from = 20, to = 32, process = { 2, 3 }, result = trace:result() })
+  local window = { format = "chrome", from = 20, to = 32, result = trace:result() }
+  window.process = { 2, 3 }
+  local json = trace:export(window)
+  window.process = { min = 2 }
+  H.equal(trace:export(window), json)
+  H.raises("'min'", trace.export, trace, { process = { mim = 2 } })
   H.equal(listed(json, "X", "compute"), { "2 main 20+12", "2 work 20+10", "3 main 20+12" })
   H.equal(listed(json, "X", "wait"), { "3 Late Sender 20+10" })
   H.equal(listed(json, "s"), {})
-  H.equal(listed(trace:export({ process = { 0, 1, 3 } }), "f"), { "1 message 40" })
-  H.equal(listed(trace:export({ from = 200 }), "X"), {})
+  H.equal(
+    listed(trace:export({ format = "chrome", process = { 0, 1, 3 } }), "f"),
+    { "1 message 40" }
+  )
+  H.equal(listed(trace:export({ format = "chrome", from = 200 }), "X"), {})
 end)
 
 H.test("CSV has whole stacks at both cuts", function()
@@ -68,12 +76,12 @@ H.test("counters and other fields are exported", function()
   local rows = formats.csv(trace:export({ format = "csv" }))
   H.equal(rows[1].fields, "cycles=5;watts=1.5")
   H.contains(rows[4].fields, "operation=barrier;")
-  H.equal(listed(trace:export(), "C"), { "0 cycles 0", "0 watts 0" })
+  H.equal(listed(trace:export({ format = "chrome" }), "C"), { "0 cycles 0", "0 watts 0" })
 end)
 
 H.test("in any window of a recording, stacks are whole and slices nest", function()
   local trace = earl.open(H.fixture("mixed"))
-  H.equal(#formats.csv(trace:export({ format = "csv" })), #trace)
+  H.equal(#formats.csv(trace:export()), #trace)
   math.randomseed(7)
   for _ = 1, 10 do
     local from = trace[math.random(#trace)].time
@@ -92,7 +100,9 @@ H.test("in any window of a recording, stacks are whole and slices nest", functio
     local ends = {}
     for _, e in
       ipairs(
-        formats.json(trace:export({ from = from, to = to, result = trace:result() })).traceEvents
+        formats.json(
+          trace:export({ format = "chrome", from = from, to = to, result = trace:result() })
+        ).traceEvents
       )
     do
       if e.ph == "X" then

@@ -170,7 +170,7 @@ H.test("names stay text in every format", function()
   H.equal(formats.json(data).nodes[2].name, in_json)
   H.equal(formats.csv(result.trace:export({ format = "csv" }))[1].region, "'" .. plain)
   local names = {}
-  for _, event in ipairs(formats.json(result.trace:export()).traceEvents) do
+  for _, event in ipairs(formats.json(result.trace:export({ format = "chrome" })).traceEvents) do
     names[event.ph] = names[event.ph] or event.name
   end
   H.equal({ names.X, names.C }, { in_json, in_json })

@@ -1,7 +1,9 @@
 -- What is public stays. tests/surface.txt lists it, and `make surface` adds what is new.
+local A = require "archives"
 local H = require "harness"
 local earl = require "earl"
 
+local catalog = require "earl.catalog"
 local core = require "earl.core"
 local formats = require "formats"
 
@@ -12,23 +14,37 @@ local function add(...)
   surface[table.concat({ ... }, " ")] = true
 end
 
+local function types_of(parameters)
+  return (parameters:gsub("([ *])[%w_]+([,)])", "%1%2"):gsub(" ([,)])", "%1"))
+end
+
 -- A function is listed with the types of its parameters, and a constant with its value.
 local function add_c()
   local headers = H.shell("cat include/earl/*.h"):gsub("/%*.-%*/", "")
   local code = headers:gsub("\n#[^\n]*", ""):gsub("%s+", " ")
   for result, name, parameters in code:gmatch("EARL_API ([^(;]-)([%w_]+)(%b())") do
-    local types = parameters:gsub("([ *])[%w_]+([,)])", "%1%2"):gsub(" ([,)])", "%1")
-    add("c", name .. types, "->", (result:gsub("EARL_NODISCARD ", ""):gsub(" $", "")))
+    add(
+      "c",
+      name .. types_of(parameters),
+      "->",
+      (result:gsub("EARL_NODISCARD ", ""):gsub(" $", ""))
+    )
   end
   for constants in code:gmatch("enum (%b{})") do
     local value = -1
-    for name, given in constants:gmatch("(EARL_[%w_]+) ?=? ?(%d*)") do
-      value = tonumber(given) or value + 1
+    for name, given in constants:gmatch("(EARL_[%w_]+) ?=? ?([%d <]*)") do
+      value = load("return " .. given)() or value + 1
       add("c", name, "=", value)
     end
   end
-  for name in headers:gmatch("#define (EARL_[%w_]+) ") do
-    add("c", name)
+  for result, name, parameters in code:gmatch("typedef ([^(;]-) ?%(%*([%w_]+)%)(%b())") do
+    add("c", name .. types_of(parameters), "->", result)
+  end
+  for members, name in code:gmatch("typedef struct (%b{}) ([%w_]+)") do
+    add("c", name, members)
+  end
+  for name, value in headers:gmatch("#define (EARL_[%w_]+) ([^\n]*)") do
+    add("c", name, (name == "EARL_NIL" or name == "EARL_EVERY") and "= " .. value or nil)
   end
 end
 
@@ -54,11 +70,29 @@ local function add_lua()
       add("lua", class .. ":" .. name)
     end
   end
-  for _, name in ipairs(earl.kinds()) do
+end
+
+-- The names that users pass as text.
+local function add_names()
+  local kinds, families = earl.kinds()
+  for _, name in ipairs(kinds) do
     add("kind", name)
+  end
+  for _, name in ipairs(families) do
+    add("family", name)
   end
   for metric in earl.open("examples/stencil"):result():metrics():each() do
     add("metric", metric.name)
+  end
+  for _, entry in ipairs(catalog.list({})) do
+    if entry.kind == "property" then add("property", entry.declared.name) end
+    for _, setting in ipairs(catalog.settings_of(entry)) do
+      add("parameter", entry.declared.name, setting:match("^[^ =]*"))
+    end
+  end
+  local result = formats.json(H.output("analyze", "examples/stencil", "--format", "json"))
+  for _, figure in ipairs(result.figures) do
+    add("figure", figure.name)
   end
 end
 
@@ -93,14 +127,20 @@ local function add_fields(path, value)
 end
 
 local function add_json()
-  local trace = "examples/stencil"
+  local trace, damaged = "examples/stencil", A.copy("blocking")
+  assert(os.remove(A.glob(damaged .. "/*/*.evt")[1]))
   for _, command in ipairs({
     { "info", "tests/fixtures/eztrace-mixed" },
+    { "info", damaged, "--salvage" },
     { "analyze", trace },
+    { "analyze", damaged, "--salvage" },
+    { "diff", damaged, damaged, "--salvage" },
     { "diff", trace, "tests/fixtures/blocking" },
     { "check", trace, "--max", "time=100s" },
+    { "check", damaged, "--salvage", "--baseline", damaged, "--max", "time=+5%" },
   }) do
-    add_fields(command[1], formats.json(H.output("--format", "json", table.unpack(command))))
+    local json = H.earl("--format", "json", table.unpack(command)):gsub('": ?null', '":false')
+    add_fields(command[1], formats.json(json))
     local header = H.earl("--format", "csv", table.unpack(command)):match("^[^\r\n]+")
     if header then add("csv", command[1], header) end
   end
@@ -110,6 +150,7 @@ end
 
 add_c()
 add_lua()
+add_names()
 add_tables()
 add_options()
 add_json()

@@ -50,7 +50,7 @@ end
 return function(result)
   local metrics = result:metrics()
   for _, location in ipairs(result.trace.locations) do
-    if location.type ~= "metric" and location.events > 0 then
+    if location.type ~= "metric" and location.event_count > 0 then
       check_values(result, metrics, location)
       check_waits(result, location)
     end

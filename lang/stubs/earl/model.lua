@@ -130,11 +130,11 @@
 ---One instance of a collective operation or team barrier.
 ---@class earl.Collective
 ---@field operation string The operation, such as "allreduce", "barrier", "init" or "finalize".
----@field blocking boolean False for a non-blocking collective.
+---@field is_blocking boolean False for a non-blocking collective.
 ---@field communicator earl.Communicator The communicator or team.
 ---@field window earl.Window The window of a one-sided operation.
 ---@field size integer The number of members that it should have.
----@field complete boolean Whether the trace has every member's part.
+---@field is_complete boolean Whether the trace has every member's part.
 ---@field members earl.Participant[] The parts that the trace has, by rank.
 ---@field leader earl.Participant The first of its members.
 ---@field root earl.Participant The root of a broadcast, gather, scatter or reduce.
@@ -286,7 +286,7 @@
 ---@field process integer The number of its process, which under MPI is the world rank.
 ---@field thread integer Its number within the process, from 0.
 ---@field type string "cpu_thread", "accelerator_stream" or "metric".
----@field events integer The number of its events.
+---@field event_count integer The number of its events.
 ---@field first earl.Event Its first event.
 ---@field last earl.Event Its last event.
 ---@field group earl.LocationGroup Its process or device.

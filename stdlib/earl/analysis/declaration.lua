@@ -36,8 +36,8 @@ local forms = {
       group = "string",
       suffix = "string",
       capped = "boolean",
-      classic = "boolean",
-      hop = "boolean",
+      scalasca = "boolean",
+      always_hop = "boolean",
     },
   },
   metric = {

@@ -94,7 +94,7 @@ local function lower_pattern(spec, entry)
   spec.no_cause = pattern.cause == false
   spec.cause_kind = cause.kind == false and "" or cause.kind
   spec.cause_family, spec.cause_group, spec.cause_suffix = cause.family, cause.group, cause.suffix
-  spec.capped, spec.classic, spec.always_hop = cause.capped, cause.classic, cause.hop
+  spec.capped, spec.scalasca, spec.always_hop = cause.capped, cause.scalasca, cause.always_hop
 end
 
 ---A metric sums only the children written inside it, if it has any. So a plug-in that names it as

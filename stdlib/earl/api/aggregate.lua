@@ -25,10 +25,10 @@ local Groups = core.Groups
 ---@field median number
 ---@field q3 number The third quartile.
 ---@field quartiles number[] `q1`, `median` and `q3`.
----@field field string
+---@field field string Internal.
 ---@field unit? string
----@field columns earl.Column[]
----@field source string The path of the trace.
+---@field columns earl.Column[] Internal.
+---@field source string Internal: the path of the trace.
 local Stats = core.Stats
 
 local stats_metatable = core.define("stats")

@@ -29,8 +29,8 @@ local Trace = core.Trace
 ---@field group? string The metric that sums this kind's costs with others.
 ---@field suffix? string Has the waits classed as direct or propagating, under this name.
 ---@field capped? boolean A delay costs at most its own length.
----@field classic? boolean `--causes scalasca` follows them too.
----@field hop? boolean The critical path goes on at a group's cause even without a wait.
+---@field scalasca? boolean `--causes scalasca` follows them too.
+---@field always_hop? boolean The critical path goes on at a group's cause even without a wait.
 
 ---@class earl.Declaration
 ---@field name string
@@ -45,7 +45,7 @@ local Trace = core.Trace
 
 ---@class earl.Pattern: earl.Declaration
 ---@field on string|earl.Compound A compound event, a kind or family of events, or a pattern to refine.
----@field detect? function Takes an object and the report; with `fields`, the report and those.
+---@field detect? function Takes an object and an earl.Report; with `fields`, the report and those.
 ---@field fields? string[] Members, or chains of them, to pass as plain values; "self" is the object.
 ---@field tally? { at: string?, value: string? } In place of `detect`: adds a field, or 1, at an event.
 ---@field keep? { per: "call", largest: "first"|"last" } Keeps one instance in each call.

@@ -26,7 +26,6 @@ local Wait = core.methods("wait")
 ---@class earl.Origins: earl.Table
 ---@field startup earl.Table The origins up to the end of MPI_Init.
 ---@field shutdown earl.Table Those from the start of MPI_Finalize.
----@field note? string
 
 ---@class earl.WhyOptions
 ---@field top? integer How many origins to return; by default 5.
@@ -98,7 +97,7 @@ end
 ---@field charged number The part of that which `delayed` accounts for.
 
 ---@class earl.Explanation
----@field [integer] earl.Hop
+---@field [integer] earl.Hop The explained wait, and then each wait that it goes back to.
 ---@field origin? { callpath: earl.Callpath, location: earl.Location, cost: number } Where the chain ends.
 
 ---Returns the chain from this wait back to the work that caused it, hop by hop.
@@ -149,8 +148,7 @@ end
 ---@class earl.Iterations: earl.Table
 ---@field callpath earl.Callpath Each iteration runs from a visit of it to the next.
 ---@field outliers earl.Iteration[] Those that take much longer than is usual, in order.
----@field title string
----@field note string
+---@field title string Internal.
 
 ---@class earl.IterationOptions
 ---@field region? string A pattern for the name of the region that marks each step.

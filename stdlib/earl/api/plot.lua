@@ -106,8 +106,8 @@ function Trace:timeline(options)
   from, to = math.max(from, 0), math.min(to, self.duration)
 
   local locations = {}
-  local filter = { process = options.process, thread = options.thread, events = { above = 0 } }
-  filter.except = { type = "metric" }
+  local filter = { process = options.process, thread = options.thread }
+  filter.event_count, filter.except = { above = 0 }, { type = "metric" }
   for location in core.list(self, "location", self.locations, filter):each() do
     locations[#locations + 1] = location.number
   end

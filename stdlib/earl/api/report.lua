@@ -23,18 +23,32 @@ function Result:write(options)
   return native.write(self, given.path, given.format, given.width, given.color)
 end
 
----Writes the events as "chrome" (for Perfetto) or "csv"; without a path, returns the text.
----With a `result`, the former has its waits and its critical path too.
+---@param trace earl.Trace
+---@param process any A number, a list of them, or a range.
+---@return any
+local function listed_processes(trace, process)
+  if type(process) == "number" then return { process } end
+  if type(process) ~= "table" or process[1] then return process end
+  core.options(process, { "min", "max" })
+  local listed, filter = {}, { number = process }
+  for each in core.list(trace, "process", trace.processes, filter):each() do
+    listed[#listed + 1] = each.number
+  end
+  return listed
+end
+
+---Writes the events as "csv", the default, or as "chrome" for Perfetto; without a path, returns the
+---text. With a `result`, the latter has its waits and its critical path too.
 ---```lua
 ---print(trace:export({ format = "csv", to = 0.001, process = 0 }))
 ---```
----@param options? string|{ path?: string, format?: string, from?: number, to?: number, process?: integer|integer[], result?: earl.Result } A path, or options.
+---@param options? string|{ path?: string, format?: string, from?: number, to?: number, process?: integer|integer[]|{ min?: integer, max?: integer }, result?: earl.Result } A path, or options.
 ---@return string?
 function Trace:export(options)
   if type(options) == "string" then options = { path = options } end
   local given = core.options(options, { "path", "format", "from", "to", "process", "result" })
   local from, to = given.from or -math.huge, given.to or math.huge
-  local processes = type(given.process) == "number" and { given.process } or given.process
+  local processes = listed_processes(self, given.process)
   return native.export(self, given.path, given.format, from, to, processes, given.result)
 end
 

@@ -184,18 +184,14 @@ function Selection:count()
   return #self
 end
 
----Returns the first objects in an array. That costs little, however large the selection is.
+---Selects the first objects. That costs little, however large the selection is.
 ---```lua
 ---print(trace:events():head(5))
 ---```
 ---@param count? integer 10 by default.
----@return any[]
+---@return earl.Selection
 function Selection:head(count)
-  local objects = {}
-  for object in native.each(native.sort(self, nil, false, core.check_count(count))) do
-    objects[#objects + 1] = object
-  end
-  return setmetatable(objects, { __tostring = core.display })
+  return native.sort(self, nil, false, core.check_count(count))
 end
 
 ---Sorts by a field. Equals keep their order, and objects without a value come last.
@@ -258,11 +254,13 @@ function Selection:table(fields)
   return core.table(native.table(first, choose_fields(self, fields)))
 end
 
----@alias earl.RowOptions { [integer]: string, path: string? }|string
+---@class earl.RowOptions
+---@field [integer] string The fields or columns to write.
+---@field path? string The file to write, in place of returning the text.
 
 ---@param selection earl.Selection
 ---@param format "csv"|"json"
----@param options? earl.RowOptions
+---@param options? earl.RowOptions|string
 ---@return string?
 local function write(selection, format, options)
   local given = core.row_options(options, format)
@@ -274,7 +272,7 @@ end
 ---```lua
 ---io.write(trace:messages():top(3):csv({ "time", "sender", "receiver", "bytes" }))
 ---```
----@param options? earl.RowOptions The fields and perhaps a `path`, or only a path.
+---@param options? earl.RowOptions|string The fields and perhaps a `path`, or only a path.
 ---@return string?
 function Selection:csv(options)
   return write(self, "csv", options)
@@ -284,7 +282,7 @@ end
 ---```lua
 ---io.write(trace:collectives():top(2):json())
 ---```
----@param options? earl.RowOptions The fields and perhaps a `path`, or only a path.
+---@param options? earl.RowOptions|string The fields and perhaps a `path`, or only a path.
 ---@return string?
 function Selection:json(options)
   return write(self, "json", options)

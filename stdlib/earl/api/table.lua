@@ -8,15 +8,15 @@ local core = require "earl.core"
 ---@field unit? string Such as "seconds", "bytes", "count" or "ratio".
 ---@field group? boolean Whether it is a key of the groups, and no figure about them.
 ---@field width? number For a key with equal ranges, their width.
----@field hidden? boolean Whether only CSV and JSON show it.
+---@field hidden? boolean Internal: whether only CSV and JSON show it.
 
 ---An array of rows, each a plain table. Methods return a new array with the same rows.
 ---@class earl.Table
 ---@field columns earl.Column[]
 ---@field value? string The key of the main column, which `top` and `plot` go by.
----@field kind? "groups"|"histogram"|"profile"|"tree"
----@field note? string
----@field source? string The path of the trace that it is about.
+---@field kind? "groups"|"histogram"|"profile"|"tree" Internal: how it is shown and plotted.
+---@field note? string Internal: a sentence that is shown below it.
+---@field source? string Internal: the path of the trace that it is about.
 ---@field [integer] table<string, any>
 local Table = core.Table
 
@@ -132,7 +132,7 @@ end
 
 ---@param rows earl.Table
 ---@param format "csv"|"json"
----@param options? earl.RowOptions
+---@param options? earl.RowOptions|string
 ---@return string?
 local function write(rows, format, options)
   local given, keys = core.row_options(options, format), {}
@@ -149,7 +149,7 @@ end
 ---```lua
 ---io.write(trace:profile():top(3):csv({ "region", "exclusive" }))
 ---```
----@param options? earl.RowOptions The columns, all by default, and perhaps a `path`; or only a path.
+---@param options? earl.RowOptions|string The columns, all by default, and perhaps a `path`; or only a path.
 ---@return string?
 function Table:csv(options)
   return write(self, "csv", options)
@@ -159,7 +159,7 @@ end
 ---```lua
 ---io.write(trace:events():by("process"):count():json())
 ---```
----@param options? earl.RowOptions The columns, all by default, and perhaps a `path`; or only a path.
+---@param options? earl.RowOptions|string The columns, all by default, and perhaps a `path`; or only a path.
 ---@return string?
 function Table:json(options)
   return write(self, "json", options)

@@ -1,4 +1,5 @@
 -- Reads the doc comments of the embedded files. A function is public if its comment has an example.
+-- So is a class that one mentions, less the fields whose text starts with "Internal".
 
 local core = require "earl.core"
 
@@ -87,6 +88,7 @@ local function parse_comment(lines)
       last = tag == "return" and returned_slot(rest) or named_slot(rest)
       local is_hidden = last.name == "private"
         or last.name == "package"
+        or last.text:find("^Internal")
         or last.name:find("^%[") and last.text == ""
       if not is_hidden then table.insert(comment[tag .. "s"], last) end
     elseif not tag and last then
@@ -184,7 +186,7 @@ local function publish(name)
   end
   for _, slots in ipairs(lists) do
     for _, slot in ipairs(slots) do
-      for mentioned in slot.type:gmatch("earl%.[%w_.]+") do
+      for mentioned in (slot.type .. " " .. slot.text):gmatch("earl%.[%w_.]*%w") do
         publish(mentioned)
       end
     end

@@ -12,7 +12,7 @@ local grid = require "earl.display.grid"
 
 ---A picture. It is drawn anew, to fit, each time that it is shown.
 ---@class earl.Plot
----@field source? string The path of the trace that it is about.
+---@field source? string Internal: the path of the trace that it is about.
 ---@field package choose fun(rows: number): earl.Drawer?, table The drawer and chart for a height.
 local Plot = core.methods("plot")
 

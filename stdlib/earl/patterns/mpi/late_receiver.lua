@@ -32,7 +32,7 @@ return {
       group = "delay_p2p",
       suffix = "lr",
       capped = true,
-      classic = true,
+      scalasca = true,
     },
     detect = function(report, done, done_entered, done_left, post, post_entered, post_left)
       local first, last = done_left, post_left

@@ -28,7 +28,7 @@ return {
       group = "delay_p2p",
       suffix = "ls",
       capped = true,
-      classic = true,
+      scalasca = true,
     },
     detect = function(report, recv, recv_entered, recv_left, send, send_entered, send_left)
       local released = send_entered < recv_left and send_entered or recv_left

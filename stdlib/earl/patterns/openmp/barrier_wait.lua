@@ -23,7 +23,7 @@ end
 
 local fields =
   { "members.stop", "members.start.ticks", "members.stop.ticks", "members.stop.visit.exclusive" }
-local cause = { kind = "ompbarrier", family = "omp", group = "delay_omp", classic = true }
+local cause = { kind = "ompbarrier", family = "omp", group = "delay_omp", scalasca = true }
 
 return {
   earl.pattern {

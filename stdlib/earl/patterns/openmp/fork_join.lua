@@ -36,7 +36,7 @@ return {
     on = "team",
     where = { fork = true },
     fields = { "fork.thread", "members.thread", "members.visit.enter", "members.visit.start_ticks" },
-    cause = { kind = false, family = "omp", classic = true, hop = true },
+    cause = { kind = false, family = "omp", scalasca = true, always_hop = true },
     detect = function(report, master, threads, enters, entered)
       local cause, first = nil, math.maxinteger
       for i, enter in ipairs(enters) do
