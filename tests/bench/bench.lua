@@ -3,7 +3,7 @@
 local now, measure, build = ...
 local earl = require "earl"
 
-local TURNS = 3
+local TURNS, FEW_TURNS = 9, 3
 local folder = build .. "/bench"
 local program = ("exec %s/earl "):format(build)
 
@@ -46,7 +46,7 @@ local function median(values)
 end
 
 -- Each case is a title and a command or a function that returns seconds. The first is the baseline.
-local function compare(heading, events, cases)
+local function compare(heading, events, cases, turns)
   print(
     ("\n%s: %d events\n  %-44s %8s %8s %9s %8s"):format(
       heading,
@@ -58,7 +58,7 @@ local function compare(heading, events, cases)
       "B/event"
     )
   )
-  for _ = 1, TURNS do
+  for _ = 1, turns or TURNS do
     for _, case in ipairs(cases) do
       local seconds, bytes
       if type(case[2]) == "function" then
@@ -100,8 +100,6 @@ function parts.main()
     floor_of(path),
     analyze(path),
     analyze(path, "--no-root-cause"),
-    analyze(path, "-j 1"),
-    analyze(path, "-j 1 --no-root-cause"),
     analyze(path, "--memory 128M"),
     {
       "the prompt appears",
@@ -111,6 +109,14 @@ function parts.main()
     { "info, on the saved index", ("%s info %s"):format(program, index) },
     named("analyze, on the saved index", analyze(index)),
   })
+end
+
+function parts.threads()
+  local path = ring()
+  for _, options in ipairs({ "", " --no-root-cause" }) do
+    local cases = { analyze(path, "-j 2" .. options), analyze(path, "-j 1" .. options) }
+    compare("Two threads and one", events_of(path), cases)
+  end
 end
 
 function parts.shapes()
@@ -172,7 +178,7 @@ function parts.scout()
     case(""),
     analyze(path, "--no-root-cause"),
     case("--no-critical-path --no-rootcause"),
-  })
+  }, FEW_TURNS)
 end
 
 -- It comes last, since this process then holds a trace, which would count in its children's peaks.
@@ -223,7 +229,9 @@ end
 
 local wanted = { select(4, ...) }
 for _, name in
-  ipairs(#wanted > 0 and wanted or { "main", "shapes", "scale", "mpi", "scout", "queries" })
+  ipairs(
+    #wanted > 0 and wanted or { "main", "threads", "shapes", "scale", "mpi", "scout", "queries" }
+  )
 do
   assert(parts[name], "there is no part " .. name)()
   io.stdout:flush()
