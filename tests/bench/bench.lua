@@ -117,6 +117,11 @@ function parts.threads()
     local cases = { analyze(path, "-j 2" .. options), analyze(path, "-j 1" .. options) }
     compare("Two threads and one", events_of(path), cases)
   end
+  local floor = floor_of(path)[2]
+  compare("What the machine gains from a second core", events_of(path), {
+    { "two read_floor at once", ("((%s) & (%s); wait)"):format(floor, floor) },
+    { "two read_floor in turn", ("((%s); (%s))"):format(floor, floor) },
+  })
 end
 
 function parts.shapes()
