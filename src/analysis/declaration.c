@@ -42,8 +42,10 @@ earl_error *earl_analysis_create(earl_analysis **ret) {
 }
 
 void earl_analysis_truncate(earl_analysis *analysis, size_t count) {
-  while (analysis->patterns.count > count)
+  while (analysis->patterns.count > count) {
+    earl_lexicon_pop(&analysis->names, 0);
     destroy_pattern(analysis->patterns.at[--analysis->patterns.count]);
+  }
 }
 
 void earl_analysis_destroy(earl_analysis *analysis) {
@@ -53,6 +55,7 @@ void earl_analysis_destroy(earl_analysis *analysis) {
   }
   earl_analysis_truncate(analysis, 0);
   earl_vec_free(&analysis->patterns);
+  earl_lexicon_free(&analysis->names);
   earl_vec_free(&analysis->hooks);
   free_names(&analysis->selected);
   free(analysis->within);
@@ -91,16 +94,18 @@ earl_error *earl_analysis_add(earl_analysis *analysis, const char *name, earl_pa
   if (!*name || name[strspn(name, allowed)])
     return earl_error_create(EARL_ERR_PATTERN,
                              "the name '%s' is not made of letters, digits and '_'", name);
-  EARL_EACH (other, analysis->patterns) {
-    const char *source = (*other)->texts[EARL_PATTERN_SOURCE];
-    if (!strcmp((*other)->name, name))
-      return earl_error_create(EARL_ERR_PATTERN, "duplicate name: '%s' is declared already%s%s",
-                               name, source ? ", in " : "", source ? source : "");
+  const uint32_t other = earl_lexicon_find(&analysis->names, 0, name);
+  if (other != EARL_NONE) {
+    const char *source = analysis->patterns.at[other]->texts[EARL_PATTERN_SOURCE];
+    return earl_error_create(EARL_ERR_PATTERN, "duplicate name: '%s' is declared already%s%s", name,
+                             source ? ", in " : "", source ? source : "");
   }
   EARL_TRY(earl_vec_reserve(&analysis->patterns, 1));
   EARL_AUTOFREE earl_pattern *pattern = calloc(1, sizeof *pattern);
-  if (!pattern) return &earl_error_nomem;
-  EARL_TRY(replace_text(&pattern->name, name));
+  EARL_AUTOFREE char *copy = strdup(name);
+  if (!pattern || !copy) return &earl_error_nomem;
+  EARL_TRY(earl_lexicon_add(&analysis->names, 0, copy));
+  pattern->name = EARL_TAKE(copy);
   *ret = analysis->patterns.at[analysis->patterns.count++] = EARL_TAKE(pattern);
   return NULL;
 }

@@ -1,7 +1,7 @@
 /* Patterns as they are declared, before they meet a trace. */
 #pragma once
 
-#include "base/vec.h"
+#include "base/lexicon.h"
 
 #include <earl/pattern.h>
 
@@ -31,6 +31,7 @@ typedef struct {
 
 struct earl_analysis {
   EARL_VEC(earl_pattern *) patterns;
+  earl_lexicon names; /* Theirs. */
   earl_names selected;
   double from, to;
   char *within;

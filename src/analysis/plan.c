@@ -3,6 +3,8 @@
 
 #include "base/suggest.h"
 
+enum { MOST_ANCESTORS = 100 };
+
 /* They stand in for the built-in metrics if nobody describes those. */
 static const earl_pattern built_in[] = {
     [EARL_STEP_EXECUTION] = {.name = "execution"},
@@ -61,14 +63,23 @@ static earl_error *add_step(earl_plan *plan, const earl_pattern *pattern) {
 static earl_error *resolve_parent(const earl_plan *plan, earl_plan_step *step) {
   earl_metric *metric = step->metric, *parent = NULL;
   EARL_TRY(find_metric(plan, "parent", step->pattern->texts[EARL_PATTERN_PARENT], &parent));
-  for (const earl_metric *above = parent; above; above = above->parent) {
-    if (above == metric)
-      return earl_error_create(EARL_ERR_PATTERN, "its parent '%s' closes a cycle", parent->name);
-  }
   if (parent && strcmp(parent->unit, metric->unit) != 0)
     return earl_error_create(EARL_ERR_PATTERN, "its unit is %s, but that of its parent '%s' is %s",
                              metric->unit, parent->name, parent->unit);
   metric->parent = parent;
+  return NULL;
+}
+
+static earl_error *check_ancestors(const earl_metric *metric) {
+  unsigned depth = 0;
+  for (const earl_metric *above = metric->parent; above; above = above->parent) {
+    if (above == metric)
+      return earl_error_create(EARL_ERR_PATTERN, "its parent '%s' closes a cycle",
+                               metric->parent->name);
+    if (++depth > MOST_ANCESTORS)
+      return earl_error_create(
+          EARL_ERR_LIMIT, "its parents form a cycle, or exceed the limit of %d", MOST_ANCESTORS);
+  }
   return NULL;
 }
 
@@ -118,17 +129,21 @@ static earl_error *resolve_terms(const earl_plan *plan, earl_plan_step *step) {
                                step->metric->unit, term->name, term->unit);
     EARL_TRY(earl_vec_push(&step->terms, ((earl_term){term, pattern->factors.at[i]})));
   }
-  if (step->terms.count) return NULL;
-  EARL_EACH (other, plan->steps) {
-    if (other->metric->parent == step->metric)
-      EARL_TRY(earl_vec_push(&step->terms, ((earl_term){other->metric, 1})));
-  }
   return NULL;
 }
 
+/* A derived metric without terms of its own is the sum of its children. */
+static earl_error *join_parent(const earl_plan *plan, const earl_plan_step *step) {
+  earl_plan_step *parent = step_of(plan, step->metric->parent);
+  if (!parent || parent->rule != EARL_STEP_DERIVED || parent->pattern->terms.count) return NULL;
+  return earl_vec_push(&parent->terms, ((earl_term){step->metric, 1}));
+}
+
 static earl_error *resolve_needs(const earl_plan *plan, earl_plan_step *step) {
+  EARL_TRY(check_ancestors(step->metric));
   EARL_TRY(resolve_source(plan, step));
   EARL_TRY(find_instances(plan, step->pattern->texts[EARL_PATTERN_UNLESS], &step->unless));
+  EARL_TRY(join_parent(plan, step));
   return resolve_terms(plan, step);
 }
 

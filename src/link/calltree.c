@@ -1,5 +1,5 @@
 /* Merges the locations' call trees into one, in which regions of one name are one. */
-#include "base/map.h"
+#include "base/lexicon.h"
 #include "link/steps.h"
 
 enum { MOST_CALLPATHS = 1 << 24 };
@@ -8,33 +8,26 @@ typedef EARL_VEC(earl_callpath) callpaths;
 
 typedef struct {
   earl_trace *trace;
-  callpaths paths;          /* In order of discovery, so parents come first. */
-  earl_map children;        /* By parent and name. */
-  earl_map names_by_hash;   /* By hash and attempt. */
+  callpaths paths;   /* In order of discovery, so parents come first. */
+  earl_map children; /* By parent and name. */
+  earl_lexicon names;
   earl_map names_by_offset; /* Spares hashing a text twice. */
-  EARL_VEC(uint64_t) names; /* The first offset seen for each distinct text. */
 } merger;
 
 static void release(merger *m) {
   earl_vec_free(&m->paths);
   earl_map_free(&m->children);
-  earl_map_free(&m->names_by_hash);
+  earl_lexicon_free(&m->names);
   earl_map_free(&m->names_by_offset);
-  earl_vec_free(&m->names);
 }
 
 static earl_error *find_name(merger *m, uint64_t offset, uint32_t *ret) {
   *ret = earl_map_get(&m->names_by_offset, offset, 0);
   if (*ret != EARL_NONE) return NULL;
   const char *text = earl_text(&m->trace->defs, offset);
-  uint64_t hash = earl_hash_text(text), attempt = 0;
-  while ((*ret = earl_map_get(&m->names_by_hash, hash, attempt)) < m->names.count &&
-         strcmp(earl_text(&m->trace->defs, m->names.at[*ret]), text) != 0)
-    attempt++;
-  if (*ret == EARL_NONE) {
-    *ret = (uint32_t)m->names.count;
-    EARL_TRY(earl_vec_push(&m->names, offset));
-    EARL_TRY(earl_map_put(&m->names_by_hash, hash, attempt, *ret));
+  if ((*ret = earl_lexicon_find(&m->names, 0, text)) == EARL_NONE) {
+    *ret = (uint32_t)m->names.texts.count;
+    EARL_TRY(earl_lexicon_add(&m->names, 0, text));
   }
   return earl_map_put(&m->names_by_offset, offset, 0, *ret);
 }

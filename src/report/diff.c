@@ -5,27 +5,23 @@
 
 typedef struct {
   earl_diff *diff;
-  earl_map callpaths;         /* A parent and the hash of a name, to one of diff->callpaths. */
+  earl_lexicon callpaths;     /* The names of diff->callpaths, under their parents. */
   earl_map differences;       /* A quantity and a call path, to one of diff->differences. */
   EARL_VEC(uint32_t) parents; /* By quantity. */
 } pairing;
 
 static void pairing_free(pairing *p) {
-  earl_map_free(&p->callpaths);
+  earl_lexicon_free(&p->callpaths);
   earl_map_free(&p->differences);
   earl_vec_free(&p->parents);
 }
 
 static earl_error *merge_callpath(pairing *p, earl_named_path path, uint32_t *ret) {
   earl_named_paths *all = &p->diff->callpaths;
-  uint64_t key = earl_hash_text(path.name);
-  while ((*ret = earl_map_get(&p->callpaths, path.parent, key)) != EARL_NONE) {
-    if (!strcmp(all->at[*ret].name, path.name)) return NULL;
-    key++;
-  }
+  if ((*ret = earl_lexicon_find(&p->callpaths, path.parent, path.name)) != EARL_NONE) return NULL;
   *ret = (uint32_t)all->count;
   EARL_TRY(earl_vec_push(all, path));
-  return earl_map_put(&p->callpaths, path.parent, key, *ret);
+  return earl_lexicon_add(&p->callpaths, path.parent, path.name);
 }
 
 /* A quantity's number is its index in the earlier run, or follows those if it is new. */

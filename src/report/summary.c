@@ -19,17 +19,9 @@ earl_tree earl_tree_of_paths(const earl_named_paths *paths) {
   return (earl_tree){paths, step_in_paths};
 }
 
-/* The quantity's index or EARL_NONE, and the key under which it is or would be listed. */
-static uint32_t look_up(const earl_summary *s, const char *name, bool is_figure, uint64_t *key) {
-  for (*key = earl_hash_text(name);; ++*key) {
-    uint32_t index = earl_map_get(&s->by_name, *key, is_figure);
-    if (index == EARL_NONE || !strcmp(s->quantities.at[index].name, name)) return index;
-  }
-}
-
 const earl_quantity *earl_summary_find(const earl_summary *summary, const char *name,
                                        bool is_figure) {
-  uint32_t index = look_up(summary, name, is_figure, &(uint64_t){0});
+  uint32_t index = earl_lexicon_find(&summary->by_name, is_figure, name);
   return index == EARL_NONE ? NULL : &summary->quantities.at[index];
 }
 
@@ -90,12 +82,11 @@ static earl_error *read_row(earl_summary *s, const json_t *item) {
 }
 
 static earl_error *add_quantity(earl_summary *s, earl_quantity quantity) {
-  uint64_t key;
   uint32_t index = (uint32_t)s->quantities.count;
-  if (look_up(s, quantity.name, quantity.is_figure, &key) != EARL_NONE) return damaged("name");
+  if (earl_summary_find(s, quantity.name, quantity.is_figure)) return damaged("name");
   quantity.root = quantity.parent == EARL_NONE ? index : s->quantities.at[quantity.parent].root;
   EARL_TRY(earl_vec_push(&s->quantities, quantity));
-  return earl_map_put(&s->by_name, key, quantity.is_figure, index);
+  return earl_lexicon_add(&s->by_name, quantity.is_figure, quantity.name);
 }
 
 static earl_error *read_names(const json_t *item, earl_quantity *quantity) {
@@ -118,7 +109,7 @@ static earl_error *read_metric(earl_summary *s, const json_t *item) {
   if (!json_is_null(json_object_get(item, "parent"))) {
     const char *parent;
     EARL_TRY(get_text(item, "parent", &parent));
-    metric.parent = look_up(s, parent, false, &(uint64_t){0});
+    metric.parent = earl_lexicon_find(&s->by_name, false, parent);
     if (metric.parent == EARL_NONE) return damaged("parent");
   }
   EARL_TRY(read_each(s, item, "rows", read_row));
@@ -235,7 +226,7 @@ void earl_summary_destroy(earl_summary *summary) {
   earl_vec_free(&summary->callpaths);
   earl_vec_free(&summary->quantities);
   earl_vec_free(&summary->rows);
-  earl_map_free(&summary->by_name);
+  earl_lexicon_free(&summary->by_name);
   free(summary);
 }
 

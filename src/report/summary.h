@@ -1,7 +1,7 @@
 /* A saved result, as far as comparisons need it. */
 #pragma once
 
-#include "base/map.h"
+#include "base/lexicon.h"
 #include "report/formats.h"
 
 #include <earl/compare.h>
@@ -39,7 +39,7 @@ struct earl_summary {
   earl_named_paths callpaths;
   EARL_VEC(earl_quantity) quantities; /* The figures, from "duration" on, and then the metrics. */
   EARL_VEC(earl_summary_row) rows;
-  earl_map by_name;
+  earl_lexicon by_name;
 };
 
 /** The figure or the metric called `name`, or NULL. */

@@ -27,6 +27,7 @@ void earl_result_destroy(earl_result *result) {
   void *arrays[] = {&result->excluded, &result->patterns, &result->metrics,  &result->cells,
                     &result->waits,    &result->texts,    &result->findings, &result->figures};
   for (size_t i = 0; i < EARL_COUNT(arrays); i++) earl_vec_free(arrays[i]);
+  earl_lexicon_free(&result->names);
   earl_trace_close(result->trace);
   free(result);
 }
@@ -60,37 +61,44 @@ earl_error *earl_result_add_metric(earl_result *result, const earl_metric *model
   for (size_t i = 0; i < EARL_COUNT(texts); i++)
     EARL_TRY(earl_result_keep_text(result, *texts[i], texts[i]));
   EARL_TRY(earl_vec_reserve(&result->patterns, 1));
-  earl_metric *metric = malloc(sizeof *metric);
+  EARL_AUTOFREE earl_metric *metric = malloc(sizeof *metric);
   if (!metric) return &earl_error_nomem;
+  EARL_TRY(earl_lexicon_add(&result->names, 0, added.name));
   *metric = added;
-  *ret = result->patterns.at[result->patterns.count++] = metric;
+  *ret = result->patterns.at[result->patterns.count++] = EARL_TAKE(metric);
   return NULL;
 }
 
 earl_metric *earl_result_find_pattern(const earl_result *result, const char *name) {
-  EARL_EACH (metric, result->patterns) {
-    if (!strcmp((*metric)->name, name)) return *metric;
-  }
-  return NULL;
+  const uint32_t index = earl_lexicon_find(&result->names, 0, name);
+  return index == EARL_NONE ? NULL : result->patterns.at[index];
 }
 
-static earl_error *list_children(earl_result *result, const earl_metric *parent) {
-  EARL_EACH (metric, result->patterns) {
-    if ((*metric)->hidden || earl_metric_parent(*metric) != parent) continue;
-    (*metric)->depth = parent ? parent->depth + 1 : 0;
-    EARL_TRY(earl_vec_push(&result->metrics, *metric));
-    EARL_TRY(list_children(result, *metric));
-  }
-  return NULL;
-}
+typedef struct {
+  earl_metric *first_child, *next_sibling;
+} relatives;
 
 earl_error *earl_result_arrange(earl_result *result) {
-  EARL_EACH (metric, result->patterns) {
-    earl_metric **parent = &(*metric)->parent;
-    while (!(*metric)->hidden && *parent && (*parent)->hidden) *parent = (*parent)->parent;
+  EARL_AUTOVEC(relatives) tree = {0};
+  EARL_TRY(earl_vec_fill(&tree, result->patterns.count, 0));
+  earl_metric *first_root = NULL;
+  for (size_t i = result->patterns.count; i-- > 0;) {
+    earl_metric *metric = result->patterns.at[i];
+    if (metric->hidden) continue;
+    while (metric->parent && metric->parent->hidden) metric->parent = metric->parent->parent;
+    earl_metric **first =
+        metric->parent ? &tree.at[metric->parent->pattern].first_child : &first_root;
+    tree.at[i].next_sibling = *first;
+    *first = metric;
   }
   result->metrics.count = 0;
-  return list_children(result, NULL);
+  for (earl_metric *metric = first_root, *next; metric; metric = next) {
+    metric->depth = metric->parent ? metric->parent->depth + 1 : 0;
+    EARL_TRY(earl_vec_push(&result->metrics, metric));
+    next = tree.at[metric->pattern].first_child;
+    for (; !next && metric; metric = metric->parent) next = tree.at[metric->pattern].next_sibling;
+  }
+  return NULL;
 }
 
 const earl_trace *earl_result_trace(const earl_result *result) { return result->trace; }

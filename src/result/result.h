@@ -1,6 +1,7 @@
 /* The result of an analysis: metrics with their values, and waits. */
 #pragma once
 
+#include "base/lexicon.h"
 #include "store/trace.h"
 
 #include <earl/findings.h>
@@ -92,6 +93,7 @@ struct earl_result {
   EARL_VEC(uint8_t) excluded; /* By call path: whether `within` leaves it out. Empty without. */
 
   EARL_VEC(earl_metric *) patterns; /* Every metric, in order of creation. */
+  earl_lexicon names;               /* Theirs. */
   EARL_VEC(earl_metric *) metrics;  /* Those to report, in preorder; see earl_result_arrange(). */
   EARL_VEC(earl_cell) cells;
   /* By location: its waits by event, then pattern, cut to the window. A wait's id is its row. */

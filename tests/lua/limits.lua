@@ -44,6 +44,26 @@ H.test("too late a timestamp", function()
   end
 end)
 
+H.test("too many metrics", function()
+  local trace, metrics = earl.open(H.fixture("blocking")), {}
+  for i = 1, 1 << 16 do
+    metrics[i] = earl.metric { name = "copy_" .. i, of = "execution" }
+  end
+  H.raises("more than 65536 metrics", trace.analyze, trace, { patterns = metrics })
+end)
+
+H.test("too deep a tree of metrics", function()
+  local trace, metrics = earl.open(H.fixture("blocking")), {}
+  for i = 0, 101 do
+    local parent = i > 0 and "level_" .. i - 1 or nil
+    metrics[i + 1] = earl.metric { name = "level_" .. i, parent = parent, of = "execution" }
+  end
+  H.raises("exceed the limit of 100", trace.analyze, trace, { patterns = metrics })
+  table.remove(metrics)
+  local result = trace:analyze({ patterns = metrics })
+  H.equal(result:value("level_100"), result:value("execution"))
+end)
+
 if SCALE > 1e6 then
   H.test("too deep a stack, and so too many call paths", function()
     local folder, path = A.of_events()

@@ -96,7 +96,7 @@ local mistakes = {
   { TINY:gsub("unit =", "where = { size = 1 }, unit ="), 4, "'size'" },
   {
     pair('earl.metric { name = "a", parent = "b" }', 'earl.metric { name = "b", parent = "a" }'),
-    4,
+    3,
     "cycle",
   },
   {

@@ -42,6 +42,7 @@ H.test("a window cuts slices, and keeps only flows with both ends", function()
   local json = trace:export(window)
   window.process = { min = 2 }
   H.equal(trace:export(window), json)
+  H.raises("integers from 0 up", trace.export, trace, { process = -1 })
   H.raises("'min'", trace.export, trace, { process = { mim = 2 } })
   H.equal(listed(json, "X", "compute"), { "2 main 20+12", "2 work 20+10", "3 main 20+12" })
   H.equal(listed(json, "X", "wait"), { "3 Late Sender 20+10" })

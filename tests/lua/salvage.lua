@@ -149,4 +149,6 @@ H.test("the refusal names every event file that is cut or missing, up to a hundr
   H.raises("; also missing or damaged: 6.evt, 40.evt", earl.open, folder, { reader = "libotf2" })
   assert(os.execute(("rm %s/traces/*.evt"):format(H.quote(folder))))
   H.raises("99.evt, 100.evt and more, which `earl info --salvage` lists", earl.open, folder)
+  local _, warnings = H.earl("analyze", folder, "--salvage", "--format", "csv")
+  H.contains(warnings, "`earl info --salvage` lists all 103 losses")
 end)

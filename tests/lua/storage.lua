@@ -68,6 +68,14 @@ H.test("an index, a memory budget and any number of threads give the plain resul
   end
 end)
 
+H.test("a trace that would not fit the machine goes to the scratch folder unasked", function()
+  local trace, absent = A.copy("blocking"), H.temp()
+  H.output("info", trace, "--scratch", absent)
+  local kibibytes = H.read("/proc/meminfo"):match("MemTotal: *(%d+)")
+  assert(os.execute(("truncate -s %sK %s/traces/1.evt"):format(kibibytes, H.quote(trace))))
+  refused(absent, "info", trace, "--scratch", absent)
+end)
+
 H.test("queries work on an index, and under a budget", function()
   local query =
     'trace[#trace // 2], trace:messages():sum("bytes"), trace:waits():top(1)[1]:explain(), trace:whatif({ region = "^compute$", scale = 0.5 }).runtime, trace:profile({})'
