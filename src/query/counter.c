@@ -1,5 +1,5 @@
 /* The values of counters at events and over visits. An index lists each location's Metric records
- * by their metric. */
+ * by the names of their counters. */
 #include "base/map.h"
 #include "query/lazy.h"
 #include "query/value.h"
@@ -7,12 +7,51 @@
 #include <earl/event.h>
 #include <math.h>
 
+typedef EARL_VEC(uint32_t) records;
+
+/* The records of one metric on one location, and one of their values. */
 typedef struct {
-  uint64_t metric; /* Its id. */
-  EARL_VEC(uint32_t) events;
+  const char *name; /* Of the counter; "" if it has none. */
+  uint32_t counter, slot;
+  records events; /* The series of slot 0 owns them. */
 } series;
 
 typedef EARL_VEC(series) catalogue;
+
+static const char *name_of(const earl_definitions *defs, uint32_t counter) {
+  const char *name =
+      counter == EARL_NONE
+          ? NULL
+          : earl_def_string(defs, earl_def_values(defs, EARL_DEF_COUNTER, counter)[0]);
+  return name ? name : "";
+}
+
+/* Among equal names, the one that is recorded first comes first. */
+static int by_name(const void *left, const void *right) {
+  const series *a = left, *b = right;
+  const int order = strcmp(a->name, b->name);
+  if (order) return order;
+  return a->events.at == b->events.at ? EARL_ORDER(a->slot, b->slot)
+                                      : EARL_ORDER(a->events.at[0], b->events.at[0]);
+}
+
+/* `all` has a series for slot 0 of each metric. */
+static earl_error *name_series(catalogue *all, const earl_definitions *defs,
+                               const earl_location *l) {
+  for (size_t row = 0, metrics = all->count; row < metrics; row++) {
+    const records events = all->at[row].events;
+    const uint64_t metric = earl_plain_field(l, events.at[0], EARL_AT(Metric, metric));
+    const uint64_t count = earl_plain_field(l, events.at[0], EARL_AT(Metric, value_count));
+    for (uint32_t slot = 0; slot < count; slot++) {
+      const uint32_t counter = earl_metric_counter(defs, metric, slot);
+      const series made = {name_of(defs, counter), counter, slot, events};
+      if (slot) EARL_TRY(earl_vec_push(all, made));
+      else all->at[row] = made;
+    }
+  }
+  earl_vec_sort(all, by_name);
+  return NULL;
+}
 
 static earl_error *index_location(const earl_trace *trace, size_t location, void *vec,
                                   earl_worker *worker) {
@@ -28,16 +67,18 @@ static earl_error *index_location(const earl_trace *trace, size_t location, void
     if (row == EARL_NONE) {
       row = (uint32_t)all->count;
       EARL_TRY(earl_map_put(&rows, metric, 0, row));
-      EARL_TRY(earl_vec_push(all, ((series){metric, .events.space = trace->job.space})));
+      EARL_TRY(earl_vec_push(all, ((series){"", EARL_NONE, .events.space = trace->job.space})));
     }
     EARL_TRY(earl_vec_push(&all->at[row].events, i));
   }
-  return NULL;
+  return name_series(all, &trace->defs, l);
 }
 
 static void free_catalogue(void *vec) {
   catalogue *all = vec;
-  EARL_EACH (one, *all) earl_vec_free(&one->events);
+  EARL_EACH (one, *all) {
+    if (!one->slot) earl_vec_free(&one->events);
+  }
   earl_vec_free(all);
 }
 
@@ -55,7 +96,6 @@ typedef struct {
   const earl_trace *trace;
   const earl_location *l;
   const series *records; /* NULL if it does not. */
-  size_t slot;
   uint32_t hint;
 } source;
 
@@ -64,13 +104,17 @@ static source find_source(const earl_trace *trace, uint32_t location, earl_id co
                           const char *name) {
   const catalogue *all = earl_lazy_array(trace, EARL_LAZY_COUNTERS, location);
   source found = {trace, &trace->locations.at[location], .hint = EARL_NONE};
-  EARL_EACH (one, *all) {
-    size_t count = earl_plain_field(found.l, one->events.at[0], EARL_AT(Metric, value_count));
-    for (found.slot = 0; found.slot < count; found.slot++) {
-      uint32_t own = earl_metric_counter(&trace->defs, one->metric, found.slot);
-      if (name ? earl_def_is_called(&trace->defs, EARL_DEF_COUNTER, own, name) : own == counter)
-        return found.records = one, found;
-    }
+  if (!name && (uint64_t)counter >= trace->defs.tables[EARL_DEF_COUNTER].count) return found;
+  const char *wanted = name ? name : name_of(&trace->defs, (uint32_t)counter);
+  size_t row = 0;
+  for (size_t end = all->count; row < end;) {
+    const size_t middle = row + (end - row) / 2;
+    if (strcmp(all->at[middle].name, wanted) < 0) row = middle + 1;
+    else end = middle;
+  }
+  for (; !found.records && row < all->count && !strcmp(all->at[row].name, wanted); row++) {
+    const series *one = &all->at[row];
+    if (one->counter != EARL_NONE && (name || one->counter == counter)) found.records = one;
   }
   return found;
 }
@@ -86,7 +130,7 @@ static earl_value value_at(source *s, uint32_t event) {
   if ((!upto || earl_ticks(s->l, events[upto - 1]) < now) && upto < s->records->events.count &&
       earl_ticks(s->l, events[upto]) == now)
     upto++;
-  return upto ? earl_metric_record_value(s->trace, s->l, events[upto - 1], s->slot) : none;
+  return upto ? earl_metric_record_value(s->trace, s->l, events[upto - 1], s->records->slot) : none;
 }
 
 static double current(source *s, uint32_t event) {

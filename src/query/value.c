@@ -47,8 +47,8 @@ earl_value earl_typed_value(const earl_trace *trace, uint64_t type, uint64_t bit
   return (earl_value){EARL_CELL_INTEGER, NULL, (int64_t)(bits << unused) >> unused};
 }
 
-bool earl_def_is_called(const earl_definitions *defs, earl_def_kind kind, uint32_t index,
-                        const char *name) {
+static bool is_called(const earl_definitions *defs, earl_def_kind kind, uint32_t index,
+                      const char *name) {
   const char *own =
       index == EARL_NONE ? NULL : earl_def_string(defs, *earl_def_values(defs, kind, index));
   return own && !strcmp(own, name);
@@ -73,8 +73,7 @@ static inline int64_t numeric_attribute(const earl_reading *at) {
   earl_value value;
   for (size_t i = 0; earl_event_attribute(at->trace, at->id, i, &attribute, &value); i++) {
     if (value.type <= EARL_CELL_NUMBER && attribute != EARL_NIL &&
-        earl_def_is_called(&at->trace->defs, EARL_DEF_ATTRIBUTE, (uint32_t)attribute,
-                           at->member->key))
+        is_called(&at->trace->defs, EARL_DEF_ATTRIBUTE, (uint32_t)attribute, at->member->key))
       return earl_number_cell(earl_cell_number(at->trace, value.type, value.cell));
   }
   return EARL_NIL;

@@ -13,10 +13,6 @@ earl_value earl_metric_record_value(const earl_trace *trace, const earl_location
 /** The COUNTER index of that value in the records of the metric with this id, or EARL_NONE. */
 uint32_t earl_metric_counter(const earl_definitions *defs, uint64_t metric, size_t index);
 
-/** Whether a definition's name, which must be its first field, is `name`. */
-bool earl_def_is_called(const earl_definitions *defs, earl_def_kind kind, uint32_t index,
-                        const char *name);
-
 /* The members that take a name in brackets. */
 earl_read_fn earl_read_attribute, earl_read_counter, earl_read_inclusive, earl_read_exclusive;
 EARL_NODISCARD earl_error *earl_counters_prepare(earl_scope scope);

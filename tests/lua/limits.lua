@@ -44,6 +44,20 @@ H.test("too late a timestamp", function()
   end
 end)
 
+H.test("many counters, each in records of its own", function()
+  local run, count = test.trace(), SCALE < 1e6 and 200 or 2000
+  local at = run:rank(0)
+  for i = 1, count do
+    at:counters(2 * i, { ["c" .. i] = 0 }):call("f", 2 * i, 2 * i + 1)
+    at:counters(2 * i + 1, { ["c" .. i] = i })
+  end
+  local trace = run:open()
+  local result, row = trace:result(), trace:profile()[1]
+  for i = 1, count do
+    H.equal({ result:value("counter_c" .. i), row["c" .. i] }, { i, i })
+  end
+end)
+
 H.test("too many metrics", function()
   local trace, metrics = earl.open(H.fixture("blocking")), {}
   for i = 1, 1 << 16 do
