@@ -83,7 +83,8 @@ static earl_error *read_row(earl_summary *s, const json_t *item) {
 
 static earl_error *add_quantity(earl_summary *s, earl_quantity quantity) {
   uint32_t index = (uint32_t)s->quantities.count;
-  if (earl_summary_find(s, quantity.name, quantity.is_figure)) return damaged("name");
+  if (earl_lexicon_find(&s->by_name, quantity.is_figure, quantity.name) != EARL_NONE)
+    return damaged("name");
   quantity.root = quantity.parent == EARL_NONE ? index : s->quantities.at[quantity.parent].root;
   EARL_TRY(earl_vec_push(&s->quantities, quantity));
   return earl_lexicon_add(&s->by_name, quantity.is_figure, quantity.name);
