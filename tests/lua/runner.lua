@@ -206,3 +206,16 @@ H.test("a few values among many locations come in their order", function()
   test.expect(result, "mirrored", { ["61 main"] = 3, ["62 main"] = 2, ["63 main"] = 1 })
   H.equal(result:value("mirrored", nil, trace.locations[62]), 3)
 end)
+
+H.test("a metric without terms adds up those that name it as their parent", function()
+  local stencil <close> = earl.open(H.fixture("stencil"))
+  local result = stencil:analyze({
+    patterns = {
+      earl.metric { name = "early_part", parent = "whole", of = "mpi_latesender" },
+      earl.metric { name = "whole" },
+      earl.metric { name = "late_part", parent = "whole", of = "mpi_wait_nxn" },
+    },
+  })
+  local parts = result:value("mpi_latesender") + result:value("mpi_wait_nxn")
+  assert(parts > 0 and math.abs(result:value("whole") - parts) < 1e-9, result:value("whole"))
+end)
