@@ -217,5 +217,6 @@ H.test("a metric without terms adds up those that name it as their parent", func
     },
   })
   local parts = result:value("mpi_latesender") + result:value("mpi_wait_nxn")
-  assert(parts > 0 and math.abs(result:value("whole") - parts) < 1e-9, result:value("whole"))
+  assert(parts > 0, parts)
+  H.near(result:value("whole"), parts)
 end)
