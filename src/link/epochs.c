@@ -3,7 +3,6 @@
 #include "base/map.h"
 #include "link/notes.h"
 
-enum { LOCK_EXCLUSIVE = 0 };
 #define EVERY_TARGET UINT32_MAX /* The rank in the records of MPI_Win_lock_all. */
 
 earl_error *earl_note_window(const earl_trace *trace, earl_id event, earl_notes *notes) {
@@ -155,8 +154,8 @@ earl_error *earl_link_rma_locks(earl_trace *trace, earl_run run) {
   EARL_AUTOMAP latest = {0}; /* By target, and by whether only exclusive holds count: a place. */
   for (const earl_note *note = run.first; note < run.end; note++) {
     uint32_t target = target_of(trace, note->other), place = (uint32_t)(note - run.first);
-    bool exclusive =
-        earl_field_of(trace, note->other, EARL_AT(RmaRequestLock, lock_type)) == LOCK_EXCLUSIVE;
+    bool exclusive = earl_field_of(trace, note->other, EARL_AT(RmaRequestLock, lock_type)) ==
+                     EARL_LOCK_EXCLUSIVE;
     uint32_t here =
         earl_map_get(&latest, target == EVERY_TARGET ? some_target : target, !exclusive);
     uint32_t everywhere = earl_map_get(&latest, EVERY_TARGET, !exclusive);

@@ -4,7 +4,7 @@
 #include "otf2/format.h"
 #include "store/trace.h"
 
-enum { EARL_SINK_BATCH = 1024, EARL_MEASUREMENT_OFF = 2 };
+enum { EARL_SINK_BATCH = 1024 };
 
 typedef struct {
   const earl_trace *trace;

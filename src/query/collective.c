@@ -3,11 +3,6 @@
 
 #include "query/recorded.h"
 
-/* OTF2's numbers. On an intercommunicator, the root and the rest of its group record no rank. */
-enum { OP_BCAST = 1, OP_SCATTERV = 5, OP_REDUCE = 12 };
-#define ROOT_SELF (UINT32_MAX - 1)
-#define ROOT_IN_OWN_GROUP (UINT32_MAX - 2)
-
 static inline const earl_meeting_part *part_of(const earl_reading *at) {
   return &at->l->meetings.at[at->index];
 }
@@ -24,8 +19,8 @@ static inline int64_t departure(const earl_trace *trace, earl_id part) {
 static earl_id named_root(const earl_reading *at) {
   int64_t op = earl_part_read(at->trace, at->id, EARL_PART_OPERATION),
           rank = earl_part_read(at->trace, at->id, EARL_PART_ROOT);
-  if ((op < OP_BCAST || op > OP_SCATTERV) && op != OP_REDUCE) return EARL_NIL;
-  if (rank == ROOT_SELF) return at->id;
+  if ((op < EARL_OP_BCAST || op > EARL_OP_SCATTERV) && op != EARL_OP_REDUCE) return EARL_NIL;
+  if (rank == EARL_ROOT_SELF) return at->id;
   const earl_definitions *defs = &at->trace->defs;
   uint32_t comm = earl_meeting_comm(at->trace, at->id);
   uint32_t location = earl_comm_peer(defs, comm, at->location, (uint64_t)rank);
@@ -111,9 +106,10 @@ static void list_members(const earl_reading *at, earl_list *list) {
 }
 
 EARL_GETTER(root) {
-  if (earl_part_read(at->trace, at->id, EARL_PART_ROOT) != ROOT_IN_OWN_GROUP) return named_root(at);
+  if (earl_part_read(at->trace, at->id, EARL_PART_ROOT) != EARL_ROOT_IN_OWN_GROUP)
+    return named_root(at);
   for (earl_roll roll = earl_roll_start(at->trace, at->id); earl_roll_next(&roll);) {
-    if (earl_part_read(at->trace, roll.part, EARL_PART_ROOT) == ROOT_SELF) return roll.part;
+    if (earl_part_read(at->trace, roll.part, EARL_PART_ROOT) == EARL_ROOT_SELF) return roll.part;
   }
   return EARL_NIL;
 }

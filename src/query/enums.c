@@ -6,25 +6,19 @@ typedef struct {
   size_t count;
 } enumeration;
 
+#define AS_NAME(NAME, name) #name,
 #define NAMES(TYPE, ...)                                                                           \
   [EARL_FIELD_##TYPE] = {(const char *const[]){__VA_ARGS__},                                       \
                          sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *)}
 
 static const enumeration enumerations[EARL_FIELD_TYPE_COUNT] = {
     NAMES(MEASUREMENT_MODE, "unknown", "on", "off"),
-    NAMES(COLLECTIVE_OP, "barrier", "bcast", "gather", "gatherv", "scatter", "scatterv",
-          "allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw", "allreduce", "reduce",
-          "reduce_scatter", "scan", "exscan", "reduce_scatter_block", "create_handle",
-          "destroy_handle", "allocate", "deallocate", "create_handle_and_allocate",
-          "destroy_handle_and_deallocate"),
+    NAMES(COLLECTIVE_OP, EARL_COLLECTIVE_OPS(AS_NAME)),
     NAMES(LOCK_TYPE, "exclusive", "shared"),
     NAMES(RMA_SYNC_TYPE, "memory", "notify_in", "notify_out"),
     NAMES(RMA_ATOMIC_TYPE, "accumulate", "increment", "test_and_set", "compare_and_swap", "swap",
           "fetch_and_add", "fetch_and_increment", "fetch_and_accumulate"),
-    NAMES(PARADIGM, "unknown", "user", "compiler", "openmp", "mpi", "cuda", "measurement_system",
-          "pthread", "hmpp", "ompss", "hardware", "gaspi", "upc", "shmem", "winthread", "qtthread",
-          "acethread", "tbbthread", "openacc", "opencl", "mtapi", "sampling", "none", "hip",
-          "kokkos"),
+    NAMES(PARADIGM, EARL_PARADIGMS(AS_NAME)),
     NAMES(IO_ACCESS_MODE, "read_only", "write_only", "read_write", "execute_only", "search_only"),
     NAMES(IO_SEEK_OPTION, "from_start", "from_current", "from_end", "data", "hole"),
     NAMES(IO_OPERATION_MODE, "read", "write", "flush"),
@@ -38,13 +32,7 @@ static const enumeration enumerations[EARL_FIELD_TYPE_COUNT] = {
           "accelerator_device", "networking_device"),
     NAMES(LOCATION_GROUP_TYPE, "unknown", "process", "accelerator"),
     NAMES(LOCATION_TYPE, "unknown", "cpu_thread", "accelerator_stream", "metric"),
-    NAMES(REGION_ROLE, "unknown", "function", "wrapper", "loop", "code", "parallel", "sections",
-          "section", "workshare", "single", "single_sblock", "master", "critical",
-          "critical_sblock", "atomic", "barrier", "implicit_barrier", "flush", "ordered",
-          "ordered_sblock", "task", "task_create", "task_wait", "coll_one2all", "coll_all2one",
-          "coll_all2all", "coll_other", "file_io", "point2point", "rma", "data_transfer",
-          "artificial", "thread_create", "thread_wait", "task_untied", "allocate", "deallocate",
-          "reallocate", "file_io_metadata"),
+    NAMES(REGION_ROLE, EARL_REGION_ROLES(AS_NAME)),
     NAMES(GROUP_TYPE, "unknown", "locations", "regions", "metric", "comm_locations", "comm_group",
           "comm_self"),
     NAMES(METRIC_TYPE, "other", "papi", "rusage", "user"),

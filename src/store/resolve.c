@@ -5,7 +5,7 @@
 
 #include <strings.h>
 
-enum { PARADIGMS = 256, LAST_KNOWN_ROLE = 38, LAST_KNOWN_PARADIGM = 24 };
+enum { PARADIGMS = 256 };
 
 static uint64_t all_bits(earl_field_type type) {
   return UINT64_MAX >> (64 - 8 * earl_field_types[type].bytes);
@@ -82,7 +82,7 @@ static earl_error *resolve_regions(earl_definitions *defs, earl_defects *defects
         region.paradigm == EARL_PARADIGM_MPI || !strncmp(name, "MPI_", 4) ||
         (!strncasecmp(name, "mpi_", 4) && name[strlen(name) - 1] == '_' && region.paradigm <= 1);
     EARL_TRY(earl_vec_push(&defs->regions, region));
-    if (region.role > LAST_KNOWN_ROLE || region.paradigm > LAST_KNOWN_PARADIGM)
+    if (region.role >= EARL_ROLE_COUNT || region.paradigm >= EARL_PARADIGM_COUNT)
       EARL_TRY(earl_defects_note(defects, EARL_DEFECT_UNKNOWN_VALUE, EARL_NIL));
   }
   return NULL;

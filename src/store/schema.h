@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/util.h"
+#include "store/numbers.h"
 
 // clang-format off
 
@@ -343,14 +344,6 @@ typedef struct {
 extern const earl_schema earl_event_schemas[EARL_KIND_COUNT];
 extern const earl_schema earl_def_schemas[EARL_DEF_COUNT];
 extern const earl_field_type_schema earl_field_types[EARL_FIELD_TYPE_COUNT];
-
-/* The values of OTF2's enumerations that the structure of a trace depends on. */
-enum { EARL_PARADIGM_OPENMP = 3, EARL_PARADIGM_MPI = 4 };
-enum { EARL_ROLE_PARALLEL = 5, EARL_ROLE_BARRIER = 15, EARL_ROLE_IMPLICIT_BARRIER = 16 };
-enum { EARL_GROUP_COMM_LOCATIONS = 4, EARL_GROUP_COMM_GROUP = 5, EARL_GROUP_COMM_SELF = 6 };
-enum { EARL_LOCATION_THREAD = 1, EARL_LOCATION_STREAM = 2, EARL_LOCATION_METRIC = 3 };
-enum { EARL_LOCATION_GROUP_ACCELERATOR = 2, EARL_GROUP_GLOBAL_MEMBERS = 1 };
-enum { EARL_OP_BARRIER = 0, EARL_OP_FIRST_ON_HANDLE = 17 };
 
 static inline bool earl_kind_is_enter(unsigned kind) {
   return kind == EARL_KIND_ENTER || kind == EARL_KIND_CALLING_CONTEXT_ENTER;

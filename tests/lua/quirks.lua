@@ -143,7 +143,7 @@ end)
 
 H.test("a role that is newer than earl is counted, and its region works", function()
   local run = test.trace()
-  run:rank(0):call(run:region("new", { role = 40 }), 0, 5)
+  run:rank(0):call(run:region("new", { role = 99 }), 0, 5)
   H.equal(A.defects(run:open()), { unknown_values = 1 })
   test.expect(run:analyze(), "time", { ["0 new"] = 5 })
 end)
