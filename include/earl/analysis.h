@@ -25,6 +25,10 @@ EARL_API EARL_NODISCARD earl_error *earl_analysis_add_only(earl_analysis *analys
 EARL_API EARL_NODISCARD earl_error *earl_analysis_set_window(earl_analysis *analysis, double from,
                                                              double to);
 
+/** Counts only the main phase, as earl_trace_main_window() gives it; with a window, only what the
+ *  two share. If they share nothing, that is an error of the run. */
+EARL_API void earl_analysis_set_main_phase(earl_analysis *analysis, bool only);
+
 /** Counts only what happens in regions whose name matches the PCRE2 pattern, and in their callees.
  *  A bad pattern, or one that matches no call path, is an error of the run. */
 EARL_API EARL_NODISCARD earl_error *earl_analysis_set_within(earl_analysis *analysis,

@@ -14,6 +14,7 @@ static void configure(lua_State *L, earl_analysis *analysis) {
                                        [EARL_CAUSES_SCALASCA] = "scalasca",
                                        [EARL_CAUSES_NONE] = "none",
                                        NULL};
+  static const char *const phases[] = {"all", "main", NULL};
   int top = lua_gettop(L);
   if (lua_getfield(L, OPTIONS, "only") == LUA_TTABLE) {
     for (lua_Integer i = 1; lua_rawgeti(L, top + 1, i) != LUA_TNIL; i++, lua_pop(L, 1))
@@ -23,6 +24,8 @@ static void configure(lua_State *L, earl_analysis *analysis) {
     earl_lua_check(L, earl_analysis_set_within(analysis, earl_lua_check_text(L, -1)));
   lua_getfield(L, OPTIONS, "causes");
   earl_analysis_set_causes(analysis, luaL_checkoption(L, -1, "all", causes));
+  lua_getfield(L, OPTIONS, "phase");
+  earl_analysis_set_main_phase(analysis, luaL_checkoption(L, -1, "all", phases));
   lua_getfield(L, OPTIONS, "from");
   lua_getfield(L, OPTIONS, "to");
   earl_lua_check(L, earl_analysis_set_window(analysis, luaL_optnumber(L, -2, -INFINITY),

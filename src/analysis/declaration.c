@@ -75,6 +75,10 @@ earl_error *earl_analysis_set_window(earl_analysis *analysis, double from, doubl
   return NULL;
 }
 
+void earl_analysis_set_main_phase(earl_analysis *analysis, bool only) {
+  analysis->is_main_phase = only;
+}
+
 earl_error *earl_analysis_set_within(earl_analysis *analysis, const char *pattern) {
   return replace_text(&analysis->within, pattern);
 }

@@ -34,6 +34,7 @@ struct earl_analysis {
   earl_lexicon names; /* Theirs. */
   earl_names selected;
   double from, to;
+  bool is_main_phase;
   char *within;
   earl_causes causes;
   EARL_VEC(earl_hook) hooks;

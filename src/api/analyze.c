@@ -3,6 +3,23 @@
 #include "cause/cause.h"
 #include "store/cluster.h"
 
+#include <earl/replay.h>
+
+static earl_error *narrow_to_main_phase(earl_result *result) {
+  double from, to;
+  earl_trace_main_window(result->trace, &from, &to);
+  int64_t first = earl_ticks_at(result->trace, from), last = earl_ticks_at(result->trace, to);
+  if (first > result->to || last < result->from)
+    return earl_error_create(EARL_ERR_ARGUMENT,
+                             "the window lies outside the main phase, which is from %g s to %g s",
+                             from, to);
+  result->is_main_phase = true;
+  result->to_the_end &= last >= result->to;
+  result->from = earl_max(first, result->from);
+  result->to = earl_min(last, result->to);
+  return NULL;
+}
+
 static earl_error *measure(earl_analysis *analysis, const earl_cluster *cluster,
                            earl_result *result) {
   EARL_CLEANUP(earl_plan_free) earl_plan plan = {0};
@@ -10,6 +27,7 @@ static earl_error *measure(earl_analysis *analysis, const earl_cluster *cluster,
     if (hook->prepare) EARL_TRY(hook->prepare(hook->data, analysis, result->trace));
   }
   EARL_TRY(earl_analysis_narrow(analysis, result));
+  if (analysis->is_main_phase) EARL_TRY(narrow_to_main_phase(result));
   EARL_TRY(earl_plan_make(&plan, analysis, result));
   plan.cluster = cluster;
   EARL_TRY(earl_plan_detect(&plan));

@@ -1,6 +1,8 @@
 /* The saved result; doc/json.md is its schema. */
 #include "report/formats.h"
 
+#include <earl/replay.h>
+
 void earl_json_scope(earl_json *json, const earl_result *result) {
   const earl_trace *trace = result->trace;
   earl_json_object(json, "trace");
@@ -10,6 +12,10 @@ void earl_json_scope(earl_json *json, const earl_result *result) {
   earl_result_window(result, &from, &to);
   earl_json_number(json, "from", from);
   earl_json_number(json, "to", to);
+  earl_trace_main_window(trace, &from, &to);
+  earl_json_number(json, "main_from", from);
+  earl_json_number(json, "main_to", to);
+  earl_json_text(json, "phase", result->is_main_phase ? "main" : "all");
   earl_json_text(json, "within", result->within);
   earl_json_number(json, "total_time", earl_result_total_time(result));
 }

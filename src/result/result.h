@@ -89,6 +89,7 @@ struct earl_result {
   earl_trace *trace;
   int64_t from, to;           /* The window that was analysed, in timestamps. */
   bool to_the_end;            /* Whether it holds the last event. */
+  bool is_main_phase;         /* Whether it was narrowed to the main phase. */
   const char *within;         /* The pattern of regions that it was narrowed to, or NULL. */
   EARL_VEC(uint8_t) excluded; /* By call path: whether `within` leaves it out. Empty without. */
 

@@ -238,6 +238,7 @@ function M.check_options(options)
     set = "table",
     from = "number",
     to = "number",
+    phase = '"all" or "main"',
     within = "string",
     causes = '"all" or "scalasca" or "none"',
   }, "")

@@ -161,6 +161,7 @@ end
 ---@field set? table<string, any> Parameters, by "PATTERN.PARAMETER".
 ---@field from? number The start of the window, in seconds.
 ---@field to? number Its end.
+---@field phase? "all"|"main" "main" leaves out start-up and shutdown.
 ---@field within? string Counts only what happens in regions whose name matches.
 ---@field causes? "all"|"scalasca"|"none" Which waits root causes follow.
 
@@ -172,7 +173,7 @@ end
 ---@return earl.Result
 function Trace:analyze(options)
   local given =
-    core.options(options, { "patterns", "only", "set", "from", "to", "within", "causes" })
+    core.options(options, { "patterns", "only", "set", "from", "to", "phase", "within", "causes" })
   local plain = require("earl.analysis.declaration").check_options(given)
   return require("earl.native.analysis").run(self, plain)
 end
