@@ -4,7 +4,7 @@
 enum { MOST_SIDE = 128, MOST_BARS = 1000 };
 
 typedef struct {
-  const earl_trace *trace;
+  const earl_result *result;
   size_t group_size, side;
   EARL_VEC(double) messages, bytes; /* By the sender's group, then the receiver's. */
 } matrix;
@@ -14,17 +14,25 @@ static void matrix_free(matrix *m) {
   earl_vec_free(&m->bytes);
 }
 
+/* A message counts where it is sent, as in the metrics. */
+static bool is_counted(const earl_result *result, const earl_location *l, uint32_t send) {
+  if (!earl_result_covers(result, earl_ticks(l, send))) return false;
+  if (!result->within) return true;
+  uint32_t callpath = earl_callpath_of(l, send);
+  return callpath != EARL_NONE && !result->excluded.at[callpath];
+}
+
 /* Sums what one group of processes sends. */
 static earl_error *sum_row(void *context, size_t group, earl_worker *worker) {
   matrix *m = context;
-  const earl_trace *trace = m->trace;
+  const earl_trace *trace = m->result->trace;
   for (uint32_t location = 0; location < trace->locations.count; location++) {
     if (earl_process_of(trace, location) / m->group_size != group) continue;
     const earl_location *l = &trace->locations.at[location];
     for (uint32_t row = 0; row < l->sends.count; row++) {
       earl_id peer = l->send_peers.at[row];
       if (row % EARL_POLL_STRIDE == 0) EARL_TRY(earl_worker_poll(worker, 0));
-      if (peer == EARL_NIL) continue;
+      if (peer == EARL_NIL || !is_counted(m->result, l, l->sends.at[row].event)) continue;
       size_t cell =
           group * m->side + earl_process_of(trace, earl_id_location(peer)) / m->group_size;
       m->messages.at[cell]++;
@@ -40,7 +48,7 @@ earl_error *earl_page_matrix(earl_page *page) {
   if (!trace->facts.matched) return NULL;
   size_t processes = trace->defs.processes.count;
   EARL_CLEANUP(matrix_free)
-  matrix m = {.trace = trace, .group_size = earl_divide_up(processes, MOST_SIDE)};
+  matrix m = {.result = page->result, .group_size = earl_divide_up(processes, MOST_SIDE)};
   m.side = earl_divide_up(processes, m.group_size);
   EARL_TRY(earl_vec_fill(&m.messages, m.side * m.side, 0));
   EARL_TRY(earl_vec_fill(&m.bytes, m.side * m.side, 0));
