@@ -27,6 +27,8 @@ const earl_cli_option earl_cli_options[OPTION_COUNT] = {
     [OPTION_FROM] = {"from", 0, VALUE_SECONDS, "SECONDS",
                      "Start this long after the first event; 250ms and 40us work too."},
     [OPTION_TO] = {"to", 0, VALUE_SECONDS, "SECONDS", "Stop this long after the first event."},
+    [OPTION_PHASE] = {"phase", 0, VALUE_CHOICE, "all|main",
+                      "With main, leave out start-up and shutdown."},
     [OPTION_WITHIN] = {"within", 0, VALUE_TEXT, "REGION",
                        "Count only regions that match this PCRE2 pattern, and their callees."},
     [OPTION_PROCESS] = {"process", 0, VALUE_TEXT, "LIST",
@@ -64,7 +66,7 @@ const earl_cli_option earl_cli_options[OPTION_COUNT] = {
 #define PATTERNS (OPTION(PATTERN) | OPTION(SET))
 #define WINDOW (OPTION(FROM) | OPTION(TO))
 #define CAUSES (OPTION(NO_ROOT_CAUSE) | OPTION(CAUSES))
-#define ANALYSING (PATTERNS | OPTION(ONLY) | WINDOW | OPTION(WITHIN) | CAUSES)
+#define ANALYSING (PATTERNS | OPTION(ONLY) | WINDOW | OPTION(PHASE) | OPTION(WITHIN) | CAUSES)
 
 const earl_cli_command earl_cli_commands[] = {
     {"analyze",

@@ -1,0 +1,47 @@
+-- Narrowing an analysis to the main phase, a window or a region.
+local H = require "harness"
+require "earl"
+local formats = require "formats"
+local test = require "earl.test"
+
+-- Start-up takes 900 of 1010 seconds. Rank 1 then waits 30 in `halo` and 10 in `output`.
+local run = test.trace({ ranks = 2 })
+for rank = 0, 1 do
+  local thread = run:rank(rank):call("main", 0, 1010):call("MPI_Init", 0, 900)
+  thread:call("halo", 900, 950)
+  if rank == 0 then thread:send(930, 940, { to = 1, bytes = 800 }) end
+  if rank == 1 then thread:recv(900, 940, { from = 0, bytes = 800 }) end
+  thread:call("output", 950, 1000)
+  if rank == 0 then thread:send(960, 970, { to = 1, bytes = 16 }) end
+  if rank == 1 then thread:recv(950, 970, { from = 0, bytes = 16 }) end
+  thread:call("MPI_Finalize", 1000, 1010)
+end
+local trace = run:write(H.temp())
+
+local function json(...)
+  return formats.json((H.earl("--format", "json", ...)))
+end
+
+H.test("--phase main leaves out start-up and shutdown", function()
+  local all, main = json("analyze", trace), json("analyze", trace, "--phase", "main")
+  H.equal({ all.phase, all.from, all.to, all.total_time }, { "all", 0, 1010, 2020 })
+  H.equal({ main.phase, main.from, main.to, main.total_time }, { "main", 900, 1000, 200 })
+  H.equal({ all.main_from, all.main_to }, { 900, 1000 })
+  local part = json("analyze", trace, "--phase", "main", "--to", "950")
+  H.equal({ part.from, part.to }, { 900, 950 })
+  local _, err, status = H.earl("analyze", trace, "--phase", "main", "--to", "5")
+  H.equal(status, 2)
+  H.contains(err, "outside the main phase")
+end)
+
+H.test("the page's matrix holds only the messages that were analysed", function()
+  local function matrix(...)
+    local page = H.output("analyze", trace, "--format", "html", ...)
+    local found = formats.json(page:match('type="application/json">(.-)</script>')).matrix
+    return found and found.bytes
+  end
+  local whole, halo, output = matrix(), matrix("--within", "^halo$"), matrix("--from", "950")
+  assert(whole ~= halo and whole ~= output and halo ~= output)
+  H.equal({ matrix("--to", "950"), matrix("--within", "^output$") }, { halo, output })
+  H.equal(matrix("--phase", "main"), whole)
+end)
