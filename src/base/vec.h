@@ -27,8 +27,8 @@ typedef struct {
 
 /** Loops over pointers to the items of an array, which must not grow meanwhile. */
 #define EARL_EACH(item, vec)                                                                       \
-  for (__typeof__ (&*(vec).at)(item) = (vec).at,                                                   \
-                  item##_end_ = (item) ? (item) + (vec).count : NULL;                              \
+  for (__typeof__((vec).at[0]) *(item) = (vec).at,                                                 \
+                               *item##_end_ = (item) ? (item) + (vec).count : NULL;                \
        (item) != item##_end_; (item)++)
 
 /** Makes room for `more` further items. Like the next three, it yields an error or NULL. */

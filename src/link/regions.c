@@ -307,7 +307,8 @@ static earl_error *prepare(nesting *all) {
                   .served_team = EARL_NONE,
                   .nodes_at_forks.space = trace->job.space};
     EARL_TRY(earl_vec_resize(&n->nodes_at_forks, n->l->teams.count));
-    EARL_EACH (node, n->nodes_at_forks) atomic_init(node, UNREACHED);
+    for (size_t fork = 0; fork < n->nodes_at_forks.count; fork++)
+      atomic_init(&n->nodes_at_forks.at[fork], UNREACHED);
     EARL_TRY(earl_vec_push(&all->pending, i));
   }
   return NULL;

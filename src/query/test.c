@@ -45,12 +45,27 @@ static earl_error *judge_choice(const earl_test *test, const int64_t *cells, siz
   return NULL;
 }
 
+static int match(const pcre2_code *regex, pcre2_match_data *data, const char *text, size_t length,
+                 uint32_t options) {
+  int status = pcre2_match(regex, (PCRE2_SPTR)text, length, 0, options, data, NULL);
+  if (status != PCRE2_ERROR_JIT_STACKLIMIT) return status;
+  return pcre2_match(regex, (PCRE2_SPTR)text, length, 0, options | PCRE2_NO_JIT, data, NULL);
+}
+
+/* Bytes that are not UTF-8 match nothing, and the pieces between them are searched one by one.
+ * PCRE2 can do that itself only from 10.34 on. */
 static earl_error *search(const pcre2_code *regex, pcre2_match_data *data, const char *text,
                           bool *ret) {
-  PCRE2_SPTR subject = (PCRE2_SPTR)text;
-  int status = pcre2_match(regex, subject, PCRE2_ZERO_TERMINATED, 0, 0, data, NULL);
-  if (status == PCRE2_ERROR_JIT_STACKLIMIT)
-    status = pcre2_match(regex, subject, PCRE2_ZERO_TERMINATED, 0, PCRE2_NO_JIT, data, NULL);
+  const char *piece = text, *end = text + strlen(text);
+  int status;
+  for (uint32_t options = 0;; options = PCRE2_NOTBOL) {
+    status = match(regex, data, piece, end - piece, options);
+    if (status > PCRE2_ERROR_UTF8_ERR1 || status < PCRE2_ERROR_UTF8_ERR21) break;
+    size_t valid = pcre2_get_startchar(data);
+    status = match(regex, data, piece, valid, options | PCRE2_NOTEOL);
+    if (status != PCRE2_ERROR_NOMATCH) break;
+    piece += valid + 1;
+  }
   *ret = status >= 0;
   if (status >= 0 || status == PCRE2_ERROR_NOMATCH) return NULL;
   if (status == PCRE2_ERROR_NOMEMORY) return &earl_error_nomem;
@@ -217,8 +232,8 @@ static earl_error *compile_regex(earl_test *test, const char *text) {
   int status = 0;
   PCRE2_SIZE offset = 0;
   test->judge = judge_regex;
-  test->regex = pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
-                              PCRE2_UTF | PCRE2_MATCH_INVALID_UTF, &status, &offset, NULL);
+  test->regex =
+      pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, PCRE2_UTF, &status, &offset, NULL);
   if (test->regex) return pcre2_jit_compile(test->regex, PCRE2_JIT_COMPLETE), NULL;
   if (status == PCRE2_ERROR_HEAP_FAILED) return &earl_error_nomem;
   PCRE2_UCHAR reason[128];

@@ -35,6 +35,22 @@ local function exchange()
   return run:open()
 end
 
+H.test("a regular expression searches the valid pieces of a name that is not UTF-8", function()
+  local run = test.trace()
+  run:rank(0):call("ab\255\195cdé\226\130", 0, 1)
+  local broken <close> = run:open()
+  for regex, count in pairs({
+    ["^ab"] = 1,
+    ["cd."] = 1,
+    ["^cd"] = 0,
+    ["ab$"] = 0,
+    ["é$"] = 0,
+    ["b.*c"] = 0,
+  }) do
+    H.equal(broken:visits({ region = regex }):count(), count, regex)
+  end
+end)
+
 H.test("positions run from 1 to #t, and there is nothing beyond", function()
   local t = exchange()
   H.equal({ t[1].pos, t[#t].pos, t[2.0].pos }, { 1, #t, 2 })
