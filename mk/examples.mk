@@ -1,5 +1,5 @@
-# The examples in C, which see the public headers alone, and the C reference.
-.PHONY: examples c-reference
+# The examples in C, which see the public headers alone.
+.PHONY: examples
 
 C_EXAMPLES := $(patsubst examples/c/%.c,$(BUILD)/examples/%,$(wildcard examples/c/*.c))
 
@@ -12,8 +12,3 @@ $(BUILD)/examples/%: $(BUILD)/obj/examples/c/%.o $(LIBRARIES)
 examples: $(C_EXAMPLES) ## Build the examples in C
 
 test-programs: $(if $(filter %/c_api.lua,$(LUA_TESTS)),examples)
-
-docs: c-reference
-c-reference: $(BUILD)/earl
-	$< run tools/c_reference.lua examples/stencil >$(BUILD)/gen/c.md
-	cp $(BUILD)/gen/c.md doc/c.md

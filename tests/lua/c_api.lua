@@ -29,10 +29,6 @@ H.test("earl.h and lua.h together include every header", function()
   end
 end)
 
-H.test("the C reference is current; `make docs` renews it", function()
-  assert(H.output("run", "tools/c_reference.lua", "examples/stencil") == H.read("doc/c.md"))
-end)
-
 H.test("the pages name only functions that exist, and every family of kinds", function()
   local headers, model = H.shell("cat include/earl/*.h"), H.read("doc/model.md")
   for name in H.shell("cat doc/*.md"):gmatch("`(earl_[%w_]+%()%)`") do

@@ -3,9 +3,6 @@ local H = require "harness"
 
 local root = H.shell("pwd"):gsub("\n", "")
 
--- Its blocks are declarations, copied from the headers.
-local C_REFERENCE = "doc/c.md"
-
 local function run_lua_blocks(page)
   local folder = H.temp()
   local run = H.command(
@@ -37,7 +34,7 @@ local function compile_c_block(code)
 end
 
 for page in H.shell("ls README.md doc/*.md"):gmatch("[^\n]+") do
-  local text = page == C_REFERENCE and "" or H.read(page)
+  local text = H.read(page)
   if text:find("```lua\n") then
     H.test("the Lua in " .. page .. " runs", function()
       run_lua_blocks(page)
