@@ -33,4 +33,10 @@ EARL_API size_t earl_printable(char *buffer, size_t size, const char *text, size
 /** The number of terminal columns that the printable form of the text takes. */
 EARL_API size_t earl_printable_width(const char *text, size_t length);
 
+/** Spells a figure for people, as "12.3 ms", "1.50 MiB", "4.2%" or "12,345". `unit` is "seconds",
+ *  "bytes", "ratio", "count" or "", or else a word to put after the number. Like snprintf, it
+ * stores at most `size` bytes with the NUL, and returns the length of the whole. */
+EARL_API size_t earl_format_quantity(char *buffer, size_t size, long double value,
+                                     const char *unit);
+
 #endif

@@ -43,11 +43,14 @@ static earl_error *fix_clocks(earl_trace **trace) {
   uint64_t moved;
   double largest, mean;
   EARL_TRY(earl_trace_shifts(view, &moved, &largest, &mean));
+  char mean_text[32], largest_text[32];
+  earl_format_quantity(mean_text, sizeof mean_text, mean, "seconds");
+  earl_format_quantity(largest_text, sizeof largest_text, largest, "seconds");
   if (!moved) earl_cli_note("the repair of the clocks moved no event");
   else
     earl_cli_note("the repair of the clocks moved %" PRIu64 " of %" PRIu64
-                  " events, by %.3g ms on average and %.3g ms at most",
-                  moved, earl_trace_event_count(view), 1e3 * mean, 1e3 * largest);
+                  " events, by %s on average and %s at most",
+                  moved, earl_trace_event_count(view), mean_text, largest_text);
   return NULL;
 }
 

@@ -1,6 +1,5 @@
 #include "report/screen.h"
 
-#include <math.h>
 #include <stdarg.h>
 
 enum { DEFAULT_WIDTH = 100, LEAST_WIDTH = 40, GAP = 2 };
@@ -93,56 +92,16 @@ earl_label earl_label_cut(const char *text, size_t width) {
                            (int)dots, "...");
 }
 
-/* Three significant digits, or all those before the point. */
-static earl_label with_unit(double value, const char *unit) {
-  double size = fabs(value);
-  if (size >= 1e9) return earl_label_format("%.2e %s", value, unit);
-  return earl_label_format("%.*f %s",
-                           size >= 99.95 || size == 0 ? 0
-                           : size >= 9.995            ? 1
-                                                      : 2,
-                           value, unit);
-}
-
-earl_label earl_label_seconds(double seconds) {
-  static const char *const units[] = {"s", "ms", "us", "ns"};
-  size_t unit = 0;
-  for (; seconds != 0 && fabs(seconds) < 0.9995 && unit + 1 < EARL_COUNT(units); unit++)
-    seconds *= 1000;
-  return with_unit(seconds, units[unit]);
-}
-
-static earl_label label_bytes(double bytes) {
-  static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
-  size_t unit = 0;
-  for (; fabs(bytes) >= 1024 && unit + 1 < EARL_COUNT(units); unit++) bytes /= 1024;
-  return unit ? with_unit(bytes, units[unit]) : earl_label_format("%.0f B", bytes);
-}
-
-earl_label earl_label_count(double count) {
-  if (!(fabs(count) < 1e15) || (fabs(count) < 1000 && count != floor(count)))
-    return earl_label_format("%.4g", count);
-  earl_label digits = earl_label_format("%.0f", count), label = {""};
-  size_t length = strlen(digits.text), out = 0;
-  for (size_t i = 0; i < length; i++) {
-    if (i > (count < 0) && (length - i) % 3 == 0) label.text[out++] = ',';
-    label.text[out++] = digits.text[i];
-  }
+earl_label earl_label_value(double value, const char *unit) {
+  earl_label label;
+  earl_format_quantity(label.text, sizeof label.text, value, unit);
   return label;
 }
 
-earl_label earl_label_share(double share) {
-  return earl_label_format(share > 0 && share < 0.0005 ? "<0.1%%" : "%.1f%%", 100 * share);
-}
+earl_label earl_label_seconds(double seconds) { return earl_label_value(seconds, "seconds"); }
+earl_label earl_label_count(double count) { return earl_label_value(count, "count"); }
+earl_label earl_label_share(double share) { return earl_label_value(share, "ratio"); }
 
 earl_label earl_label_plural(double count, const char *one, const char *many) {
   return earl_label_format("%s %s", earl_label_count(count).text, count == 1 ? one : many);
-}
-
-earl_label earl_label_value(double value, const char *unit) {
-  if (!strcmp(unit, "seconds")) return earl_label_seconds(value);
-  if (!strcmp(unit, "bytes")) return label_bytes(value);
-  if (!strcmp(unit, "ratio")) return earl_label_share(value);
-  if (!strcmp(unit, "count") || !*unit) return earl_label_count(value);
-  return earl_label_format("%s %s", earl_label_count(value).text, unit);
 }

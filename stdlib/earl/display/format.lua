@@ -4,52 +4,24 @@ local native = require "earl.native.text"
 
 local format = { clean = native.printable, width = native.width }
 
----Spells a number with three significant digits, and without an exponent.
----@param number number
----@return string
-local function three_digits(number)
-  local size = math.abs(number)
-  return (size < 9.995 and "%.2f" or size < 99.95 and "%.1f" or "%.0f"):format(number)
-end
-
 ---@param number number
 ---@return boolean
 local function is_finite(number)
   return math.abs(number) < math.huge
 end
 
----@param number number
----@return string
-local function spell_infinite(number)
-  return number ~= number and "nan" or tostring(number)
-end
-
 ---Spells a whole number with commas between its thousands, and any other with four digits.
 ---@param number number
 ---@return string
 function format.count(number)
-  if not is_finite(number) then return spell_infinite(number) end
-  local whole = math.tointeger(math.abs(number) >= 1000 and (number + 0.5) // 1 or number)
-  if math.type(number) == "integer" then
-    whole = number --[[@as integer]]
-  end
-  if not whole then return ("%.4g"):format(number) end
-  local sign, digits = tostring(whole):match("(-?)(%d+)")
-  return sign .. digits:reverse():gsub("%d%d%d", "%0,"):gsub(",$", ""):reverse()
+  return native.quantity(number, "count")
 end
 
 ---Spells a duration in the unit that suits it, such as "12.3 ms".
 ---@param seconds number
 ---@return string
 function format.seconds(seconds)
-  if not is_finite(seconds) then return spell_infinite(seconds) end
-  if seconds == 0 then return "0 s" end
-  if math.abs(seconds) >= 999.5 then return format.count((seconds + 0.5) // 1) .. " s" end
-  for _, unit in ipairs({ " s", " ms", " µs" }) do
-    if math.abs(seconds) >= 0.9995 then return three_digits(seconds) .. unit end
-    seconds = seconds * 1000
-  end
-  return three_digits(seconds) .. " ns"
+  return native.quantity(seconds, "seconds")
 end
 
 ---Spells a moment, with as many decimals as tell apart moments that lie `step` seconds apart.
@@ -57,7 +29,7 @@ end
 ---@param step? number By default, a microsecond.
 ---@return string
 function format.time(seconds, step)
-  if not is_finite(seconds) then return spell_infinite(seconds) end
+  if not is_finite(seconds) then return format.seconds(seconds) end
   local decimals = step and step > 0 and math.ceil(-math.log(step, 10) - 1e-9) or 6
   return ("%." .. math.max(0, math.min(decimals, 12)) .. "f s"):format(seconds)
 end
@@ -66,29 +38,15 @@ end
 ---@param bytes number
 ---@return string
 function format.bytes(bytes)
-  if not is_finite(bytes) then return spell_infinite(bytes) end
-  if math.abs(bytes) < 1024 then return ("%.4g B"):format(bytes) end
-  for _, unit in ipairs({ " KiB", " MiB", " GiB", " TiB", " PiB" }) do
-    bytes = bytes / 1024
-    if math.abs(bytes) < 1023.5 then return three_digits(bytes) .. unit end
-  end
-  return three_digits(bytes / 1024) .. " EiB"
+  return native.quantity(bytes, "bytes")
 end
 
 ---Spells a ratio as a percentage.
 ---@param ratio number
 ---@return string
 function format.percent(ratio)
-  return is_finite(ratio) and ("%.1f%%"):format(100 * ratio) or spell_infinite(ratio)
+  return native.quantity(ratio, "ratio")
 end
-
----@type table<string, fun(number: number): string>
-local by_unit = {
-  seconds = format.seconds,
-  bytes = format.bytes,
-  ratio = format.percent,
-  count = format.count,
-}
 
 ---Spells a number in a unit. An integer without one is taken for an identifier, and left as it is.
 ---@param number number
@@ -102,8 +60,7 @@ function format.number(number, unit, step)
     local text = step >= 1 and format.count(number) or ("%." .. digits .. "g"):format(number)
     return unit == "bytes" and text .. " B" or text
   end
-  if by_unit[unit] then return by_unit[unit](number) end
-  if unit and unit ~= "" then return format.count(number) .. " " .. format.clean(unit) end
+  if unit and unit ~= "" then return native.quantity(number, format.clean(unit)) end
   return math.type(number) == "integer" and tostring(number) or format.count(number)
 end
 

@@ -12,4 +12,10 @@ function text.printable(raw) end
 ---@return integer
 function text.width(raw) end
 
+---Spells a figure for people, such as "12.3 ms".
+---@param number number
+---@param unit string "seconds", "bytes", "ratio", "count", or a word to put after the number.
+---@return string
+function text.quantity(number, unit) end
+
 return text
