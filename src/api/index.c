@@ -4,7 +4,6 @@
  * segment itself, with its inode and its time of change, which no copy or edit can keep. While the
  * seal holds, the segment is mapped unread; otherwise its checksum is tested first. */
 #include "api/open.h"
-#include "otf2/archive.h"
 #include "store/columns.h"
 #include "store/segment.h"
 
@@ -34,13 +33,15 @@ typedef struct {
   earl_trace *trace;
   bool is_saving;
   EARL_VEC(earl_facts) facts; /* One. */
-  EARL_VEC(char) text;        /* The trace's, and then the whole path of its anchor. */
+  EARL_VEC(char) text;        /* The trace's, and then the whole path of the trace. */
+  earl_paths sources;         /* The trace's files. */
   EARL_VEC(stamp) stamps;     /* By source. */
 } contents;
 
 static void release(contents *c) {
   earl_vec_free(&c->facts);
   earl_vec_free(&c->text);
+  earl_paths_free(&c->sources);
   earl_vec_free(&c->stamps);
 }
 
@@ -59,25 +60,16 @@ static earl_error *join(const char *folder, const char *name, char **ret) {
   return &earl_error_nomem;
 }
 
-/* The sources are the anchor, the global definitions, and two files for each location. */
-static size_t source_count(const earl_trace *trace) { return 2 + 2 * trace->locations.count; }
-
-static earl_error *inspect_source(const earl_trace *trace, size_t source, char **path, seal *ret) {
-  const char *anchor = earl_trace_path(trace);
-  const uint64_t *id = source < 2 ? NULL : earl_location_id(trace, (uint32_t)(source / 2 - 1));
-  if (source) EARL_TRY(earl_archive_file(anchor, id, source % 2 ? "def" : "evt", path));
-  else EARL_TRY(join(NULL, anchor, path));
+static seal inspect(const char *path) {
   struct stat status;
-  *ret = stat(*path, &status) ? (seal){.stamp.size = -1} : seal_of(&status);
-  return NULL;
+  return stat(path, &status) ? (seal){.stamp.size = -1} : seal_of(&status);
 }
 
 static earl_error *stamp_source(void *context, size_t source, earl_worker *worker) {
   (void)worker;
   contents *c = context;
-  EARL_AUTOFREE char *path = NULL;
-  seal now;
-  EARL_TRY(inspect_source(c->trace, source, &path, &now));
+  const char *path = earl_paths_at(&c->sources, source);
+  const seal now = inspect(path);
   c->stamps.at[source] = now.stamp;
   struct timespec present;
   clock_gettime(CLOCK_REALTIME, &present);
@@ -89,9 +81,8 @@ static earl_error *stamp_source(void *context, size_t source, earl_worker *worke
 static earl_error *check_source(void *context, size_t source, earl_worker *worker) {
   (void)worker;
   const contents *c = context;
-  EARL_AUTOFREE char *path = NULL;
-  seal now;
-  EARL_TRY(inspect_source(c->trace, source, &path, &now));
+  const char *path = earl_paths_at(&c->sources, source);
+  const seal now = inspect(path);
   stamp then = c->stamps.at[source];
   if (now.stamp.size == then.size && now.stamp.modified_ns == then.modified_ns) return NULL;
   return earl_error_create(EARL_ERR_FORMAT, "it is stale: '%s' %s", path,
@@ -108,8 +99,7 @@ static earl_error *pass_store(earl_segment *segment, void *context) {
     EARL_TRY(earl_segment_pass_raw(segment, is_replaced ? &c->text.raw : vec, column->item_size));
   }
   if (!c->is_saving) EARL_TRY(earl_trace_reset_locations(trace));
-  if (c->facts.count != 1 || c->stamps.count != source_count(trace))
-    return earl_error_create(EARL_ERR_FORMAT, "it holds no whole trace");
+  if (c->facts.count != 1) return earl_error_create(EARL_ERR_FORMAT, "it holds no whole trace");
   return earl_segment_pass_locations(segment, trace, 0, (uint32_t)trace->locations.count, UINT_MAX);
 }
 
@@ -164,6 +154,10 @@ static earl_error *open_index(const char *folder, const earl_options *options, e
   EARL_CLEANUP(release) contents c = {.trace = trace};
   EARL_TRY(earl_segment_read(file, !is_sealed(seal_path, &status), trace, pass_store, &c));
   memcpy(&trace->facts, c.facts.at, sizeof trace->facts);
+  EARL_TRY(earl_list_trace_files(trace, &c.sources));
+  if (c.sources.starts.count != c.stamps.count)
+    return earl_error_create(EARL_ERR_FORMAT, "it is stale: '%s' has gained or lost files",
+                             earl_trace_path(trace));
   return earl_parallel_for(&trace->job, "verifying", c.stamps.count, check_source, &c);
 }
 
@@ -184,16 +178,17 @@ static earl_error *prepare_folder(const char *folder) {
 static earl_error *gather(contents *c) {
   const earl_trace *trace = c->trace;
   EARL_AUTOFREE char *here = get_current_dir_name();
-  EARL_AUTOFREE char *anchor = NULL;
+  EARL_AUTOFREE char *whole = NULL;
   const char *path = earl_trace_path(trace);
   if (!here) return earl_error_errno("cannot name the working directory");
-  EARL_TRY(join(path[0] == '/' ? NULL : here, path, &anchor));
+  EARL_TRY(join(path[0] == '/' ? NULL : here, path, &whole));
   EARL_TRY(earl_vec_push(&c->facts, trace->facts));
   size_t kept = c->facts.at->path = trace->defs.text.count;
-  EARL_TRY(earl_vec_resize(&c->text, kept + strlen(anchor) + 1));
+  EARL_TRY(earl_vec_resize(&c->text, kept + strlen(whole) + 1));
   memcpy(c->text.at, trace->defs.text.at, kept);
-  memcpy(c->text.at + kept, anchor, c->text.count - kept);
-  EARL_TRY(earl_vec_resize(&c->stamps, source_count(trace)));
+  memcpy(c->text.at + kept, whole, c->text.count - kept);
+  EARL_TRY(earl_list_trace_files(trace, &c->sources));
+  EARL_TRY(earl_vec_resize(&c->stamps, c->sources.starts.count));
   return earl_parallel_for(&trace->job, "saving", c->stamps.count, stamp_source, c);
 }
 

@@ -2,7 +2,6 @@
  * the columns of the others. */
 #include "api/open.h"
 #include "link/link.h"
-#include "otf2/archive.h"
 #include "store/cluster.h"
 #include "store/columns.h"
 
@@ -41,14 +40,14 @@ static earl_error *pass_columns(earl_segment *segment, unsigned rank, void *cont
 }
 
 /* Each rank asks the file system about a slice of the files only. */
-static earl_error *learn_sizes(crew *c) {
+static earl_error *learn_sizes(crew *c, earl_source *source) {
   const earl_trace *trace = c->trace;
   member *own = &c->members.at[trace->cluster->rank];
   for (uint32_t i = 0; i < trace->locations.count; i++) {
     if (earl_cluster_runner(trace->cluster, i, trace->locations.count) != trace->cluster->rank)
       continue;
     uint64_t size = 0;
-    EARL_TRY(earl_event_file_size(trace, i, &size));
+    EARL_TRY(source->reader->weigh(source, i, &size));
     EARL_TRY(earl_vec_push(&own->sizes, size + COST_OF_A_FILE));
   }
   return earl_cluster_exchange(c->trace, true, pass_sizes, c);
@@ -100,13 +99,14 @@ static earl_error *pool_losses(crew *c) {
   return NULL;
 }
 
-earl_error *earl_read_together(earl_trace *trace, earl_archive *archive) {
+earl_error *earl_read_together(earl_source *source) {
+  earl_trace *trace = source->trace;
   EARL_CLEANUP(release) crew c = {.trace = trace, .stage = EARL_STAGE_WITHIN};
   size_t common_losses = trace->losses.count;
   EARL_TRY(earl_vec_fill(&c.members, trace->cluster->size, 0));
-  EARL_TRY(learn_sizes(&c));
+  EARL_TRY(learn_sizes(&c, source));
   EARL_TRY(share_out(&c));
-  EARL_TRY(earl_archive_read(archive));
+  EARL_TRY(source->reader->read(source));
   EARL_TRY(withdraw_losses(trace, common_losses, &c.members.at[trace->cluster->rank]));
   EARL_TRY(earl_link_within(trace));
   EARL_TRY(earl_cluster_exchange(trace, true, pass_columns, &c));

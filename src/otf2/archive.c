@@ -1,9 +1,9 @@
 /* Finds an archive, and reads its anchor and global definitions. */
-#include "otf2/anchor.h"
+#include "otf2/archive.h"
 
-#include "otf2/bounds.h"
 #include "otf2/global.h"
 #include "otf2/screen.h"
+#include "store/bounds.h"
 
 #include <dirent.h>
 #include <inttypes.h>
@@ -14,9 +14,19 @@
   "This usually means that the run was killed or ran out of disk space before its measurement "    \
   "ended. Events cannot be read without it, not even with --salvage"
 
+enum {
+  SAMPLED_FILES = 256,
+  BYTES_PER_FILE_BYTE = 3, /* Of the store and an analysis, for each byte of event files. */
+  BYTES_PER_LOCATION = 4096
+};
+
 static bool has_suffix(const char *name, const char *suffix) {
   size_t length = strlen(name), wanted = strlen(suffix);
   return length > wanted && !strcmp(name + length - wanted, suffix);
+}
+
+static bool is_anchor(const char *name) {
+  return *name != '.' && has_suffix(name, EARL_ANCHOR_SUFFIX);
 }
 
 static void close_folderp(DIR **folder) {
@@ -38,7 +48,7 @@ static earl_error *find_in_folder(const char *path, char **ret) {
   const char *hint = NULL, *slash = path[strlen(path) - 1] == '/' ? "" : "/";
   for (const struct dirent *entry; (entry = readdir(folder));) {
     if (!hint) hint = hint_of(entry->d_name);
-    if (*entry->d_name == '.' || !has_suffix(entry->d_name, EARL_ANCHOR_SUFFIX)) continue;
+    if (!is_anchor(entry->d_name)) continue;
     if (found)
       return earl_error_create(EARL_ERR_FORMAT,
                                "'%s' holds several anchor files (*.otf2); name one of them", path);
@@ -52,7 +62,8 @@ static earl_error *find_in_folder(const char *path, char **ret) {
   return NULL;
 }
 
-earl_error *earl_archive_find(const char *path, char **ret) {
+/* The anchor file that `path` means: itself, or the only one in that folder. */
+static earl_error *find_anchor(const char *path, char **ret) {
   struct stat status;
   if (stat(path, &status)) return earl_error_errno("cannot open '%s'", path);
   if (S_ISDIR(status.st_mode)) return find_in_folder(path, ret);
@@ -107,7 +118,7 @@ static earl_error *read_layout(earl_archive *archive, OTF2_Reader *reader) {
 }
 
 static earl_error *read_origin(const earl_archive *archive, OTF2_Reader *reader) {
-  earl_trace *trace = archive->trace;
+  earl_trace *trace = archive->source.trace;
   EARL_AUTOFREE char *producer = NULL;
   uint8_t major = 0, minor = 0, patch = 0;
   char version[sizeof "255.255.255"];
@@ -134,9 +145,9 @@ static earl_error *read_definitions(const earl_archive *archive, OTF2_Reader *re
   if (archive->is_plain) EARL_TRY(screen_definitions(archive, path));
   uint64_t count = 0;
   OTF2_Reader_GetNumberOfGlobalDefinitions(reader, &count);
-  earl_error *error = earl_global_read(reader, count, archive->trace);
+  earl_error *error = earl_global_read(reader, count, archive->source.trace);
   if (error) return earl_error_wrap(error, "'%s'", path);
-  return check_location_count(archive, archive->trace->defs.tables[EARL_DEF_LOCATION].count);
+  return check_location_count(archive, archive->source.trace->defs.tables[EARL_DEF_LOCATION].count);
 }
 
 static earl_error *read_globals(earl_archive *archive) {
@@ -154,23 +165,81 @@ static earl_error *load(earl_archive *archive, earl_reader reader) {
   EARL_TRY(screen_anchor(archive, &form));
   archive->uses_libotf2 = form || (reader == EARL_READER_LIBOTF2 && !archive->salvage);
   earl_error *error = read_globals(archive);
-  if (!error) return earl_trace_add_locations(archive->trace);
+  if (!error) return earl_trace_add_locations(archive->source.trace);
   return form ? earl_error_wrap(error, "a %s archive needs a libotf2 that supports it", form)
               : error;
 }
 
-earl_error *earl_archive_open(const char *anchor, earl_reader reader, bool salvage,
-                              earl_trace *trace, earl_archive **ret) {
-  earl_archive *archive = malloc(sizeof *archive);
-  if (!archive) return &earl_error_nomem;
-  *archive = (earl_archive){trace, strdup(anchor), .salvage = salvage};
-  earl_error *error = archive->anchor ? load(archive, reader) : &earl_error_nomem;
-  if (error) earl_archive_close(archive);
-  else *ret = archive;
-  return error;
+static bool claims(const char *path) {
+  EARL_CLEANUP(close_folderp) DIR *folder = opendir(path);
+  if (!folder) return has_suffix(path, EARL_ANCHOR_SUFFIX);
+  for (const struct dirent *entry; (entry = readdir(folder));) {
+    if (is_anchor(entry->d_name)) return true;
+  }
+  return false;
 }
 
-void earl_archive_close(earl_archive *archive) {
-  if (archive) free(archive->anchor);
-  free(archive);
+/* The size of a location's event file, or 0 if it is absent. */
+static earl_error *weigh(earl_source *source, uint32_t location, uint64_t *ret) {
+  EARL_AUTOFREE char *path = NULL;
+  EARL_TRY(earl_archive_file(((const earl_archive *)source)->anchor,
+                             earl_location_id(source->trace, location), "evt", &path));
+  struct stat status;
+  *ret = stat(path, &status) ? 0 : (uint64_t)status.st_size;
+  return NULL;
 }
+
+static earl_error *estimate_memory(earl_source *source, uint64_t *ret) {
+  /* An odd stride meets every thread number of an even team. */
+  uint32_t count = (uint32_t)source->trace->locations.count, stride = count / SAMPLED_FILES | 1;
+  *ret = (uint64_t)count * BYTES_PER_LOCATION;
+  for (uint32_t location = 0; location < count; location += stride) {
+    uint64_t size = 0;
+    EARL_TRY(weigh(source, location, &size));
+    *ret += size * stride * BYTES_PER_FILE_BYTE;
+  }
+  return NULL;
+}
+
+static earl_error *open_archive(const char *path, earl_read_options options, earl_trace *trace,
+                                uint64_t *needed_bytes, earl_source **ret) {
+  earl_archive *archive = malloc(sizeof *archive);
+  if (!archive) return &earl_error_nomem;
+  *archive = (earl_archive){{&earl_otf2_reader, trace}, .salvage = options.salvage};
+  EARL_CLEANUP(earl_source_closep) earl_source *source = &archive->source;
+  EARL_TRY(find_anchor(path, &archive->anchor));
+  EARL_TRY(load(archive, options.decoder));
+  EARL_TRY(estimate_memory(source, needed_bytes));
+  *ret = EARL_TAKE(source);
+  return NULL;
+}
+
+static void close_archive(earl_source *source) {
+  free(((earl_archive *)source)->anchor);
+  free(source);
+}
+
+static earl_error *list_file(const earl_trace *trace, const uint64_t *location_id,
+                             const char *extension, earl_paths *paths) {
+  EARL_AUTOFREE char *path = NULL;
+  EARL_TRY(earl_archive_file(earl_trace_path(trace), location_id, extension, &path));
+  return earl_paths_add(paths, path);
+}
+
+static earl_error *list_files(const earl_trace *trace, earl_paths *paths) {
+  EARL_TRY(earl_paths_add(paths, earl_trace_path(trace)));
+  EARL_TRY(list_file(trace, NULL, "def", paths));
+  for (uint32_t location = 0; location < trace->locations.count; location++) {
+    EARL_TRY(list_file(trace, earl_location_id(trace, location), "evt", paths));
+    EARL_TRY(list_file(trace, earl_location_id(trace, location), "def", paths));
+  }
+  return NULL;
+}
+
+const earl_trace_reader earl_otf2_reader = {.format = "OTF2",
+                                            .claims = claims,
+                                            .open = open_archive,
+                                            .weigh = weigh,
+                                            .read = earl_archive_read,
+                                            .close = close_archive,
+                                            .list_files = list_files};

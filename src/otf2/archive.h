@@ -1,23 +1,21 @@
-/* Reads an OTF2 archive into the store. */
+/* An OTF2 archive while it is read. */
 #pragma once
 
-#include "store/trace.h"
+#include "otf2/reader.h"
 
-typedef struct earl_archive earl_archive;
+#define EARL_ANCHOR_SUFFIX ".otf2"
 
-/** Finds the anchor file that `path` means: itself, or the only one in that folder.
- *  Ownership: free `*ret`. */
-EARL_NODISCARD earl_error *earl_archive_find(const char *path, char **ret);
+typedef struct {
+  earl_source source;
+  char *anchor;
+  uint64_t event_chunk_size, definition_chunk_size;
+  bool is_plain;     /* One little-endian, uncompressed file each, which earl can decode itself. */
+  bool uses_libotf2; /* Never to salvage a plain archive, since it cannot read past damage. */
+  bool salvage;
+} earl_archive;
 
-/** Reads the anchor and the global definitions into an empty `trace`, and adds its locations. */
-EARL_NODISCARD earl_error *earl_archive_open(const char *anchor, earl_reader reader, bool salvage,
-                                             earl_trace *trace, earl_archive **ret);
-
-/** Fills the reader's columns of the trace's own locations, on its threads, and its `losses`. */
-EARL_NODISCARD earl_error *earl_archive_read(earl_archive *archive);
-
-/** Accepts NULL. */
-void earl_archive_close(earl_archive *archive);
+/** The reader's `read`. */
+EARL_NODISCARD earl_error *earl_archive_read(earl_source *source);
 
 /** The path of a file of the archive: with a location's id and the extension "evt" or "def", one of
  *  its files; with a NULL id, the global file of that extension. Ownership: free `*ret`. */

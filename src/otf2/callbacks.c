@@ -1,16 +1,16 @@
 #include "otf2/callbacks.h"
 
 typedef struct {
-  earl_sink *sink;
+  earl_builder *builder;
   earl_file *file;
   earl_error *error;
 } loader;
 
-static earl_error *store_attributes(earl_sink *sink, OTF2_AttributeList *attributes) {
+static earl_error *store_attributes(earl_builder *builder, OTF2_AttributeList *attributes) {
   uint32_t count = OTF2_AttributeList_GetNumberOfElements(attributes);
   if (!count) return NULL;
-  EARL_TRY(earl_vec_resize(&sink->list, 1 + 3 * (size_t)count));
-  uint64_t *out = sink->list.at;
+  EARL_TRY(earl_vec_resize(&builder->list, 1 + 3 * (size_t)count));
+  uint64_t *out = builder->list.at;
   for (*out++ = count; count; count--, out += 3) {
     OTF2_AttributeRef id = 0;
     OTF2_Type type = 0;
@@ -20,16 +20,16 @@ static earl_error *store_attributes(earl_sink *sink, OTF2_AttributeList *attribu
     out[1] = type;
     out[2] = earl_otf2_bits(type, value);
   }
-  return earl_sink_attributes(sink);
+  return earl_builder_attributes(builder);
 }
 
-static earl_error *store_fields(earl_sink *sink, earl_kind kind, int64_t ticks,
+static earl_error *store_fields(earl_builder *builder, earl_kind kind, int64_t ticks,
                                 const uint64_t *fields, size_t count) {
   if (kind == EARL_KIND_ENTER || kind == EARL_KIND_LEAVE)
-    return earl_sink_push(sink, kind, ticks, (uint32_t)fields[0]);
+    return earl_builder_push(builder, kind, ticks, (uint32_t)fields[0]);
   for (size_t i = 0; i < earl_event_schemas[kind].field_count && i < count; i++)
-    earl_sink_field(sink, earl_event_schemas[kind].fields[i].type, fields[i]);
-  return earl_sink_record(sink, kind, ticks, fields, count);
+    earl_builder_field(builder, earl_event_schemas[kind].fields[i].type, fields[i]);
+  return earl_builder_record(builder, kind, ticks, fields, count);
 }
 
 static OTF2_CallbackCode store(loader *l, earl_kind kind, OTF2_TimeStamp time,
@@ -39,8 +39,8 @@ static OTF2_CallbackCode store(loader *l, earl_kind kind, OTF2_TimeStamp time,
     earl_file_blame(l->file, "is damaged: it has a timestamp beyond the limit of 2^62 ticks");
     return OTF2_CALLBACK_INTERRUPT;
   }
-  l->error = store_attributes(l->sink, attributes);
-  if (!l->error) l->error = store_fields(l->sink, kind, (int64_t)time, fields, count);
+  l->error = store_attributes(l->builder, attributes);
+  if (!l->error) l->error = store_fields(l->builder, kind, (int64_t)time, fields, count);
   return l->error ? OTF2_CALLBACK_INTERRUPT : OTF2_CALLBACK_SUCCESS;
 }
 
@@ -78,7 +78,7 @@ static OTF2_CallbackCode on_arguments(COMMON_PARAMETERS, OTF2_StringRef program,
   fields.at[0] = program;
   fields.at[1] = count;
   for (size_t i = 0; i < count; i++)
-    fields.at[2 + i] = earl_sink_field(self->sink, EARL_FIELD_STRING, arguments[i]);
+    fields.at[2 + i] = earl_builder_field(self->builder, EARL_FIELD_STRING, arguments[i]);
   return store(l, EARL_KIND_PROGRAM_BEGIN, time, attributes, fields.at, fields.count);
 }
 
@@ -106,9 +106,9 @@ static bool read_definitions(OTF2_Reader *reader, uint64_t location_id) {
 }
 
 earl_error *earl_callbacks_read(OTF2_Reader *reader, uint64_t location_id, bool has_definitions,
-                                earl_file *file, earl_sink *sink, earl_worker *worker) {
+                                earl_file *file, earl_builder *builder, earl_worker *worker) {
   earl_otf2_listen();
-  loader l = {sink, file, NULL};
+  loader l = {builder, file, NULL};
   bool ok = !has_definitions || read_definitions(reader, location_id);
   OTF2_EvtReader *events = ok ? OTF2_Reader_GetEvtReader(reader, location_id) : NULL;
   ok = events && set_callbacks(reader, events, &l);

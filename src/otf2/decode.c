@@ -7,7 +7,7 @@ enum { COMMON_BYTES = 9 + 6 };
 typedef struct {
   earl_file *file;
   earl_local *local;
-  earl_sink *sink;
+  earl_builder *builder;
   int64_t now;            /* The latest timestamp, corrected. */
   earl_clock_piece piece; /* The one that holds it. */
 } decoder;
@@ -27,21 +27,22 @@ EARL_INLINE uint64_t read_field(const decoder *d, earl_cursor *c, earl_field_typ
   unsigned bytes = earl_field_type_facts(type).bytes;
   uint64_t value = bytes == 1 ? earl_read_raw(c, 1) : earl_read_compact(c, bytes);
   value = translate(d, type, value);
-  return type == EARL_FIELD_REGION ? value : earl_sink_field(d->sink, type, value);
+  return type == EARL_FIELD_REGION ? value : earl_builder_field(d->builder, type, value);
 }
 
 static earl_error *read_attributes(const decoder *d, earl_cursor c) {
   uint64_t count = earl_read_compact(&c, 4);
-  if (!earl_cursor_ok(&c) || count > (uint64_t)(c.end - c.at) || earl_sink_drop_attributes(d->sink))
+  if (!earl_cursor_ok(&c) || count > (uint64_t)(c.end - c.at) ||
+      earl_builder_drop_attributes(d->builder))
     return MALFORMED;
-  EARL_TRY(earl_vec_resize(&d->sink->list, 1 + 3 * count));
-  uint64_t *out = d->sink->list.at;
+  EARL_TRY(earl_vec_resize(&d->builder->list, 1 + 3 * count));
+  uint64_t *out = d->builder->list.at;
   for (*out++ = count; count && earl_cursor_ok(&c); count--, out += 3) {
     out[0] = translate(d, EARL_FIELD_ATTRIBUTE, earl_read_compact(&c, 4));
     unsigned type = (unsigned)(out[1] = earl_read_raw(&c, 1));
     out[2] = translate(d, earl_value_reference(type), earl_read_value(&c, type));
   }
-  return earl_cursor_ok(&c) ? earl_sink_attributes(d->sink) : MALFORMED;
+  return earl_cursor_ok(&c) ? earl_builder_attributes(d->builder) : MALFORMED;
 }
 
 /* The next two read the list that follows the two `fixed` fields of their record. */
@@ -54,20 +55,20 @@ static earl_error *read_metric_values(const decoder *d, earl_cursor c, const uin
     earl_metric_set(fields, i, type, earl_read_compact(&c, 8));
     if (!earl_cursor_ok(&c)) return MALFORMED;
   }
-  return earl_sink_record(d->sink, EARL_KIND_METRIC, d->now, fields,
-                          earl_metric_field_count(fixed[1]));
+  return earl_builder_record(d->builder, EARL_KIND_METRIC, d->now, fields,
+                             earl_metric_field_count(fixed[1]));
 }
 
 static earl_error *read_arguments(const decoder *d, earl_cursor c, const uint64_t *fixed) {
   if (fixed[1] > (uint64_t)(c.end - c.at)) return MALFORMED;
-  __auto_type list = &d->sink->list;
+  __auto_type list = &d->builder->list;
   EARL_TRY(earl_vec_resize(list, 2 + fixed[1]));
   memcpy(list->at, fixed, 2 * sizeof *fixed);
   for (size_t i = 2; i < list->count; i++) {
     list->at[i] = read_field(d, &c, EARL_FIELD_STRING);
     if (!earl_cursor_ok(&c)) return MALFORMED;
   }
-  return earl_sink_record(d->sink, EARL_KIND_PROGRAM_BEGIN, d->now, list->at, list->count);
+  return earl_builder_record(d->builder, EARL_KIND_PROGRAM_BEGIN, d->now, list->at, list->count);
 }
 
 /* Stores a record whose fixed fields were read from `c`. */
@@ -77,8 +78,8 @@ EARL_INLINE earl_error *store(const decoder *d, earl_kind kind, earl_cursor c,
   if (kind == EARL_KIND_METRIC) return read_metric_values(d, c, fields);
   if (kind == EARL_KIND_PROGRAM_BEGIN) return read_arguments(d, c, fields);
   if (kind == EARL_KIND_ENTER || kind == EARL_KIND_LEAVE)
-    return earl_sink_push(d->sink, kind, d->now, (uint32_t)fields[0]);
-  return earl_sink_record(d->sink, kind, d->now, fields, count);
+    return earl_builder_push(d->builder, kind, d->now, (uint32_t)fields[0]);
+  return earl_builder_record(d->builder, kind, d->now, fields, count);
 }
 
 /* One reader for each kind of record. It starts after the mark, and moves `items` past it. */
@@ -124,14 +125,14 @@ EARL_INLINE earl_error *read_item(decoder *d, unsigned mark, earl_cursor *items)
   return store(d, EARL_KIND_UNKNOWN, earl_read_record(items), NULL, 0);
 }
 
-/* Reads timestamps, Enters and Leaves, which most items are, as long as they are sound and the sink
- * has room. Returns the first other item. */
+/* Reads timestamps, Enters and Leaves, which most items are, as long as they are sound and the
+ * builder has room. Returns the first other item. */
 EARL_INLINE const uint8_t *read_common(decoder *d, const uint8_t *at, const uint8_t *end) {
   const earl_local *local = d->local;
-  earl_sink *sink = d->sink;
+  earl_builder *builder = d->builder;
   int64_t now = d->now;
-  size_t row = sink->pending;
-  for (; row < EARL_SINK_BATCH - 1 && at < end; row++) {
+  size_t row = builder->pending;
+  for (; row < EARL_BUILDER_BATCH - 1 && at < end; row++) {
     if (*at == EARL_MARK_TIMESTAMP) {
       const uint64_t time = earl_read_raw(&(earl_cursor){at + 1, end, false}, 8);
       if (at[9] == EARL_MARK_TIMESTAMP || !earl_piece_time(&d->piece, time, &now)) break;
@@ -142,12 +143,12 @@ EARL_INLINE const uint8_t *read_common(decoder *d, const uint8_t *at, const uint
     earl_cursor c = {at + 1, end, false};
     const uint64_t region = earl_read_compact(&c, 4);
     at = c.at;
-    sink->data[row] = (uint32_t)earl_local_id(local, EARL_DEF_REGION, region);
-    sink->ticks[row] = now;
-    sink->kinds[row] = (uint8_t)kind;
+    builder->data[row] = (uint32_t)earl_local_id(local, EARL_DEF_REGION, region);
+    builder->ticks[row] = now;
+    builder->kinds[row] = (uint8_t)kind;
   }
   d->now = now;
-  sink->pending = row;
+  builder->pending = row;
   return at;
 }
 
@@ -167,15 +168,16 @@ static earl_error *read_items(decoder *d, earl_cursor items, const uint8_t **sto
 static earl_error *read_chunk(decoder *d, uint64_t number, uint64_t *next) {
   earl_file *file = d->file;
   earl_chunk chunk;
-  uint32_t before = earl_sink_count(d->sink);
+  uint32_t before = earl_builder_count(d->builder);
   bool whole = earl_file_load(file, number, &chunk);
   if (whole) {
     const uint8_t *stop = NULL;
     if (chunk.first != *next) earl_file_blame_at(file, file->buffer.at, "a gap in its events");
     EARL_TRY(read_items(d, chunk.items, &stop));
-    uint64_t found = earl_sink_count(d->sink) - before, declared = chunk.last - chunk.first + 1;
+    uint64_t found = earl_builder_count(d->builder) - before,
+             declared = chunk.last - chunk.first + 1;
     whole = earl_file_check_stop(file, &chunk, stop);
-    if (earl_sink_drop_attributes(d->sink))
+    if (earl_builder_drop_attributes(d->builder))
       whole = earl_file_blame_at(file, stop, "attributes without an event");
     if (found != declared)
       whole = earl_file_blame(
@@ -183,17 +185,18 @@ static earl_error *read_chunk(decoder *d, uint64_t number, uint64_t *next) {
           number + 1, found, declared);
     *next = chunk.last + 1;
   }
-  if (!whole) earl_sink_note(d->sink, EARL_DEFECT_LOST_DATA, earl_sink_count(d->sink) - 1);
+  if (!whole)
+    earl_builder_note(d->builder, EARL_DEFECT_LOST_DATA, earl_builder_count(d->builder) - 1);
   return NULL;
 }
 
-earl_error *earl_decode_events(earl_file *file, earl_local *local, earl_sink *sink, bool salvage,
-                               earl_worker *worker) {
+earl_error *earl_decode_events(earl_file *file, earl_local *local, earl_builder *builder,
+                               bool salvage, earl_worker *worker) {
   earl_chunk last;
   if (!*file->damage && earl_file_load(file, file->chunk_count - 1, &last) &&
       last.last <= file->size / 2) /* No event takes less than two bytes. */
-    EARL_TRY(earl_sink_expect(sink, last.last));
-  decoder d = {file, local, sink, 0, {0}};
+    EARL_TRY(earl_builder_expect(builder, last.last));
+  decoder d = {file, local, builder, 0, {0}};
   for (uint64_t i = 0, next = 1; i < file->chunk_count && (salvage || !*file->damage); i++) {
     if (i) EARL_TRY(earl_worker_poll(worker, (double)i / (double)file->chunk_count));
     EARL_TRY(read_chunk(&d, i, &next));

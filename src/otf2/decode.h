@@ -2,9 +2,10 @@
 #pragma once
 
 #include "otf2/local.h"
-#include "otf2/sink.h"
+#include "store/builder.h"
 
-/** Reads an open event file into the sink, up to the first damage. With `salvage` it reads each
+/** Reads an open event file into the builder, up to the first damage. With `salvage` it reads each
  *  chunk up to its first damage, and goes on with the next. */
-EARL_NODISCARD earl_error *earl_decode_events(earl_file *file, earl_local *local, earl_sink *sink,
-                                              bool salvage, earl_worker *worker);
+EARL_NODISCARD earl_error *earl_decode_events(earl_file *file, earl_local *local,
+                                              earl_builder *builder, bool salvage,
+                                              earl_worker *worker);

@@ -1,8 +1,7 @@
 /* OTF2's byte format, as little-endian machines write it. */
 #pragma once
 
-#include "base/util.h"
-#include "store/schema.h"
+#include "store/record.h"
 
 #include <endian.h>
 
@@ -21,27 +20,6 @@ enum {
 
 enum { EARL_LITTLE_ENDIAN = 0x42, EARL_BIG_ENDIAN = 0x23, EARL_CHUNK_HEADER_BYTES = 18 };
 
-/* X(KIND) for the references that id maps translate. The order is that of OTF2_MappingType, and of
- * OTF2_Type from EARL_VALUE_FIRST_REFERENCE. */
-// clang-format off
-#define EARL_MAPPED_KINDS(X) X(STRING) X(ATTRIBUTE) X(LOCATION) X(REGION) X(GROUP) X(METRIC) X(COMM) \
-  X(PARAMETER) X(RMA_WIN) X(SOURCE_POSITION) X(CALLING_CONTEXT) X(INTERRUPT_GENERATOR) X(IO_FILE) \
-  X(IO_HANDLE) X(LOCATION_GROUP)
-// clang-format on
-
-enum { EARL_VALUE_FLOAT = 9, EARL_VALUE_DOUBLE = 10, EARL_VALUE_FIRST_REFERENCE = 11 };
-
-/** The field type of the references that a kind of id map translates; NONE for a newer kind. */
-static inline earl_field_type earl_mapped_type(unsigned map_kind) {
-  static const earl_field_type types[] = {EARL_MAPPED_KINDS(EARL_AS_FIELD_TYPE)};
-  return map_kind < EARL_COUNT(types) ? types[map_kind] : EARL_FIELD_NONE;
-}
-
-/** The field type of a value of an OTF2_Type, if that is a reference, or else NONE. */
-static inline earl_field_type earl_value_reference(unsigned type) {
-  return earl_mapped_type(type - EARL_VALUE_FIRST_REFERENCE);
-}
-
 /** The size of a value of an OTF2_Type. Types that are not known take 8 bytes. */
 static inline unsigned earl_value_bytes(unsigned type) {
   static const uint8_t numbers[EARL_VALUE_FIRST_REFERENCE] = {8, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8};
@@ -49,20 +27,6 @@ static inline unsigned earl_value_bytes(unsigned type) {
   earl_field_type reference = earl_value_reference(type);
   return reference ? earl_field_types[reference].bytes : 8;
 }
-
-/** What earl_field_types[] holds, in a form that folds for a constant `type`. */
-EARL_INLINE earl_field_type_schema earl_field_type_facts(earl_field_type type) {
-#define AS_PLAIN(TYPE, bytes) [EARL_FIELD_##TYPE] = {bytes, false, EARL_DEF_COUNT},
-#define AS_REFERENCE(TYPE, bytes) [EARL_FIELD_##TYPE] = {bytes, false, EARL_DEF_##TYPE},
-  static const earl_field_type_schema facts[] = {EARL_PLAIN_TYPES(AS_PLAIN)
-                                                     EARL_REFERENCE_TYPES(AS_REFERENCE)};
-#undef AS_PLAIN
-#undef AS_REFERENCE
-  return type < EARL_COUNT(facts) ? facts[type] : (earl_field_type_schema){1, true, EARL_DEF_COUNT};
-}
-
-/** The value of `bytes` bytes, from 1 to 8, with every bit set. */
-EARL_INLINE uint64_t earl_all_bits(unsigned bytes) { return UINT64_MAX >> (64 - 8 * bytes); }
 
 /** Whether records of this kind are one compact integer, with no length before it. */
 EARL_INLINE bool earl_kind_is_bare(unsigned kind) {
@@ -136,18 +100,4 @@ EARL_INLINE earl_cursor earl_read_record(earl_cursor *c) {
     return (earl_cursor){c->end, c->end, true};
   c->at += length;
   return (earl_cursor){c->at - length, c->at, false};
-}
-
-/* In the store, a Metric's fields are its id, the count, the values, and then their types, four to
- * a field. */
-
-EARL_INLINE size_t earl_metric_field_count(size_t values) { return 2 + values + (values + 3) / 4; }
-
-enum { EARL_METRIC_MOST_FIELDS = 2 + UINT8_MAX + (UINT8_MAX + 3) / 4 };
-
-/** Sets a value. The count must be in place, and the values be set in order. */
-EARL_INLINE void earl_metric_set(uint64_t *fields, size_t index, uint64_t type, uint64_t bits) {
-  uint64_t *types = &fields[2 + fields[1] + index / 4];
-  fields[2 + index] = bits;
-  *types = (index % 4 ? *types : 0) | type << 8 * (index % 4);
 }

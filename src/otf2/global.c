@@ -1,6 +1,6 @@
 #include "otf2/global.h"
 
-#include "otf2/bounds.h"
+#include "store/bounds.h"
 
 #include <inttypes.h>
 

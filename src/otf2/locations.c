@@ -1,5 +1,5 @@
 /* Reads the locations of an archive on threads, and accounts for what is damaged. */
-#include "otf2/anchor.h"
+#include "otf2/archive.h"
 #include "otf2/callbacks.h"
 #include "otf2/decode.h"
 #include "otf2/refusal.h"
@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
   earl_file file;
   earl_local local;
-  earl_sink sink;
+  earl_builder builder;
 } workspace;
 
 typedef struct {
@@ -41,7 +41,7 @@ static void free_reading(reading *r) {
     if (!*w) continue;
     earl_file_free(&(*w)->file);
     earl_local_free(&(*w)->local);
-    earl_vec_free(&(*w)->sink.list);
+    earl_vec_free(&(*w)->builder.list);
     free(*w);
   }
   earl_vec_free(&r->items);
@@ -66,10 +66,10 @@ static earl_error *read_through_libotf2(const earl_archive *archive, OTF2_Reader
   uint64_t declared = archive->is_plain ? earl_screen_events(&w->file) : 0;
   earl_file_close(&w->file);
   if (*w->file.damage) return NULL;
-  if (declared <= w->file.size / 2) EARL_TRY(earl_sink_expect(&w->sink, declared));
-  EARL_TRY(earl_callbacks_read(reader, location->id, location->has_definitions, &w->file, &w->sink,
-                               worker));
-  uint32_t found = earl_sink_count(&w->sink);
+  if (declared <= w->file.size / 2) EARL_TRY(earl_builder_expect(&w->builder, declared));
+  EARL_TRY(earl_callbacks_read(reader, location->id, location->has_definitions, &w->file,
+                               &w->builder, worker));
+  uint32_t found = earl_builder_count(&w->builder);
   if (archive->is_plain && found != declared)
     earl_file_blame(&w->file, "is damaged: it holds %" PRIu32 " events and declares %" PRIu64,
                     found, declared);
@@ -84,26 +84,27 @@ static earl_error *read_events(const earl_archive *archive, OTF2_Reader *reader,
   if (archive->is_plain) EARL_TRY(earl_file_open(&w->file, path, archive->event_chunk_size));
   earl_error *error =
       reader ? read_through_libotf2(archive, reader, location, w, worker)
-             : earl_decode_events(&w->file, &w->local, &w->sink, archive->salvage, worker);
+             : earl_decode_events(&w->file, &w->local, &w->builder, archive->salvage, worker);
   if (error && earl_error_get_code(error) == EARL_ERR_LIMIT)
     return earl_error_wrap(error, "'%s'", path);
   if (error || !*w->file.damage) return error;
   if (!archive->salvage) return earl_file_refuse(&w->file, path, EARL_TRY_SALVAGE);
   location->losses[1] = earl_error_create(
       EARL_ERR_FORMAT, "'%s' %s; %" PRIu32 " events were read, of %" PRIu64 " declared", path,
-      w->file.damage, earl_sink_count(&w->sink), location->declared_events);
+      w->file.damage, earl_builder_count(&w->builder), location->declared_events);
   return NULL;
 }
 
 static earl_error *read_location(const earl_archive *archive, OTF2_Reader *reader, item *location,
                                  workspace *w, earl_worker *worker) {
-  earl_sink_start(&w->sink, archive->trace, location->number);
+  earl_builder_start(&w->builder, archive->source.trace, location->number);
   location->has_definitions = true;
   if (archive->is_plain) EARL_TRY(read_definitions(archive, location, w));
   EARL_TRY(read_events(archive, reader, location, w, worker));
-  if ((location->losses[0] || location->losses[1]) && !w->sink.defects[EARL_DEFECT_LOST_DATA].count)
-    earl_sink_note(&w->sink, EARL_DEFECT_LOST_DATA, EARL_NONE);
-  return earl_sink_finish(&w->sink);
+  if ((location->losses[0] || location->losses[1]) &&
+      !w->builder.defects[EARL_DEFECT_LOST_DATA].count)
+    earl_builder_note(&w->builder, EARL_DEFECT_LOST_DATA, EARL_NONE);
+  return earl_builder_finish(&w->builder);
 }
 
 static earl_error *open_batch(const char *anchor, const item *first, const item *end,
@@ -155,7 +156,7 @@ static int largest_first(const void *left, const void *right) {
 
 /* Whether any location has its own definitions, even one that another process reads. */
 static earl_error *any_has_definitions(const reading *r, bool *ret) {
-  const earl_trace *trace = r->archive->trace;
+  const earl_trace *trace = r->archive->source.trace;
   EARL_EACH (location, r->items) *ret |= location->has_definitions;
   for (uint32_t number = 0; !*ret && number < trace->locations.count; number++) {
     if (number >= trace->own_first && number < trace->own_end) continue;
@@ -176,7 +177,7 @@ static earl_error *keep_loss(earl_trace *trace, const earl_error *loss) {
 }
 
 static earl_error *account(reading *r) {
-  earl_trace *trace = r->archive->trace;
+  earl_trace *trace = r->archive->source.trace;
   bool expects_definitions = false;
   EARL_TRY(any_has_definitions(r, &expects_definitions));
   earl_vec_sort(&r->items, by_number);
@@ -191,8 +192,9 @@ static earl_error *account(reading *r) {
   return NULL;
 }
 
-earl_error *earl_archive_read(earl_archive *archive) {
-  earl_trace *trace = archive->trace;
+earl_error *earl_archive_read(earl_source *source) {
+  const earl_archive *archive = (const earl_archive *)source;
+  earl_trace *trace = source->trace;
   EARL_CLEANUP(free_reading) reading r = {archive, .batch = 1};
   EARL_TRY(earl_vec_fill(&r.workspaces, trace->job.threads, 0));
   for (uint32_t number = trace->own_first; number < trace->own_end; number++)

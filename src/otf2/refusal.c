@@ -17,7 +17,7 @@ typedef struct {
 static earl_error *call_roll(void *context, size_t task, earl_worker *worker) {
   (void)task;
   roll *r = context;
-  const earl_trace *trace = r->archive->trace;
+  const earl_trace *trace = r->archive->source.trace;
   for (uint32_t i = 0; i < trace->locations.count && r->count <= MOST_NAMED; i++) {
     EARL_TRY(earl_worker_poll(worker, i / (double)trace->locations.count));
     EARL_AUTOFREE char *path = NULL;
@@ -34,7 +34,7 @@ earl_error *earl_name_other_losses(const earl_archive *archive, earl_error *erro
   roll r = {.archive = archive, .told = earl_error_message(error)};
   if (!archive->is_plain || !strstr(r.told, EARL_TRY_SALVAGE)) return error;
   /* If the search is interrupted, what it has found is still worth telling. */
-  earl_error_destroy(earl_parallel_for(&archive->trace->job, "reading", 1, call_roll, &r));
+  earl_error_destroy(earl_parallel_for(&archive->source.trace->job, "reading", 1, call_roll, &r));
   if (!r.count) return error;
   earl_error *longer = earl_error_create(
       earl_error_get_code(error), "%s; also missing or damaged: %s%s", r.told, r.names,

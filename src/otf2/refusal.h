@@ -1,7 +1,7 @@
 /* The refusal of a damaged archive. */
 #pragma once
 
-#include "otf2/anchor.h"
+#include "otf2/archive.h"
 
 #define EARL_TRY_SALVAGE " (--salvage reads what is left of the trace)"
 

@@ -5,24 +5,6 @@
 #include <earl/definition.h>
 #include <earl/event.h>
 
-/* OTF2's numbers for its types. */
-enum { INT8 = 5, INT16, INT32, INT64, FLOAT, DOUBLE, STRING, FIRST_REFERENCE };
-
-static const earl_def_kind references[] = {EARL_DEF_ATTRIBUTE,
-                                           EARL_DEF_LOCATION,
-                                           EARL_DEF_REGION,
-                                           EARL_DEF_GROUP,
-                                           EARL_DEF_METRIC,
-                                           EARL_DEF_COMM,
-                                           EARL_DEF_PARAMETER,
-                                           EARL_DEF_RMA_WIN,
-                                           EARL_DEF_SOURCE_POSITION,
-                                           EARL_DEF_CALLING_CONTEXT,
-                                           EARL_DEF_INTERRUPT_GENERATOR,
-                                           EARL_DEF_IO_FILE,
-                                           EARL_DEF_IO_HANDLE,
-                                           EARL_DEF_LOCATION_GROUP};
-
 #define AS_TYPE(name, KIND) [EARL_DEF_##KIND] = &earl_type_##name,
 static const earl_type *const definition_types[EARL_DEF_COUNT] = {EARL_DEFINITION_TYPES(AS_TYPE)};
 
@@ -31,19 +13,20 @@ static earl_value definition(const earl_trace *trace, earl_def_kind kind, uint32
 }
 
 earl_value earl_typed_value(const earl_trace *trace, uint64_t type, uint64_t bits) {
-  if (type - FIRST_REFERENCE < EARL_COUNT(references)) {
-    earl_def_kind kind = references[type - FIRST_REFERENCE];
-    return definition(trace, kind, earl_def_find(&trace->defs, kind, bits));
-  }
-  if (type == STRING)
+  if (type == EARL_VALUE_STRING)
     return (earl_value){EARL_CELL_STRING, NULL, earl_recorded_cell(trace, EARL_FIELD_STRING, bits)};
-  if (type == DOUBLE) return (earl_value){EARL_CELL_NUMBER, NULL, (int64_t)bits};
-  if (type == FLOAT) {
+  const earl_def_kind kind = earl_field_types[earl_value_reference((unsigned)type)].target;
+  if (kind != EARL_DEF_COUNT)
+    return definition(trace, kind, earl_def_find(&trace->defs, kind, bits));
+  if (type == EARL_VALUE_DOUBLE) return (earl_value){EARL_CELL_NUMBER, NULL, (int64_t)bits};
+  if (type == EARL_VALUE_FLOAT) {
     float number = 0;
     memcpy(&number, &(uint32_t){(uint32_t)bits}, sizeof number);
     return (earl_value){EARL_CELL_NUMBER, NULL, earl_number_cell(number)};
   }
-  unsigned unused = type >= INT8 && type < INT64 ? 64 - (8U << (type - INT8)) : 0;
+  unsigned unused = type >= EARL_VALUE_INT8 && type < EARL_VALUE_INT64
+                        ? 64 - (8U << (type - EARL_VALUE_INT8))
+                        : 0;
   return (earl_value){EARL_CELL_INTEGER, NULL, (int64_t)(bits << unused) >> unused};
 }
 
@@ -99,7 +82,7 @@ earl_value earl_metric_record_value(const earl_trace *trace, const earl_location
   size_t count = earl_plain_field(l, event, EARL_AT(Metric, value_count));
   if (index >= count) return (earl_value){EARL_CELL_INTEGER, NULL, EARL_NIL};
   uint8_t type = (uint8_t)(earl_plain_field(l, event, first + count + index / 4) >> index % 4 * 8);
-  return earl_typed_value(trace, type == DOUBLE ? DOUBLE : INT64,
+  return earl_typed_value(trace, type == EARL_VALUE_DOUBLE ? EARL_VALUE_DOUBLE : EARL_VALUE_INT64,
                           earl_plain_field(l, event, first + index));
 }
 

@@ -36,13 +36,26 @@ static uint64_t defect_count(const earl_trace *trace, size_t kind) {
   return 0;
 }
 
-/* The names of the programming models, by OTF2's numbers. Others only tell how a region was
+/* The names of the programming models. Other paradigms only tell how a region was
  * instrumented. */
-static const char *const paradigm_names[] = {
-    [3] = "OpenMP",    [4] = "MPI",        [5] = "CUDA",       [7] = "Pthread",  [8] = "HMPP",
-    [9] = "OmpSs",     [11] = "GASPI",     [12] = "UPC",       [13] = "SHMEM",   [14] = "WinThread",
-    [15] = "QtThread", [16] = "ACEThread", [17] = "TBBThread", [18] = "OpenACC", [19] = "OpenCL",
-    [20] = "MTAPI",    [23] = "HIP",       [24] = "Kokkos"};
+static const char *const paradigm_names[] = {[EARL_PARADIGM_OPENMP] = "OpenMP",
+                                             [EARL_PARADIGM_MPI] = "MPI",
+                                             [EARL_PARADIGM_CUDA] = "CUDA",
+                                             [EARL_PARADIGM_PTHREAD] = "Pthread",
+                                             [EARL_PARADIGM_HMPP] = "HMPP",
+                                             [EARL_PARADIGM_OMPSS] = "OmpSs",
+                                             [EARL_PARADIGM_GASPI] = "GASPI",
+                                             [EARL_PARADIGM_UPC] = "UPC",
+                                             [EARL_PARADIGM_SHMEM] = "SHMEM",
+                                             [EARL_PARADIGM_WINTHREAD] = "WinThread",
+                                             [EARL_PARADIGM_QTTHREAD] = "QtThread",
+                                             [EARL_PARADIGM_ACETHREAD] = "ACEThread",
+                                             [EARL_PARADIGM_TBBTHREAD] = "TBBThread",
+                                             [EARL_PARADIGM_OPENACC] = "OpenACC",
+                                             [EARL_PARADIGM_OPENCL] = "OpenCL",
+                                             [EARL_PARADIGM_MTAPI] = "MTAPI",
+                                             [EARL_PARADIGM_HIP] = "HIP",
+                                             [EARL_PARADIGM_KOKKOS] = "Kokkos"};
 
 typedef struct {
   const char *at[EARL_KIND_COUNT];
@@ -196,12 +209,13 @@ static void say_names(earl_screen *screen, const name_list *list) {
 
 static void say_sizes(earl_screen *screen, const earl_trace *trace) {
   const char *producer = earl_trace_producer(trace);
+  const char *version = earl_text(&trace->defs, trace->facts.otf2_version);
   start_fact(screen, 0, "Trace");
   earl_say(screen, EARL_STRONG, "%s", earl_trace_path(trace));
   if (trace->losses.count) earl_say(screen, EARL_BAD, " (partial)");
   start_fact(screen, 0, "Producer");
-  earl_say(screen, EARL_PLAIN, "%s, with OTF2 %s", *producer ? producer : "unknown",
-           earl_text(&trace->defs, trace->facts.otf2_version));
+  earl_say(screen, EARL_PLAIN, "%s, in %s%s%s", *producer ? producer : "unknown",
+           earl_text(&trace->defs, trace->facts.format), *version ? " " : "", version);
   start_fact(screen, 0, "Duration");
   earl_say(screen, EARL_PLAIN, "%s, at %s ticks a second",
            earl_label_seconds(duration_of(trace)).text,

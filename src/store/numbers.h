@@ -53,6 +53,21 @@ enum { EARL_LOCATION_GROUP_ACCELERATOR = 2, EARL_GROUP_GLOBAL_MEMBERS = 1 };
 enum { EARL_MEASUREMENT_ON = 1, EARL_MEASUREMENT_OFF = 2 };
 enum { EARL_LOCK_EXCLUSIVE = 0 };
 
+/* The types of attributes, properties and counters. All from STRING on are references. */
+enum {
+  EARL_VALUE_UINT64 = 4,
+  EARL_VALUE_INT8,
+  EARL_VALUE_INT16,
+  EARL_VALUE_INT32,
+  EARL_VALUE_INT64,
+  EARL_VALUE_FLOAT,
+  EARL_VALUE_DOUBLE,
+  EARL_VALUE_STRING,
+  EARL_VALUE_ATTRIBUTE,
+  EARL_VALUE_LOCATION,
+  EARL_VALUE_FIRST_REFERENCE = EARL_VALUE_STRING
+};
+
 /* On an intercommunicator, the root and the rest of its group record these in place of a rank. */
 #define EARL_ROOT_SELF (UINT32_MAX - 1)
 #define EARL_ROOT_IN_OWN_GROUP (UINT32_MAX - 2)

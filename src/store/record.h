@@ -60,3 +60,17 @@ static inline uint64_t earl_any_field(const earl_location *l, uint32_t event, si
   uint32_t data = l->displaced.at[row].value;
   return has_region ? data : earl_unpack(l, data, field);
 }
+
+/* A Metric's fields are its id, the count, the values, and then their types, four to
+ * a field. */
+
+EARL_INLINE size_t earl_metric_field_count(size_t values) { return 2 + values + (values + 3) / 4; }
+
+enum { EARL_METRIC_MOST_FIELDS = 2 + UINT8_MAX + (UINT8_MAX + 3) / 4 };
+
+/** Sets a value. The count must be in place, and the values be set in order. */
+EARL_INLINE void earl_metric_set(uint64_t *fields, size_t index, uint64_t type, uint64_t bits) {
+  uint64_t *types = &fields[2 + fields[1] + index / 4];
+  fields[2 + index] = bits;
+  *types = (index % 4 ? *types : 0) | type << 8 * (index % 4);
+}

@@ -7,10 +7,6 @@
 
 enum { PARADIGMS = 256 };
 
-static uint64_t all_bits(earl_field_type type) {
-  return UINT64_MAX >> (64 - 8 * earl_field_types[type].bytes);
-}
-
 static int by_id_then_age(const void *left, const void *right) {
   const earl_def *a = left, *b = right;
   return a->id != b->id ? EARL_ORDER(a->id, b->id) : EARL_ORDER(a->first, b->first);
@@ -56,7 +52,7 @@ static uint64_t count_dangling(const earl_definitions *defs, earl_def_kind kind)
       earl_field_type type = i < schema->field_count ? schema->fields[i].type : schema->list_type;
       earl_def_kind target = earl_field_types[type].target;
       uint64_t id = defs->values.at[def->first + i];
-      count += target != EARL_DEF_COUNT && id < all_bits(type) &&
+      count += target != EARL_DEF_COUNT && id < earl_all_bits(earl_field_types[type].bytes) &&
                earl_def_find(defs, target, id) == EARL_NONE;
     }
   }

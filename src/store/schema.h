@@ -352,3 +352,36 @@ static inline bool earl_kind_is_enter(unsigned kind) {
 static inline bool earl_kind_is_leave(unsigned kind) {
   return kind == EARL_KIND_LEAVE || kind == EARL_KIND_CALLING_CONTEXT_LEAVE;
 }
+
+/* X(KIND) for the references that id maps translate. The order is that of OTF2_MappingType, and of
+ * OTF2_Type from EARL_VALUE_FIRST_REFERENCE. */
+// clang-format off
+#define EARL_MAPPED_KINDS(X) X(STRING) X(ATTRIBUTE) X(LOCATION) X(REGION) X(GROUP) X(METRIC) X(COMM) \
+  X(PARAMETER) X(RMA_WIN) X(SOURCE_POSITION) X(CALLING_CONTEXT) X(INTERRUPT_GENERATOR) X(IO_FILE) \
+  X(IO_HANDLE) X(LOCATION_GROUP)
+// clang-format on
+
+/** The field type of the references that a kind of id map translates; NONE for a newer kind. */
+static inline earl_field_type earl_mapped_type(unsigned map_kind) {
+  static const earl_field_type types[] = {EARL_MAPPED_KINDS(EARL_AS_FIELD_TYPE)};
+  return map_kind < EARL_COUNT(types) ? types[map_kind] : EARL_FIELD_NONE;
+}
+
+/** The field type of a value of an OTF2_Type, if that is a reference, or else NONE. */
+static inline earl_field_type earl_value_reference(unsigned type) {
+  return earl_mapped_type(type - EARL_VALUE_FIRST_REFERENCE);
+}
+
+/** What earl_field_types[] holds, in a form that folds for a constant `type`. */
+EARL_INLINE earl_field_type_schema earl_field_type_facts(earl_field_type type) {
+#define AS_PLAIN(TYPE, bytes) [EARL_FIELD_##TYPE] = {bytes, false, EARL_DEF_COUNT},
+#define AS_REFERENCE(TYPE, bytes) [EARL_FIELD_##TYPE] = {bytes, false, EARL_DEF_##TYPE},
+  static const earl_field_type_schema facts[] = {EARL_PLAIN_TYPES(AS_PLAIN)
+                                                     EARL_REFERENCE_TYPES(AS_REFERENCE)};
+#undef AS_PLAIN
+#undef AS_REFERENCE
+  return type < EARL_COUNT(facts) ? facts[type] : (earl_field_type_schema){1, true, EARL_DEF_COUNT};
+}
+
+/** The value of `bytes` bytes, from 1 to 8, with every bit set. */
+EARL_INLINE uint64_t earl_all_bits(unsigned bytes) { return UINT64_MAX >> (64 - 8 * bytes); }

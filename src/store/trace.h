@@ -21,7 +21,7 @@ typedef struct {
 
 /** The plain facts. Texts are offsets for earl_text(). */
 typedef struct {
-  uint64_t path, producer, otf2_version;
+  uint64_t path, producer, format, otf2_version;
   uint64_t resolution;                     /* Ticks per second; positive. */
   int64_t declared_start, declared_length; /* The length is negative if nothing was declared. */
 

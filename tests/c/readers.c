@@ -1,6 +1,6 @@
 /* Both readers fill the same store, and it holds what was written. EARL_MORE_TRACES may name more
  * traces to compare the readers on, separated by colons. */
-#include "otf2/archive.h"
+#include "otf2/reader.h"
 #include "store/columns.h"
 #include "support/check.h"
 #include "support/random_trace.h"
@@ -10,13 +10,11 @@
 /* The store as the reader leaves it, before any link. */
 static earl_trace *read_store(const char *path, earl_reader reader, unsigned threads) {
   earl_trace *trace = NULL;
-  earl_archive *archive = NULL;
-  EARL_AUTOFREE char *anchor = NULL;
-  assert_ok(earl_archive_find(path, &anchor));
+  EARL_CLEANUP(earl_source_closep) earl_source *source = NULL;
   assert_ok(earl_trace_create(&(earl_job){.threads = threads}, &trace));
-  assert_ok(earl_archive_open(anchor, reader, false, trace, &archive));
-  assert_ok(earl_archive_read(archive));
-  earl_archive_close(archive);
+  assert_ok(earl_otf2_reader.open(path, (earl_read_options){reader, false}, trace, &(uint64_t){0},
+                                  &source));
+  assert_ok(earl_otf2_reader.read(source));
   return trace;
 }
 

@@ -1,7 +1,7 @@
 #include "fuzz/fuzz.h"
 
 #include "link/link.h"
-#include "otf2/anchor.h"
+#include "otf2/archive.h"
 
 #include <earl/report.h>
 #include <fcntl.h>
@@ -44,10 +44,10 @@ static earl_trace *copy_definitions(const char *anchor) {
   static earl_trace *original;
   const earl_job job = {.threads = 1};
   if (!original) {
-    earl_archive *archive = NULL;
+    EARL_CLEANUP(earl_source_closep) earl_source *source = NULL;
     fuzz_require(earl_trace_create(&job, &original));
-    fuzz_require(earl_archive_open(anchor, EARL_READER_EARL, false, original, &archive));
-    earl_archive_close(archive);
+    fuzz_require(
+        earl_otf2_reader.open(anchor, (earl_read_options){0}, original, &(uint64_t){0}, &source));
   }
   earl_trace *copy = NULL;
   const earl_definitions *defs = &original->defs;
@@ -70,9 +70,10 @@ static earl_trace *copy_definitions(const char *anchor) {
 static earl_error *read_and_use(bool salvage) {
   char anchor[] = "archive/traces.otf2";
   EARL_CLEANUP(earl_trace_closep) earl_trace *trace = copy_definitions(anchor);
-  earl_archive archive = {trace,      anchor,           CHUNK_SIZE,
-                          CHUNK_SIZE, .is_plain = true, .salvage = salvage};
-  EARL_TRY(earl_archive_read(&archive));
+  earl_archive archive = {
+      {&earl_otf2_reader, trace}, anchor, CHUNK_SIZE, CHUNK_SIZE, .is_plain = true,
+      .salvage = salvage};
+  EARL_TRY(earl_archive_read(&archive.source));
   fuzz_require(earl_link_within(trace));
   fuzz_require(earl_link_between(trace));
   fuzz_require(earl_trace_summarize(trace));

@@ -1,4 +1,4 @@
-/* The limits on an archive, which doc/limits.md states. */
+/* The limits on a trace, which doc/limits.md states. */
 #pragma once
 
 #include <stdint.h>
