@@ -20,6 +20,7 @@ static const char *const text_keys[] = {
     [EARL_PATTERN_CAUSE_FAMILY] = "cause_family",
     [EARL_PATTERN_CAUSE_GROUP] = "cause_group",
     [EARL_PATTERN_CAUSE_SUFFIX] = "cause_suffix",
+    [EARL_PATTERN_OPERATOR] = "operator",
 };
 
 static const struct {

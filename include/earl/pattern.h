@@ -38,7 +38,11 @@ typedef enum {
   EARL_PATTERN_CAUSE_KIND,   /**< Its costs go to delay_KIND; "" for none. By default its name. */
   EARL_PATTERN_CAUSE_FAMILY, /**< A delay is sought since the last sync point of this family. */
   EARL_PATTERN_CAUSE_GROUP,  /**< The metric that sums its kind's costs, such as "delay_p2p". */
-  EARL_PATTERN_CAUSE_SUFFIX /**< Has its waits classed as direct or propagating, under this name. */
+  EARL_PATTERN_CAUSE_SUFFIX, /**< Has its waits classed as direct or propagating, by this name. */
+  /** A built-in formula over its one term. "above_mean" and "below_mean" give each location's
+   *  distance from the mean, on that side; on a serial call path they compare only the processes'
+   *  first threads. "to_workers" gives the value of a process's first thread to its other ones. */
+  EARL_PATTERN_OPERATOR
 } earl_pattern_text;
 
 /** Sets a text, which is copied. Errors: EARL_ERR_ARGUMENT for an unknown `key`. */

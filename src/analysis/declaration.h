@@ -5,7 +5,7 @@
 
 #include <earl/pattern.h>
 
-enum { EARL_PATTERN_TEXTS = EARL_PATTERN_CAUSE_SUFFIX + 1 };
+enum { EARL_PATTERN_TEXTS = EARL_PATTERN_OPERATOR + 1 };
 
 typedef EARL_VEC(char *) earl_names;
 

@@ -1,6 +1,7 @@
 /* Resolves the names in the declarations, and orders the steps. */
 #include "analysis/plan.h"
 
+#include "analysis/operators.h"
 #include "base/suggest.h"
 
 enum { MOST_ANCESTORS = 100 };
@@ -121,6 +122,11 @@ static earl_error *resolve_source(const earl_plan *plan, earl_plan_step *step) {
 static earl_error *resolve_terms(const earl_plan *plan, earl_plan_step *step) {
   const earl_pattern *pattern = step->pattern;
   if (step->rule != EARL_STEP_DERIVED) return NULL;
+  if (pattern->texts[EARL_PATTERN_OPERATOR]) {
+    EARL_TRY(earl_check_operator(pattern->texts[EARL_PATTERN_OPERATOR]));
+    if (pattern->terms.count != 1 || pattern->factors.at[0] != 1 || pattern->formula)
+      return earl_error_create(EARL_ERR_PATTERN, "an operator takes exactly one metric");
+  }
   for (size_t i = 0; i < pattern->terms.count; i++) {
     earl_metric *term = NULL;
     EARL_TRY(find_metric(plan, "metric", pattern->terms.at[i], &term));

@@ -173,7 +173,7 @@ static earl_error *sum_children(poster *p) {
       if (made[child]->parent == made[i])
         EARL_TRY(earl_vec_push(&terms, ((earl_term){made[child], 1})));
     }
-    if (terms.count) EARL_TRY(earl_metric_combine(p->result, made[i], terms.at, terms.count, NULL));
+    if (terms.count) EARL_TRY(earl_metric_combine(made[i], terms.at, terms.count, NULL));
   }
   return NULL;
 }

@@ -55,8 +55,8 @@ static earl_error *charge(void *context, earl_pace *pace) {
   }
   EARL_EACH (row, earl_result_find_pattern(result, "execution")->rows) {
     if (result->trace->callpaths.at[row->callpath].is_parallel) continue;
-    for (uint32_t i = 0; i < row->count; i++) {
-      EARL_TRY(charge_cell(self, row->callpath, &earl_row_cells(result, row)[i]));
+    EARL_EACH_CELL (cell, row) {
+      EARL_TRY(charge_cell(self, row->callpath, &cell));
       EARL_TRY(earl_pace_spend(pace, 16));
     }
   }

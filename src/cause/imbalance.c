@@ -65,10 +65,9 @@ earl_error *earl_find_critical_imbalance(const earl_blame *blame, earl_result *r
   EARL_EACH (row, blame->critical_path->rows) {
     totals subtree = s.paths.at[row->callpath];
     double excess = subtree.critical - fmax(0, subtree.work) / (double)trace->locations.count;
-    const earl_cell *cells = earl_row_cells(result, row);
-    for (uint32_t i = 0; excess > 0 && i < row->count; i++) {
-      earl_charge charge = {cells[i].value * (excess / subtree.critical), cells[i].location,
-                            row->callpath};
+    if (excess <= 0) continue;
+    EARL_EACH_CELL (cell, row) {
+      earl_charge charge = {cell.value * (excess / subtree.critical), cell.location, row->callpath};
       EARL_TRY(earl_vec_push(&charges, charge));
     }
   }

@@ -50,10 +50,9 @@ static earl_error *count_visits(finder *f) {
   const earl_trace *trace = f->result->trace;
   EARL_TRY(earl_vec_fill(&f->visits, trace->callpaths.count, 0));
   EARL_EACH (row, earl_result_find_pattern(f->result, "visits")->rows) {
-    const earl_cell *cells = earl_row_cells(f->result, row);
-    for (uint32_t i = 0; i < row->count; i++) {
-      if (cells[i].value > f->visits.at[row->callpath] && earl_is_master(trace, cells[i].location))
-        f->visits.at[row->callpath] = cells[i].value;
+    EARL_EACH_CELL (cell, row) {
+      if (cell.value > f->visits.at[row->callpath] && earl_is_master(trace, cell.location))
+        f->visits.at[row->callpath] = cell.value;
     }
   }
   return NULL;

@@ -41,11 +41,8 @@ static earl_phase phase_of(const phases *p, const earl_metric *execution, uint32
 
 static earl_origin describe(const earl_blame *blame, const earl_row *row) {
   const earl_result *result = blame->sync.result;
-  const earl_cell *cells = earl_row_cells(result, row), *worst = cells;
-  for (uint32_t i = 1; i < row->count; i++) {
-    if (cells[i].value > worst->value) worst = &cells[i];
-  }
-  earl_origin origin = {row->callpath, worst->location, row->count, NULL, {0}};
+  const earl_cell worst = earl_row_largest(row);
+  earl_origin origin = {row->callpath, worst.location, earl_row_count(row), NULL, {0}};
   double direct = 0, propagated = 0, most = 0;
   EARL_EACH (kind, blame->kinds) {
     double cost = sum_at(kind->aggregate, row->callpath);
@@ -58,7 +55,7 @@ static earl_origin describe(const earl_blame *blame, const earl_row *row) {
   origin.seconds[EARL_ORIGIN_COST] = earl_seconds(result->trace, row->sum);
   origin.seconds[EARL_ORIGIN_DIRECT] = earl_seconds(result->trace, direct);
   origin.seconds[EARL_ORIGIN_PROPAGATED] = earl_seconds(result->trace, fmax(0, propagated));
-  origin.seconds[EARL_ORIGIN_LOCATION_COST] = earl_seconds(result->trace, worst->value);
+  origin.seconds[EARL_ORIGIN_LOCATION_COST] = earl_seconds(result->trace, worst.value);
   origin.seconds[EARL_ORIGIN_GAIN_BALANCED] = origin.seconds[EARL_ORIGIN_GAIN_HALVED] = NAN;
   return origin;
 }

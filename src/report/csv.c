@@ -24,15 +24,14 @@ static earl_error *write_row(table *t, const earl_metric *metric, const earl_row
   if (putc(',', t->scratch) == EOF || fflush(t->scratch) != 0 || ferror(t->scratch))
     return &earl_error_nomem;
 
-  const earl_cell *cells = earl_row_cells(t->result, row);
-  for (const earl_cell *cell = cells; cell < cells + row->count; cell++) {
-    const earl_place *place = &trace->defs.places.at[cell->location];
+  EARL_EACH_CELL (cell, row) {
+    const earl_place *place = &trace->defs.places.at[cell.location];
     char rest[3 * EARL_NUMBER_SIZE], *end = rest;
     end += earl_format_number(place->process, end);
     *end++ = ',';
     end += earl_format_number(place->thread, end);
     *end++ = ',';
-    end += earl_format_number(earl_metric_scale(metric, cell->value), end);
+    end += earl_format_number(earl_metric_scale(metric, cell.value), end);
     *end++ = '\n';
     fwrite_unlocked(t->start.at, 1, t->start.count, t->stream);
     fwrite_unlocked(rest, 1, end - rest, t->stream);

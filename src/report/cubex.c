@@ -237,9 +237,8 @@ static earl_error *write_data(const cube *c, size_t id, const earl_metric *metri
   EARL_TRY(put(c, magic, strlen(magic)));
   EARL_EACH (row, metric->rows) {
     EARL_TRY(earl_vec_fill(&values, c->columns.count, 0));
-    const earl_cell *cells = earl_row_cells(c->result, row);
-    for (uint32_t i = 0; i < row->count; i++)
-      values.at[c->columns.at[cells[i].location]] = earl_metric_scale(metric, cells[i].value);
+    EARL_EACH_CELL (cell, row)
+      values.at[c->columns.at[cell.location]] = earl_metric_scale(metric, cell.value);
     EARL_TRY(put(c, values.at, row_size));
     EARL_TRY(earl_worker_poll(worker, (double)id / (double)c->result->metrics.count));
   }

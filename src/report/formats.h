@@ -26,9 +26,6 @@ void earl_json_document(earl_json *json, const char *format);
 /** Adds the members that describe a trace to an open object. */
 void earl_json_trace(earl_json *json, const earl_trace *trace);
 
-/** The row's cell with the largest value; the first among equals. */
-const earl_cell *earl_row_largest(const earl_result *result, const earl_row *row);
-
 /** Stores the warning at `index`, from 0, and returns true; false past the last. */
 bool earl_warning(const earl_trace *trace, size_t index, char *buffer, size_t size);
 enum { EARL_WARNING_SIZE = 4096 };

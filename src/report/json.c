@@ -103,20 +103,18 @@ static void write_callpaths(earl_json *json, const earl_trace *trace) {
 
 static void write_row(earl_json *json, const earl_metric *metric, const earl_row *row,
                       bool with_cells) {
-  const earl_cell *cells = earl_row_cells(metric->result, row);
-  const earl_cell *largest = earl_row_largest(metric->result, row);
+  const earl_cell largest = earl_row_largest(row);
   earl_json_record(json, NULL);
   earl_json_number(json, "callpath", row->callpath);
   earl_json_number(json, "sum", earl_metric_scale(metric, row->sum));
-  earl_json_number(json, "max", earl_metric_scale(metric, largest->value));
-  earl_json_number(json, "max_location", largest->location);
+  earl_json_number(json, "max", earl_metric_scale(metric, largest.value));
+  earl_json_number(json, "max_location", largest.location);
   if (with_cells) {
     earl_json_list(json, "locations");
-    for (uint32_t i = 0; i < row->count; i++) earl_json_number(json, NULL, cells[i].location);
+    EARL_EACH_CELL (cell, row) earl_json_number(json, NULL, cell.location);
     earl_json_end(json);
     earl_json_list(json, "values");
-    for (uint32_t i = 0; i < row->count; i++)
-      earl_json_number(json, NULL, earl_metric_scale(metric, cells[i].value));
+    EARL_EACH_CELL (cell, row) earl_json_number(json, NULL, earl_metric_scale(metric, cell.value));
     earl_json_end(json);
   }
   earl_json_end(json);

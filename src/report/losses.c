@@ -93,13 +93,6 @@ earl_error *earl_list_losses(const earl_result *result, earl_losses *losses) {
   return NULL;
 }
 
-const earl_cell *earl_row_largest(const earl_result *result, const earl_row *row) {
-  const earl_cell *cells = earl_row_cells(result, row), *largest = cells;
-  for (uint32_t i = 1; i < row->count; i++)
-    if (cells[i].value > largest->value) largest = &cells[i];
-  return largest;
-}
-
 /* Processes as a list of ranges. */
 typedef struct {
   earl_label text;
@@ -129,24 +122,24 @@ static void add_rank(rank_list *list, uint32_t process) {
 earl_label earl_bearers_label(const earl_metric *metric, const earl_row *row) {
   const earl_result *result = metric->result;
   const earl_trace *trace = result->trace;
-  const earl_cell *cells = earl_row_cells(result, row), *largest = earl_row_largest(result, row);
-  earl_label worst = earl_location_label(trace, largest->location);
-  if (row->count == 1) return worst;
+  const earl_cell largest = earl_row_largest(row);
+  const uint32_t count = earl_row_count(row);
+  earl_label worst = earl_location_label(trace, largest.location);
+  if (count == 1) return worst;
   // Those with less than a twentieth of the largest value would only blur the picture.
   rank_list list = {0};
-  for (uint32_t i = 0; i < row->count; i++)
-    if (cells[i].value >= largest->value / 20)
-      add_rank(&list, earl_process_of(trace, cells[i].location));
+  EARL_EACH_CELL (cell, row)
+    if (cell.value >= largest.value / 20) add_rank(&list, earl_process_of(trace, cell.location));
   close_range(&list);
   size_t processes = trace->defs.processes.count;
   earl_label who = earl_label_format("%s %s", list.count > 1 ? "ranks" : "rank", list.text.text);
-  if (processes == 1) who = earl_label_plural(row->count, "thread", "threads");
+  if (processes == 1) who = earl_label_plural(count, "thread", "threads");
   else if (list.count == 1) return who;
   else if (list.count == processes) who = earl_label_format("all ranks");
   else if (list.ranges > MOST_RANGES) who = earl_label_plural(list.count, "rank", "ranks");
   return earl_label_format(
       "%s, most on %s (%s)", who.text, worst.text,
-      earl_label_value(earl_metric_scale(metric, largest->value), metric->unit).text);
+      earl_label_value(earl_metric_scale(metric, largest.value), metric->unit).text);
 }
 
 const earl_figure *earl_find_figure(const earl_result *result, const char *name) {

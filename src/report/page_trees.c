@@ -132,11 +132,10 @@ static earl_error *write_metric(earl_page *page, const earl_metric *metric, valu
   EARL_TRY(earl_vec_fill(&v->cells, v->nodes.count * v->groups, 0));
   EARL_EACH (row, metric->rows) {
     uint32_t slot = v->slots.at[page->nodes.at[row->callpath]];
-    const earl_cell *cells = earl_row_cells(page->result, row);
     v->sums.at[slot] += earl_metric_scale(metric, row->sum);
-    for (uint32_t i = 0; i < row->count; i++)
-      v->cells.at[slot * v->groups + cells[i].location / v->group_size] +=
-          (float)earl_metric_scale(metric, cells[i].value);
+    EARL_EACH_CELL (cell, row)
+      v->cells.at[slot * v->groups + cell.location / v->group_size] +=
+          (float)earl_metric_scale(metric, cell.value);
   }
   earl_space_trim(page->trace->job.space);
   earl_json_record(&page->json, NULL);

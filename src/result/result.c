@@ -7,8 +7,7 @@ earl_error *earl_result_create(const earl_trace *trace, earl_result **ret) {
   *result = (earl_result){.trace = earl_trace_retain(trace),
                           .from = trace->facts.first_ticks,
                           .to = trace->facts.last_ticks,
-                          .to_the_end = true,
-                          .cells.space = trace->job.space};
+                          .to_the_end = true};
   EARL_TRY(earl_vec_fill(&result->waits, trace->locations.count, 0));
   EARL_EACH (waits, result->waits) waits->space = trace->job.space;
   *ret = EARL_TAKE(result);
@@ -20,12 +19,14 @@ void earl_result_destroy(earl_result *result) {
   if (result->causes.data) result->causes.destroy(result->causes.data);
   EARL_EACH (metric, result->patterns) {
     earl_vec_free(&(*metric)->rows);
+    EARL_EACH (runs, (*metric)->runs) earl_vec_free(runs);
+    earl_vec_free(&(*metric)->runs);
     free(*metric);
   }
   EARL_EACH (waits, result->waits) earl_vec_free(waits);
   EARL_EACH (text, result->texts) free(*text);
-  void *arrays[] = {&result->excluded, &result->patterns, &result->metrics,  &result->cells,
-                    &result->waits,    &result->texts,    &result->findings, &result->figures};
+  void *arrays[] = {&result->excluded, &result->patterns, &result->metrics, &result->waits,
+                    &result->texts,    &result->findings, &result->figures};
   for (size_t i = 0; i < EARL_COUNT(arrays); i++) earl_vec_free(arrays[i]);
   earl_lexicon_free(&result->names);
   earl_trace_close(result->trace);
@@ -49,6 +50,7 @@ earl_error *earl_result_add_metric(earl_result *result, const earl_metric *model
   added.result = result;
   added.pattern = (uint32_t)result->patterns.count;
   added.rows = (__typeof__(added.rows)){.space = result->trace->job.space};
+  added.runs = (__typeof__(added.runs)){0};
   if (!added.title) added.title = added.name;
   if (!added.unit) added.unit = "seconds";
   if (!added.description) added.description = "";

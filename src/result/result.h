@@ -2,22 +2,10 @@
 #pragma once
 
 #include "base/lexicon.h"
+#include "result/row.h"
 #include "store/trace.h"
 
 #include <earl/findings.h>
-
-/** A value that is not 0. Times are in ticks, which a double sums exactly. */
-typedef struct {
-  double value;
-  uint32_t location, padding;
-} earl_cell;
-
-/** A metric's values at one call path: cells of the result, by location. Metrics share rows. */
-typedef struct {
-  uint32_t callpath, count;
-  uint64_t first;
-  double sum;
-} earl_row;
 
 /** How root causes treat a pattern's waits. Texts are NULL where the pattern gave none. */
 typedef struct {
@@ -41,7 +29,8 @@ struct earl_metric {
   bool has_waits;
   bool hidden; /* It ran only because another needs it, and is not among the result's `metrics`. */
   earl_cause_rule cause;
-  EARL_VEC(earl_row) rows; /* By call path. */
+  EARL_VEC(earl_row) rows;  /* By call path. */
+  EARL_VEC(earl_runs) runs; /* Those that it made itself. */
 };
 
 enum {
@@ -96,7 +85,6 @@ struct earl_result {
   EARL_VEC(earl_metric *) patterns; /* Every metric, in order of creation. */
   earl_lexicon names;               /* Theirs. */
   EARL_VEC(earl_metric *) metrics;  /* Those to report, in preorder; see earl_result_arrange(). */
-  EARL_VEC(earl_cell) cells;
   /* By location: its waits by event, then pattern, cut to the window. A wait's id is its row. */
   EARL_VEC(earl_waits) waits;
   EARL_VEC(char *) texts;
@@ -152,19 +140,22 @@ typedef struct {
 
 /** Sets the values of a metric that has none to a weighted sum of others, at the call paths for
  *  which `wanted` is true; at all if it is NULL. */
-EARL_NODISCARD earl_error *earl_metric_combine(earl_result *result, earl_metric *metric,
-                                               const earl_term *terms, size_t count,
-                                               const bool *wanted);
+EARL_NODISCARD earl_error *earl_metric_combine(earl_metric *metric, const earl_term *terms,
+                                               size_t count, const bool *wanted);
+
+/** Moves a builder's rows, which must follow those that the metric has, into it. */
+EARL_NODISCARD earl_error *earl_metric_adopt(earl_metric *metric, earl_row_builder *builder);
+
+/** Makes the rows of the call paths `first` to `end` - 1. */
+typedef earl_error *(*earl_fill_fn)(void *context, uint32_t first, uint32_t end,
+                                    earl_row_builder *into, earl_worker *worker);
+
+/** Sets the values of a metric that has none, a range of call paths at a time. */
+EARL_NODISCARD earl_error *earl_metric_fill(earl_metric *metric, bool in_parallel,
+                                            earl_fill_fn fill, void *context);
 
 /** The metric's row at a call path, or NULL. */
 const earl_row *earl_metric_row(const earl_metric *metric, uint32_t callpath);
-
-static inline const earl_cell *earl_row_cells(const earl_result *result, const earl_row *row) {
-  return result->cells.at + row->first;
-}
-
-/** Adds the cells of `row`, which may be NULL, to `values`, by location. */
-void earl_row_spread(const earl_result *result, const earl_row *row, double *values);
 
 /** A cell's value, or a sum of them, in the metric's unit. */
 static inline double earl_metric_scale(const earl_metric *metric, double value) {

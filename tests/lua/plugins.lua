@@ -131,6 +131,12 @@ local mistakes = {
     3,
     "for a location",
   },
+  { declare("metric", 'name = "m", of = "mpi", compute = "mean"'), 3, "no operator is called" },
+  {
+    declare("metric", 'name = "m", of = { "mpi", "comp" }, compute = "above_mean"'),
+    3,
+    "exactly one metric",
+  },
   { declare("metric", 'name = "critical_path", of = "mpi"'), 3, "which is taken" },
   { declare("property", 'name = "p", metric = "mpi", confidence = 80'), 3, "from 0 to 1" },
   { declare("property", 'name = "p", metric = "io_time", where = { nme = "x" }'), 3, "'nme'" },

@@ -44,7 +44,7 @@ local forms = {
     of = "string or strings or function",
     minus = "string or strings",
     class = "function",
-    compute = "function",
+    compute = "function or string",
     needs = "string",
   },
   property = {

@@ -114,12 +114,16 @@ local function lower_metric(spec, entry, trace)
   for i, child in ipairs(metric.of and {} or metric) do
     spec.of[i] = child.name
   end
-  spec.compute = metric.compute
-    and function(path, ...)
+  local compute = metric.compute
+  if type(compute) == "string" then
+    spec.operator = compute
+  elseif compute then
+    spec.compute = function(path, ...)
       local run = run_of(core.owner(path) --[[@as earl.Trace]])
       run.parameters = entry.parameters
-      return metric.compute(path, run, ...)
+      return compute(path, run, ...)
     end
+  end
 end
 
 local lowerings = { pattern = lower_pattern, metric = lower_metric }

@@ -57,7 +57,7 @@ local Trace = core.Trace
 ---@field of? string|string[]|fun(parameters: table, trace: earl.Trace): string|string[]|false The metrics that it adds up; by default its children.
 ---@field minus? string|string[] The metrics that it subtracts.
 ---@field class? fun(path: earl.Callpath): any Limits it to the call paths for which this is true.
----@field compute? fun(path: earl.Callpath, run: earl.Run, ...: number[]): table<integer, number>? Turns the values of `of`, by location and in ticks, into its own.
+---@field compute? "above_mean"|"below_mean"|"to_workers"|fun(path: earl.Callpath, run: earl.Run, ...: number[]): table<integer, number>? Turns the values of `of`, by location and in ticks, into its own.
 ---@field needs? string A compound event or a kind of event, without which it is 0.
 ---@field [integer] earl.MetricDeclaration|earl.Pattern Its children.
 

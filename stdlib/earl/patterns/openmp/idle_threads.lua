@@ -9,11 +9,5 @@ return earl.metric {
   needs = "thread_fork",
   of = "execution",
   where = { is_parallel = false },
-  compute = function(_, run, execution)
-    local idle = {}
-    for i, thread in ipairs(run.threads) do
-      if thread > 0 and run.is_cpu[i] then idle[i] = execution[i - thread] end
-    end
-    return idle
-  end,
+  compute = "to_workers",
 }
