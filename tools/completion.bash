@@ -15,7 +15,7 @@ _earl() {
       patterns) formats='' words=' --output --pattern --set --quiet --help --version' ;;
       export) formats='csv chrome' words=' --format --output --pattern --set --from --to --process --no-waits --no-root-cause --causes --fix-clocks --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       diff) formats='text csv json' words=' --format --output --pattern --set --only --from --to --phase --within --no-root-cause --causes --fix-clocks --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
-      check) formats='text json' words=' --format --output --max --min --baseline --pattern --set --only --from --to --phase --within --no-root-cause --causes --fix-clocks --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      check) formats='text csv json' words=' --format --output --max --min --baseline --pattern --set --only --from --to --phase --within --no-root-cause --causes --fix-clocks --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       index) formats='' words=' --output --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       *) continue ;;
     esac

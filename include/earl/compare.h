@@ -26,8 +26,9 @@ EARL_API EARL_NODISCARD earl_error *earl_summary_parse(const char *json, size_t 
 /** Releases a summary. Accepts NULL. */
 EARL_API void earl_summary_destroy(earl_summary *summary);
 
-/** What changed between two runs. Call paths are paired by name. If the runs differ in their number
- *  of locations, metrics are compared as means per location, and else as sums. */
+/** What changed between two runs. Call paths are paired by name. If the runs differ in their
+ * numbers of both processes and locations, metrics are compared as means per location, and else as
+ * sums. */
 typedef struct earl_diff earl_diff;
 
 /** One difference. Later releases may add members at the end. */
@@ -77,9 +78,9 @@ typedef enum { EARL_LIMIT_MAX, EARL_LIMIT_MIN } earl_limit_kind;
 EARL_API EARL_NODISCARD earl_error *earl_check_add(earl_check *check, earl_limit_kind kind,
                                                    const char *text);
 
-/** Holds `summary` against the limits, writes a verdict on each as text or JSON, and counts those
- *  that are broken. `baseline` may be NULL. Errors: EARL_ERR_ARGUMENT, before anything is written,
- *  for an unknown name, a unit that does not fit it, or a change without a baseline. */
+/** Holds `summary` against the limits, writes a verdict on each as text, CSV or JSON, and counts
+ * those that are broken. `baseline` may be NULL. Errors: EARL_ERR_ARGUMENT, before anything is
+ * written, for an unknown name, a unit that does not fit it, or a change without a baseline. */
 EARL_API EARL_NODISCARD earl_error *earl_check_run(const earl_check *check,
                                                    const earl_summary *summary,
                                                    const earl_summary *baseline, earl_format format,

@@ -116,9 +116,19 @@ void earl_put_printable(FILE *stream, const char *text) {
 void earl_put_csv(FILE *stream, const char *text) {
   bool quoted = strpbrk(text, ",\"\n\r");
   if (quoted) putc_unlocked('"', stream);
-  if (*text && strchr("=+-@", *text)) putc_unlocked('\'', stream);
+  if (*text && strchr("=+-@\t\r", *text)) putc_unlocked('\'', stream);
   put_escaped(stream, text, escape_csv);
   if (quoted) putc_unlocked('"', stream);
+}
+
+void earl_put_csv_line(FILE *stream, const char *const *texts, size_t text_count,
+                       const double *numbers, size_t number_count) {
+  for (size_t i = 0; i < text_count + number_count; i++) {
+    if (i) putc_unlocked(',', stream);
+    if (i < text_count) earl_put_csv(stream, texts[i]);
+    else if (isfinite(numbers[i - text_count])) earl_put_number(stream, numbers[i - text_count]);
+  }
+  putc_unlocked('\n', stream);
 }
 
 void earl_put_json(FILE *stream, const char *text) {
@@ -129,12 +139,13 @@ void earl_put_json(FILE *stream, const char *text) {
 
 void earl_put_xml(FILE *stream, const char *text) { put_escaped(stream, text, escape_xml); }
 
-size_t earl_printable(char *buffer, size_t size, const char *text, size_t length) {
+static size_t copy_escaped(char *buffer, size_t size, const char *text, size_t length,
+                           escape_fn escape_of) {
   size_t total = 0, stored = 0;
   for (size_t at = 0; at < length;) {
     character c = decode(text + at, length - at);
     char escape[ESCAPE_SIZE];
-    bool escaped = escape_printable(c, escape);
+    bool escaped = escape_of(c, escape);
     size_t bytes = escaped ? strlen(escape) : c.size;
     if (total + bytes < size) {
       memcpy(buffer + total, escaped ? escape : text + at, bytes);
@@ -145,6 +156,18 @@ size_t earl_printable(char *buffer, size_t size, const char *text, size_t length
   }
   if (size) buffer[stored] = '\0';
   return total;
+}
+
+size_t earl_printable(char *buffer, size_t size, const char *text, size_t length) {
+  return copy_escaped(buffer, size, text, length, escape_printable);
+}
+
+static bool escape_invalid(character c, char escape[ESCAPE_SIZE]) {
+  return !c.valid && escape_printable(c, escape);
+}
+
+size_t earl_valid_text(char *buffer, size_t size, const char *text, size_t length) {
+  return copy_escaped(buffer, size, text, length, escape_invalid);
 }
 
 static size_t columns_of(character c) {

@@ -15,8 +15,16 @@ void earl_put_printable(FILE *stream, const char *text);
 size_t earl_printable_prefix(const char *text, size_t length, size_t width);
 
 /** Writes one field of RFC 4180. Control characters other than line ends and tabs are escaped, and
- *  a leading = + - or @, which a spreadsheet would evaluate, gets an apostrophe before it. */
+ *  a leading = + - @, tab or carriage return, with which a spreadsheet could evaluate it, gets an
+ *  apostrophe before it. */
 void earl_put_csv(FILE *stream, const char *text);
+
+/** Writes a line of texts and then numbers. A number that is not finite leaves its field empty. */
+void earl_put_csv_line(FILE *stream, const char *const *texts, size_t text_count,
+                       const double *numbers, size_t number_count);
+
+/** Like earl_printable(), but it escapes only the bytes that are not UTF-8. */
+size_t earl_valid_text(char *buffer, size_t size, const char *text, size_t length);
 
 /** Writes a JSON string with its quotes. It is also safe inside HTML's script element. */
 void earl_put_json(FILE *stream, const char *text);

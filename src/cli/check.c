@@ -12,20 +12,28 @@ static earl_error *add_limits(const earl_cli *cli, earl_check *check) {
   return NULL;
 }
 
+typedef struct {
+  const earl_check *check;
+  const earl_summary *summary, *baseline;
+} checking;
+
+static earl_error *write_check(const earl_cli_work *work, const void *data) {
+  const checking *c = data;
+  size_t broken = 0;
+  EARL_TRY(earl_check_run(c->check, c->summary, c->baseline, work->format, work->style,
+                          work->stream, &broken));
+  if (broken) work->cli->status = EARL_EXIT_LIMIT;
+  return NULL;
+}
+
 earl_error *earl_cli_check(earl_cli *cli) {
   EARL_CLI_WORK(work, cli);
   EARL_CLEANUP(earl_summary_destroyp) earl_summary *summary = NULL, *baseline = NULL;
   EARL_CLEANUP(destroy_checkp) earl_check *check = NULL;
-  EARL_TRY(earl_cli_choose_format(&work));
   EARL_TRY(earl_check_create(&check));
   EARL_TRY(add_limits(cli, check));
   const char *baseline_path = earl_cli_value(cli, OPTION_BASELINE);
   if (baseline_path) EARL_TRY(earl_cli_summarize(&work, baseline_path, &baseline));
   EARL_TRY(earl_cli_summarize(&work, cli->operands[0], &summary));
-  EARL_TRY(earl_cli_start_output(&work));
-  size_t broken = 0;
-  earl_error *error =
-      earl_check_run(check, summary, baseline, work.format, work.style, work.stream, &broken);
-  if (broken) cli->status = EARL_EXIT_LIMIT;
-  return earl_cli_finish_output(&work, error);
+  return earl_cli_write(&work, write_check, &(checking){check, summary, baseline});
 }

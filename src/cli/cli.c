@@ -9,7 +9,7 @@ static earl_error *dispatch(earl_cli *cli) {
   } else if (earl_cli_value(cli, OPTION_VERSION)) {
     if (!cli->host->silent) printf("%s %s\n", earl_cli_program(), earl_version());
   } else {
-    if (!cli->host->silent) EARL_TRY(earl_cli_check_output(cli));
+    EARL_TRY(earl_cli_check_outputs(cli));
     EARL_TRY(earl_options_create(&cli->options));
     EARL_TRY(earl_cli_configure(cli, cli->options));
     EARL_TRY(cli->command->run(cli));

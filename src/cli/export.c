@@ -34,19 +34,22 @@ static earl_error *add_processes(const char *list, uint32_t count, processes *ch
   return NULL;
 }
 
+static earl_error *write_events(const earl_cli_work *work, const void *data) {
+  const processes *chosen = data;
+  double from = earl_cli_number(work->cli, OPTION_FROM, -INFINITY);
+  double to = earl_cli_number(work->cli, OPTION_TO, INFINITY);
+  return earl_trace_export(work->trace, work->result, work->format, from, to, chosen->at,
+                           chosen->count, work->stream);
+}
+
 earl_error *earl_cli_export(earl_cli *cli) {
   EARL_CLI_WORK(work, cli);
-  EARL_TRY(earl_cli_choose_format(&work));
-  bool with_waits = work.format == EARL_FORMAT_CHROME && !earl_cli_value(cli, OPTION_NO_WAITS);
+  bool with_waits =
+      earl_cli_writes(cli, EARL_FORMAT_CHROME) && !earl_cli_value(cli, OPTION_NO_WAITS);
   EARL_TRY((with_waits ? earl_cli_analyze_trace : earl_cli_open)(&work, cli->operands[0]));
   EARL_CLEANUP(earl_vec_free) processes chosen = {0};
   for (const char **list = cli->values[OPTION_PROCESS]; *list; list++)
     EARL_TRY(add_processes(*list, earl_trace_process_count(work.trace), &chosen));
   EARL_TRY(earl_cli_warn(&work));
-  EARL_TRY(earl_cli_start_output(&work));
-  double from = earl_cli_number(cli, OPTION_FROM, -INFINITY);
-  double to = earl_cli_number(cli, OPTION_TO, INFINITY);
-  earl_error *error = earl_trace_export(work.trace, work.result, work.format, from, to, chosen.at,
-                                        chosen.count, work.stream);
-  return earl_cli_finish_output(&work, error);
+  return earl_cli_write(&work, write_events, &chosen);
 }

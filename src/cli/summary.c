@@ -19,11 +19,18 @@ static earl_error *check_saved(const earl_cli *cli, const char *path) {
   return NULL;
 }
 
+static earl_error *read_saved(const earl_cli *cli, const char *path, earl_summary **ret) {
+  EARL_TRY(check_saved(cli, path));
+  EARL_CLEANUP(earl_summary_destroyp) earl_summary *summary = NULL;
+  EARL_TRY(earl_summary_read(path, &summary));
+  if (earl_cli_is(cli, OPTION_PHASE, "main") && !earl_summary_is_main_phase(summary))
+    return earl_cli_misuse("'%s' holds start-up and shutdown too; save it with --phase main", path);
+  *ret = EARL_TAKE(summary);
+  return NULL;
+}
+
 earl_error *earl_cli_summarize(earl_cli_work *work, const char *path, earl_summary **ret) {
-  if (earl_summary_is_saved(path)) {
-    EARL_TRY(check_saved(work->cli, path));
-    return earl_summary_read(path, ret);
-  }
+  if (earl_summary_is_saved(path)) return read_saved(work->cli, path, ret);
   // Only one trace is in memory at a time.
   earl_result_destroy(EARL_TAKE(work->result));
   earl_analysis_destroy(EARL_TAKE(work->analysis));

@@ -1,12 +1,9 @@
-/* Runs, as diff and check see them. */
+/* Runs, as diff, check and scaling see them. */
 #pragma once
 
 #include "cli/work.h"
-
-#include <earl/compare.h>
+#include "report/summary.h"
 
 /** Reads a saved result, or analyses a trace. Like earl_cli_open(), it sets `work->trace` then. */
 EARL_NODISCARD earl_error *earl_cli_summarize(earl_cli_work *work, const char *path,
                                               earl_summary **ret);
-
-static inline void earl_summary_destroyp(earl_summary **summary) { earl_summary_destroy(*summary); }

@@ -11,7 +11,9 @@ const char earl_cli_about_traces[] =
 const earl_cli_option earl_cli_options[OPTION_COUNT] = {
     [OPTION_FORMAT] = {"format", 0, VALUE_CHOICE, "FORMAT",
                        "Choose the form of the output. The extension of -o implies one."},
-    [OPTION_OUTPUT] = {"output", 'o', VALUE_FILE, "PATH", "Write there, whole or not at all."},
+    [OPTION_OUTPUT] =
+        {"output", 'o', VALUE_FILE, "PATH",
+         "Write there, whole or not at all. Where there is --format, it may be repeated."},
     [OPTION_MAX] = {"max", 0, VALUE_TEXT, "METRIC=LIMIT",
                     "Fail if a metric or an efficiency is above the limit. May be repeated."},
     [OPTION_MIN] = {"min", 0, VALUE_TEXT, "METRIC=LIMIT",
@@ -79,7 +81,8 @@ const earl_cli_command earl_cli_commands[] = {
      "text|csv|json|html|cubex",
      ON_TRACE | WRITING | ANALYSING | OPTION(PREDICT),
      {{"analyze examples/stencil", "The findings, the costliest first."},
-      {"analyze examples/stencil -o report.html", "A page to explore and to share."},
+      {"analyze examples/stencil -o report.html -o result.json",
+       "A page to explore and to share, and every figure, from one analysis."},
       {"analyze examples/stencil --from 0.5 --only mpi_latesender --format csv",
        "One metric, by call path and location, for a part of the run."},
       {"analyze examples/stencil --predict", "What fixing each cause would gain."}},
@@ -166,7 +169,8 @@ const earl_cli_command earl_cli_commands[] = {
      2,
      "Show what changed between two runs",
      "Compares two traces or saved JSON results by metric and call path, the largest change first. "
-     "Runs with different numbers of locations are compared by their means per location.",
+     "Runs of different sizes are compared by their means per location, or per process if only the "
+     "threads differ.",
      "text|csv|json",
      ON_TRACE | WRITING | ANALYSING,
      {{"analyze examples/stencil -o before.json", "Save a result,"},
@@ -180,7 +184,7 @@ const earl_cli_command earl_cli_commands[] = {
      "Holds a trace or a saved JSON result against limits, and exits with status 3 if it breaks "
      "one. LIMIT is a time (0.5s), a number, or a share of all time (5%). With a sign (+10%) it is "
      "a change from the baseline.",
-     "text|json",
+     "text|csv|json",
      ON_TRACE | WRITING | ANALYSING | OPTION(MAX) | OPTION(MIN) | OPTION(BASELINE),
      {{"check examples/stencil --max mpi_latesender=25%", "A limit on a share of all time."},
       {"analyze examples/stencil -o baseline.json", "Save a result,"},

@@ -109,45 +109,105 @@ earl_error *earl_cli_analyze_trace(earl_cli_work *work, const char *path) {
 
 /* Writing */
 
-earl_error *earl_cli_choose_format(earl_cli_work *work) {
-  const earl_cli_command *command = work->cli->command;
-  const char *name = earl_cli_value(work->cli, OPTION_FORMAT);
-  if (name) return earl_format_find(name, &work->format);
+static bool names_binary_format(const char *path) {
+  static const char *const EXTENSIONS[] = {
+      ".png", ".jpg",  ".jpeg", ".gif", ".webp", ".pdf", ".parquet", ".feather", ".xls", ".xlsx",
+      ".ods", ".docx", ".pptx", ".h5",  ".hdf5", ".npy", ".npz",     ".sqlite",  ".zip", ".gz"};
+  const char *dot = strrchr(path, '.');
+  for (size_t i = 0; dot && i < EARL_COUNT(EXTENSIONS); i++)
+    if (!strcasecmp(dot, EXTENSIONS[i])) return true;
+  return false;
+}
 
+/* The format of the output `path`, which is NULL for stdout. Among several outputs, --format is
+ * for those whose names imply none. */
+static earl_error *format_of(const earl_cli *cli, const char *path, earl_format *ret) {
+  const earl_cli_command *command = cli->command;
+  const char *name = earl_cli_value(cli, OPTION_FORMAT);
   char names[64];
   snprintf(names, sizeof names, "%s", command->formats);
-  const char *path = earl_cli_value(work->cli, OPTION_OUTPUT);
   char *rest = names;
-  earl_format offered;
+  earl_format offered, asked;
   EARL_TRY(earl_format_find(strsep(&rest, "|"), &offered));
-  earl_format implied = path ? earl_format_of_path(path, offered) : offered;
+  asked = offered;
+  if (name) EARL_TRY(earl_format_find(name, &asked));
+  if (path && (!name || cli->values[OPTION_OUTPUT][1])) asked = earl_format_of_path(path, asked);
   // Perfetto's files are JSON, and are named so.
-  while (offered != implied && !(offered == EARL_FORMAT_CHROME && implied == EARL_FORMAT_JSON)) {
+  while (offered != asked && !(offered == EARL_FORMAT_CHROME && asked == EARL_FORMAT_JSON)) {
     if (!rest)
       return earl_cli_misuse("'%s' writes %s, but the name '%s' implies another format",
                              command->name, command->formats, path);
     EARL_TRY(earl_format_find(strsep(&rest, "|"), &offered));
   }
-  work->format = offered;
+  *ret = offered;
   return NULL;
 }
 
-static const char *output_path(const earl_cli_work *work) {
-  return earl_cli_is(work->cli, OPTION_OUTPUT, "-") ? NULL
-                                                    : earl_cli_value(work->cli, OPTION_OUTPUT);
-}
-
-earl_error *earl_cli_check_output(const earl_cli *cli) {
-  const char *path = earl_cli_value(cli, OPTION_OUTPUT);
-  if (!path || !strcmp(path, "-") || !access(path, F_OK)) return NULL;
+static earl_error *check_output(const earl_cli *cli, const char *path) {
+  const earl_cli_command *command = cli->command;
+  // A script may write any bytes, and an index is a folder.
+  bool is_any_name = command->run == earl_cli_run || command->run == earl_cli_index;
+  if (!is_any_name && !earl_cli_value(cli, OPTION_FORMAT) && names_binary_format(path))
+    return earl_cli_misuse("'%s' cannot write the format that the name '%s' implies%s%s",
+                           command->name, path, command->formats ? "; it writes " : "",
+                           command->formats ? command->formats : "");
+  earl_format format;
+  if (command->formats) EARL_TRY(format_of(cli, path, &format));
+  if (cli->host->silent || !strcmp(path, "-") || !access(path, F_OK)) return NULL;
   char folder[PATH_MAX];
   snprintf(folder, sizeof folder, "%s", path);
   return access(dirname(folder), W_OK) ? earl_error_errno("cannot write '%s'", path) : NULL;
 }
 
+earl_error *earl_cli_check_outputs(const earl_cli *cli) {
+  const char **paths = cli->values[OPTION_OUTPUT];
+  for (const char **path = paths; *path; path++) EARL_TRY(check_output(cli, *path));
+  if (paths[0] && paths[1] && !cli->command->formats)
+    earl_cli_note("'%s' writes only the last -o", cli->command->name);
+  return NULL;
+}
+
+/* The number of outputs; without -o, stdout is the one. */
+static size_t output_count(const earl_cli *cli) {
+  size_t count = 0;
+  while (cli->values[OPTION_OUTPUT][count]) count++;
+  return count ? count : 1;
+}
+
+static bool is_stdout(const char *path) { return !path || !strcmp(path, "-"); }
+
+static bool has_output(const earl_cli *cli, earl_format format, bool only_stdout) {
+  for (size_t i = 0; i < output_count(cli); i++) {
+    const char *path = cli->values[OPTION_OUTPUT][i];
+    earl_format found = format;
+    earl_error_destroy(format_of(cli, path, &found)); // earl_cli_check_outputs() has passed.
+    if (found == format && (!only_stdout || is_stdout(path))) return true;
+  }
+  return false;
+}
+
+bool earl_cli_writes(const earl_cli *cli, earl_format format) {
+  return has_output(cli, format, false);
+}
+
+bool earl_cli_shows(const earl_cli *cli, earl_format format) {
+  return has_output(cli, format, true);
+}
+
+earl_error *earl_cli_write(earl_cli_work *work, earl_cli_writer write, const void *data) {
+  for (size_t i = 0; i < output_count(work->cli); i++) {
+    work->path = work->cli->values[OPTION_OUTPUT][i];
+    EARL_TRY(format_of(work->cli, work->path, &work->format));
+    EARL_TRY(earl_cli_start_output(work));
+    EARL_TRY(earl_cli_finish_output(work, write(work, data)));
+  }
+  return NULL;
+}
+
 earl_error *earl_cli_start_output(earl_cli_work *work) {
   earl_cli_clear_progress();
-  const char *path = output_path(work);
+  if (!work->path) work->path = earl_cli_value(work->cli, OPTION_OUTPUT);
+  const char *path = is_stdout(work->path) ? NULL : work->path;
   if (path) {
     const char *anchor = work->trace ? earl_trace_path(work->trace) : NULL;
     EARL_TRY(earl_output_open(path, anchor, &work->output));
@@ -161,7 +221,7 @@ earl_error *earl_cli_start_output(earl_cli_work *work) {
 earl_error *earl_cli_finish_output(earl_cli_work *work, earl_error *error) {
   if (!work->output) return error;
   if (error && earl_error_get_code(error) == EARL_ERR_IO)
-    return earl_error_wrap(error, "'%s'", output_path(work));
+    return earl_error_wrap(error, "'%s'", work->path);
   if (error) return error;
   error = earl_output_commit(EARL_TAKE(work->output));
   earl_cli_release_signals();
@@ -176,8 +236,4 @@ earl_error *earl_cli_warn(const earl_cli_work *work) {
   char prefix[64];
   snprintf(prefix, sizeof prefix, "%s: warning: ", earl_cli_program());
   return earl_trace_write_warnings(work->trace, prefix, stderr);
-}
-
-bool earl_cli_shows_text(const earl_cli_work *work) {
-  return work->format == EARL_FORMAT_TEXT && !output_path(work);
 }

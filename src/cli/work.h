@@ -13,7 +13,8 @@ typedef struct {
   earl_trace *trace;
   earl_result *result;
   earl_output *output;
-  FILE *stream; /* With the next two, set by earl_cli_start_output(). */
+  const char *path; /* The rest describe the output that is being written. */
+  FILE *stream;
   earl_format format;
   earl_style style;
 } earl_cli_work;
@@ -37,14 +38,23 @@ EARL_NODISCARD earl_error *earl_cli_load_patterns(earl_cli_work *work);
 /** Does both, so that a faulty pattern shows before a long read, and sets `work->result`. */
 EARL_NODISCARD earl_error *earl_cli_analyze_trace(earl_cli_work *work, const char *path);
 
-/** The format that --format or the name of the output asks for, or else the command's default.
- *  Errors: EARL_ERR_ARGUMENT if the command does not write it. */
-EARL_NODISCARD earl_error *earl_cli_choose_format(earl_cli_work *work);
+/** Fails now, and not after a long analysis, if an -o implies a format that the command does not
+ *  write, or names a new file in a folder that takes none. */
+EARL_NODISCARD earl_error *earl_cli_check_outputs(const earl_cli *cli);
 
-/** Fails now, and not after a long analysis, if -o names a new file in a folder that takes none. */
-EARL_NODISCARD earl_error *earl_cli_check_output(const earl_cli *cli);
+/** Whether any output has this format; and whether stdout has. Text on stdout holds the warnings.
+ */
+bool earl_cli_writes(const earl_cli *cli, earl_format format);
+bool earl_cli_shows(const earl_cli *cli, earl_format format);
 
-/** Sets `work->stream` to the file of -o, or to stdout. */
+/** Writes `work->format` to `work->stream`. */
+typedef earl_error *(*earl_cli_writer)(const earl_cli_work *work, const void *data);
+
+/** Calls `write` for each -o, or else for stdout, and puts the files in place. */
+EARL_NODISCARD earl_error *earl_cli_write(earl_cli_work *work, earl_cli_writer write,
+                                          const void *data);
+
+/** Sets `work->stream` to the file of the last -o, or to stdout. */
 EARL_NODISCARD earl_error *earl_cli_start_output(earl_cli_work *work);
 
 /** Puts the file in place, unless there is an `error` from writing it, which it then returns. */
@@ -52,6 +62,3 @@ EARL_NODISCARD earl_error *earl_cli_finish_output(earl_cli_work *work, earl_erro
 
 /** Tells stderr what makes the figures of `work->trace` doubtful or partial. */
 EARL_NODISCARD earl_error *earl_cli_warn(const earl_cli_work *work);
-
-/** Whether the output is text on stdout, which holds those warnings itself. */
-bool earl_cli_shows_text(const earl_cli_work *work);

@@ -153,7 +153,7 @@ void earl_diff_destroy(earl_diff *diff) {
 }
 
 bool earl_diff_is_per_location(const earl_diff *diff) {
-  return diff->before->locations != diff->after->locations;
+  return earl_compares_per_location(diff->before, diff->after);
 }
 
 const earl_change *earl_diff_change(const earl_diff *diff, size_t index) {

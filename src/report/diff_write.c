@@ -19,8 +19,17 @@ static earl_label with_sign(double value, earl_label label) {
   return earl_label_format("%s%s", value > 0 ? "+" : "", label.text);
 }
 
+static bool has_other_threads(const earl_diff *diff) {
+  return diff->before->processes == diff->after->processes && diff->after->processes &&
+         diff->before->locations != diff->after->locations;
+}
+
 static void say_change(earl_screen *screen, const earl_diff *diff, const earl_difference *d) {
-  const earl_change *c = &d->change;
+  earl_change shown = d->change, *c = &shown;
+  if (!c->is_figure && has_other_threads(diff)) {
+    c->before /= diff->before->processes;
+    c->after /= diff->after->processes;
+  }
   double delta = c->after - c->before, ratio = delta / fabs(c->before);
   bool is_ratio = !strcmp(c->unit, "ratio");
   earl_tone tone = !is_ratio && !d->is_time  ? EARL_STRONG
@@ -53,7 +62,10 @@ static void write_text(const earl_diff *diff, earl_screen *screen) {
       {"The run", 6}, {"Time by metric", 6}, {"Time by call path", 10}, {"Other metrics", 5}};
   earl_say_summary(screen, "Before", diff->before);
   earl_say_summary(screen, "After", diff->after);
+  earl_say_unlike(screen, diff->before, diff->after);
   earl_line(screen, 0);
+  if (has_other_threads(diff))
+    earl_say(screen, EARL_PLAIN, "Only the threads differ, so metrics are means per process.");
   if (earl_diff_is_per_location(diff))
     earl_say(screen, EARL_PLAIN,
              "The runs have %u and %u locations, so metrics are means per location.",
@@ -77,14 +89,7 @@ static earl_error *write_csv(const earl_diff *diff, FILE *stream) {
     EARL_TRY(earl_path_text(earl_tree_of_paths(&diff->callpaths), c->callpath, &path));
     const char *texts[] = {c->name, path.at, c->unit};
     const double numbers[] = {c->before, c->after, c->after - c->before};
-    for (size_t i = 0; i < EARL_COUNT(texts); i++) {
-      earl_put_csv(stream, texts[i]);
-      fputc(',', stream);
-    }
-    for (size_t i = 0; i < EARL_COUNT(numbers); i++) {
-      earl_put_number(stream, numbers[i]);
-      fputc(i + 1 < EARL_COUNT(numbers) ? ',' : '\n', stream);
-    }
+    earl_put_csv_line(stream, texts, EARL_COUNT(texts), numbers, EARL_COUNT(numbers));
   }
   return NULL;
 }

@@ -10,10 +10,7 @@ EARL_NODISCARD earl_error *earl_write_text(const earl_result *result, earl_scree
 EARL_NODISCARD earl_error *earl_write_csv(const earl_result *result, FILE *stream);
 EARL_NODISCARD earl_error *earl_write_html(const earl_result *result, FILE *stream);
 EARL_NODISCARD earl_error *earl_write_cubex(const earl_result *result, FILE *stream);
-
-/** Leaves out each location's own values unless `with_cells`. */
-EARL_NODISCARD earl_error *earl_write_json(const earl_result *result, bool with_cells,
-                                           FILE *stream);
+EARL_NODISCARD earl_error *earl_write_json(const earl_result *result, FILE *stream);
 
 /** The "format" of a saved result, and its "version", which rises if a member changes its meaning.
  */
@@ -25,6 +22,9 @@ void earl_json_document(earl_json *json, const char *format);
 
 /** Adds the members that describe a trace to an open object. */
 void earl_json_trace(earl_json *json, const earl_trace *trace);
+
+/** The number of locations that the efficiencies count. */
+uint32_t earl_thread_count(const earl_trace *trace);
 
 /** Stores the warning at `index`, from 0, and returns true; false past the last. */
 bool earl_warning(const earl_trace *trace, size_t index, char *buffer, size_t size);

@@ -1,7 +1,14 @@
 /* The saved result; doc/json.md is its schema. */
+#include "cause/landmarks.h"
 #include "report/formats.h"
 
 #include <earl/replay.h>
+
+uint32_t earl_thread_count(const earl_trace *trace) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < trace->locations.count; i++) count += earl_is_active(trace, i);
+  return count;
+}
 
 void earl_json_scope(earl_json *json, const earl_result *result) {
   const earl_trace *trace = result->trace;
@@ -17,6 +24,7 @@ void earl_json_scope(earl_json *json, const earl_result *result) {
   earl_json_number(json, "main_to", to);
   earl_json_text(json, "phase", result->is_main_phase ? "main" : "all");
   earl_json_text(json, "within", result->within);
+  earl_json_number(json, "threads", earl_thread_count(trace));
   earl_json_number(json, "total_time", earl_result_total_time(result));
 }
 
@@ -101,22 +109,19 @@ static void write_callpaths(earl_json *json, const earl_trace *trace) {
   earl_json_end(json);
 }
 
-static void write_row(earl_json *json, const earl_metric *metric, const earl_row *row,
-                      bool with_cells) {
+static void write_row(earl_json *json, const earl_metric *metric, const earl_row *row) {
   const earl_cell largest = earl_row_largest(row);
   earl_json_record(json, NULL);
   earl_json_number(json, "callpath", row->callpath);
   earl_json_number(json, "sum", earl_metric_scale(metric, row->sum));
   earl_json_number(json, "max", earl_metric_scale(metric, largest.value));
   earl_json_number(json, "max_location", largest.location);
-  if (with_cells) {
-    earl_json_list(json, "locations");
-    EARL_EACH_CELL (cell, row) earl_json_number(json, NULL, cell.location);
-    earl_json_end(json);
-    earl_json_list(json, "values");
-    EARL_EACH_CELL (cell, row) earl_json_number(json, NULL, earl_metric_scale(metric, cell.value));
-    earl_json_end(json);
-  }
+  earl_json_list(json, "locations");
+  EARL_EACH_CELL (cell, row) earl_json_number(json, NULL, cell.location);
+  earl_json_end(json);
+  earl_json_list(json, "values");
+  EARL_EACH_CELL (cell, row) earl_json_number(json, NULL, earl_metric_scale(metric, cell.value));
+  earl_json_end(json);
   earl_json_end(json);
 }
 
@@ -133,7 +138,6 @@ void earl_json_metric(earl_json *json, const earl_metric *metric) {
 typedef struct {
   earl_json json;
   const earl_result *result;
-  bool with_cells;
 } document;
 
 static earl_error *write_metrics(void *context, size_t task, earl_worker *worker) {
@@ -145,9 +149,10 @@ static earl_error *write_metrics(void *context, size_t task, earl_worker *worker
     const earl_metric *metric = d->result->metrics.at[i];
     earl_json_object(&d->json, NULL);
     earl_json_metric(&d->json, metric);
+    earl_json_bool(&d->json, "has_waits", metric->has_waits);
     earl_json_array(&d->json, "rows");
     EARL_EACH (row, metric->rows) {
-      write_row(&d->json, metric, row, d->with_cells);
+      write_row(&d->json, metric, row);
       EARL_TRY(earl_worker_poll(worker, (double)i / (double)count));
     }
     earl_json_end(&d->json);
@@ -157,8 +162,8 @@ static earl_error *write_metrics(void *context, size_t task, earl_worker *worker
   return NULL;
 }
 
-earl_error *earl_write_json(const earl_result *result, bool with_cells, FILE *stream) {
-  document d = {{.stream = stream}, result, with_cells};
+earl_error *earl_write_json(const earl_result *result, FILE *stream) {
+  document d = {{.stream = stream}, result};
   earl_json_document(&d.json, EARL_RESULT_FORMAT);
   earl_json_scope(&d.json, result);
   earl_json_figures(&d.json, result);

@@ -8,7 +8,7 @@ static earl_error *write_as(const earl_result *result, earl_format format, earl_
   case EARL_FORMAT_CSV:
     return earl_write_csv(result, screen->stream);
   case EARL_FORMAT_JSON:
-    return earl_write_json(result, true, screen->stream);
+    return earl_write_json(result, screen->stream);
   case EARL_FORMAT_HTML:
     return earl_write_html(result, screen->stream);
   case EARL_FORMAT_CUBEX:

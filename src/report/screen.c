@@ -1,5 +1,6 @@
 #include "report/screen.h"
 
+#include <math.h>
 #include <stdarg.h>
 
 enum { DEFAULT_WIDTH = 100, LEAST_WIDTH = 40, GAP = 2 };
@@ -65,6 +66,13 @@ void earl_say(earl_screen *screen, earl_tone tone, const char *format, ...) {
   }
 }
 
+void earl_say_warning(earl_screen *screen, const char *sentence) {
+  earl_line(screen, 0);
+  earl_say(screen, EARL_BAD, "Warning: ");
+  earl_hang(screen);
+  earl_say(screen, EARL_PLAIN, "%s", sentence);
+}
+
 void earl_column(earl_screen *screen, earl_tone tone, int width, const char *text) {
   earl_label cut = earl_label_cut(text, abs(width));
   size_t length = strlen(cut.text), padding = abs(width) - earl_printable_width(cut.text, length);
@@ -104,4 +112,13 @@ earl_label earl_label_share(double share) { return earl_label_value(share, "rati
 
 earl_label earl_label_plural(double count, const char *one, const char *many) {
   return earl_label_format("%s %s", earl_label_count(count).text, count == 1 ? one : many);
+}
+
+earl_label earl_label_span(double from, double to) {
+  double length = to - from;
+  if (!(length > 0 && length < fabs(to) / 10))
+    return earl_label_format("%s to %s", earl_label_seconds(from).text,
+                             earl_label_seconds(to).text);
+  int decimals = (int)fmin(9, fmax(0, 1 - floor(log10(length)))); // Two digits of the length.
+  return earl_label_format("%.*f s to %.*f s", decimals, from, decimals, to);
 }

@@ -34,6 +34,9 @@ void earl_heading(earl_screen *screen, const char *title);
 void earl_say(earl_screen *screen, earl_tone tone, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/** Says "Warning: " and a sentence, on a line of their own. */
+void earl_say_warning(earl_screen *screen, const char *sentence);
+
 /** Adds text that is cut or padded to `width` columns, and a gap. As in printf, it stands to the
  *  right unless `width` is negative. */
 void earl_column(earl_screen *screen, earl_tone tone, int width, const char *text);
@@ -57,3 +60,6 @@ earl_label earl_label_plural(double count, const char *one, const char *many);
 
 /** A value of a metric or a figure, in its unit. */
 earl_label earl_label_value(double value, const char *unit);
+
+/** "1.20 s to 3.45 s", with as many digits as tell the two moments apart. */
+earl_label earl_label_span(double from, double to);

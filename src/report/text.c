@@ -39,8 +39,8 @@ static void say_run(const earl_report *r) {
   double from, to;
   earl_result_window(r->result, &from, &to);
   if (r->result->from > trace->facts.first_ticks || r->result->to < trace->facts.last_ticks)
-    earl_say(r->screen, EARL_PLAIN, "; only from %s to %s", earl_label_seconds(from).text,
-             earl_label_seconds(to).text);
+    earl_say(r->screen, EARL_PLAIN, "; only %sfrom %s",
+             r->result->is_main_phase ? "the main phase, " : "", earl_label_span(from, to).text);
   if (r->result->within) earl_say(r->screen, EARL_PLAIN, "; only within %s", r->result->within);
 }
 
@@ -65,12 +65,8 @@ static void say_breakdown(const earl_report *r) {
 
 static void say_warnings(const earl_report *r) {
   char warning[EARL_WARNING_SIZE];
-  for (size_t i = 0; earl_warning(r->trace, i, warning, sizeof warning); i++) {
-    earl_line(r->screen, 0);
-    earl_say(r->screen, EARL_BAD, "Warning: ");
-    earl_hang(r->screen);
-    earl_say(r->screen, EARL_PLAIN, "%s", warning);
-  }
+  for (size_t i = 0; earl_warning(r->trace, i, warning, sizeof warning); i++)
+    earl_say_warning(r->screen, warning);
 }
 
 /* `metric` may be NULL. */
@@ -225,8 +221,7 @@ static void say_figures(const earl_report *r) {
   if (!r->result->figures.count) return;
   earl_heading(r->screen, from ? "Efficiency" : "Figures");
   if (from && to)
-    earl_say(r->screen, EARL_FAINT, " from %s to %s", earl_label_seconds(from->value).text,
-             earl_label_seconds(to->value).text);
+    earl_say(r->screen, EARL_FAINT, " from %s", earl_label_span(from->value, to->value).text);
   say_product(r, "", "Run");
   say_product(r, "mpi_", "MPI");
   say_product(r, "omp_", "OpenMP");

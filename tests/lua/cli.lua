@@ -110,6 +110,37 @@ H.test("the name of the output implies its format", function()
   H.contains(H.read(path), "traceEvents")
 end)
 
+H.test("several -o write several files from one analysis", function()
+  local trace, csv, json, other = H.fixture("stencil"), H.temp(".csv"), H.temp(".json"), H.temp()
+  local out = H.output("analyze", trace, "-o", csv, "-o", "-", "-o", json)
+  H.equal(out, H.output("analyze", trace))
+  H.equal(H.read(csv), H.output("analyze", trace, "--format", "csv"))
+  H.equal(H.read(json), H.output("analyze", trace, "--format", "json"))
+  H.output("diff", json, trace, "--format", "json", "-o", csv, "-o", other)
+  H.contains(H.read(csv), "metric,callpath,unit")
+  H.contains(H.read(other), '"format": "earl-diff"')
+  H.equal(select(3, H.earl("check", json, "--max=mpi=1%", "-o", csv, "-o", other)), 3)
+  H.contains(H.read(csv), "\nmpi,seconds,max,")
+  H.contains(H.read(other), "BROKEN")
+end)
+
+H.test("the name of a binary format that earl cannot write is wrong usage", function()
+  local trace = H.fixture("stencil")
+  for _, line in ipairs({ { "analyze", trace }, { "export", trace }, { "eval", "1" } }) do
+    for _, extension in ipairs({ ".png", ".PDF", ".parquet" }) do
+      local first, path = H.temp(), H.temp(extension)
+      local _, err, status = H.earl("-o", first, "-o", path, table.unpack(line))
+      H.equal({ status, io.open(first) or io.open(path) }, { 2 }, path)
+      H.contains(err, path)
+    end
+  end
+  for _, extra in ipairs({ { ".png", "--format=text" }, { ".log" } }) do
+    local path = H.temp(extra[1])
+    H.output("info", trace, "-o", path, extra[2])
+    H.equal(H.read(path), H.output("info", trace))
+  end
+end)
+
 H.test("only a prediction that was asked for needs the root causes", function()
   for _, option in ipairs({ "--only=visits", "--no-root-cause", "--causes=none" }) do
     H.contains(H.output("analyze", STENCIL, option, "--format=html"), "</html>")

@@ -59,6 +59,29 @@ H.test("runs of different sizes are compared per location", function()
   H.contains(H.output("diff", saved, wide), "means per location")
 end)
 
+H.test("more threads in as many processes change no wait and no message", function()
+  local function run_of(threads)
+    local run = require("earl.test").trace({ ranks = 2 })
+    run:rank(0):call("serial", 0, 30):send(30, 35, { to = 1 })
+    run:rank(1):recv(10, 40, { from = 0 })
+    for index = 0, 2 * threads - 1 do
+      run:rank(index % 2, index // 2):call("solve", 40, 40 + 80 // threads)
+    end
+    return run:write(H.temp())
+  end
+  local one, four = run_of(1), run_of(4)
+  local changes = earl.diff(one, four)
+  H.equal({ changes.per_location, change(changes, "duration") }, { false, { 120, 60 } })
+  for _, metric in ipairs({ "mpi_latesender", "comms_send", "comp" }) do
+    H.equal(change(changes, metric), nil, metric)
+  end
+  local text = squeezed(H.output("diff", one, four))
+  H.contains(text, "means per process")
+  H.contains(text, "+3 +120.0% 2.5 5.5 Visits")
+  H.equal(select(3, H.earl("check", four, "--baseline", one, "--max=mpi_latesender=-1%")), 3)
+  H.output("check", four, "--baseline", one, "--min=mpi_latesender=+0%")
+end)
+
 H.test("what one run did not measure is no change", function()
   H.equal(#earl.diff(saved, earl.open(old):analyze({ only = { "visits" } })):where(function(row)
     return row.unit ~= "ratio" and not row.metric:find("^efficiency")
@@ -71,6 +94,31 @@ H.test("a recording equals its saved self, however an editor saved that", functi
   H.equal(#earl.diff(H.write(H.temp(), json), result), 0)
   H.equal(#earl.diff(H.write(H.temp(), "\239\187\191" .. json:gsub("\n", "\r\n")), result), 0)
   H.contains(H.output("diff", saved, old), "Nothing changed.")
+end)
+
+H.test("a saved result's members may stand in any order", function()
+  local function reversed(value)
+    if type(value) == "string" then return '"' .. value:gsub('["\\]', "\\%0") .. '"' end
+    if type(value) ~= "table" then return tostring(value) end
+    local parts, is_array = {}, value[1] ~= nil or not next(value)
+    if not is_array then value.parent = value.parent or "NULL" end
+    for key, item in pairs(value) do
+      parts[#parts + 1] = (is_array and "" or '"' .. key .. '" :\t') .. reversed(item)
+    end
+    if is_array then return "[" .. table.concat(parts, " , ") .. " ]" end
+    table.sort(parts, function(a, b)
+      return a > b
+    end)
+    return "{" .. table.concat(parts, ",") .. "}"
+  end
+  local text = reversed(formats.json(H.read(saved))):gsub('"NULL"', "null")
+  H.equal(#earl.diff(H.write(H.temp(".json"), text), old), 0)
+end)
+
+H.test("a name that is no UTF-8 equals its saved self", function()
+  local run, path = late_run({ name = "caf\233\n" }), H.temp(".json")
+  H.output("analyze", run, "-o", path)
+  H.equal(#earl.diff(path, run), 0)
 end)
 
 H.test("a result that the first release saved still opens", function()
@@ -102,6 +150,10 @@ H.test("a newer or damaged result is refused, with its name and the cause", func
   for _, case in ipairs({
     { json:gsub('"version": 1', '"version": 2'), "saved by a newer earl, in version 2" },
     { json:sub(1, #json // 2), "damaged, or is no JSON" },
+    { json .. "}", "end of file expected" },
+    { json:gsub('"earl":', '"from": 1, "earl":'), "duplicate object key" },
+    { json:gsub('"locations":%[0,1%]', '"locations":[0,7]'), '"locations" is missing or wrong' },
+    { json:gsub('{"callpath":0,"sum"', '{"callpath":9,"sum"'), '"callpath" is missing or wrong' },
     { "", "is empty" },
     { "[1]", "not a result" },
     { H.output("info", old, "--format", "json"), "not a result" },
@@ -160,6 +212,7 @@ H.test("a check names what broke which limit, and where", function()
         bound = 10,
         value = 40,
         broken = true,
+        diluted = false,
         callpath = "main/MPI_Recv",
         process = 1,
         thread = 0,

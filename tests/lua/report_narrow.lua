@@ -45,3 +45,30 @@ H.test("the page's matrix holds only the messages that were analysed", function(
   H.equal({ matrix("--to", "950"), matrix("--within", "^output$") }, { halo, output })
   H.equal(matrix("--phase", "main"), whole)
 end)
+
+H.test("check says when start-up dilutes a share, and --phase main undoes that", function()
+  local limit = "--max=mpi_latesender=10%"
+  local diluted = H.output("check", trace, limit):gsub("%s+", " ")
+  H.contains(diluted, "(2.0% of all time)")
+  H.contains(diluted, "are 90.1% of this run, and dilute the share of mpi_latesender.")
+  H.equal(json("check", trace, limit).limits[1].diluted, true)
+  H.equal(json("check", trace, "--max=mpi_latesender=50s").limits[1].diluted, false)
+  local main = json("check", trace, limit, "--max=duration=100s", "--phase", "main").limits
+  H.equal({ main[1].bound, main[1].broken, main[1].diluted }, { 20, true, false })
+  H.equal({ main[2].value, main[2].broken }, { 100, false })
+end)
+
+H.test("a saved result is compared only with its own phase, or with a warning", function()
+  local all, main = H.temp(".json"), H.temp(".json")
+  H.output("analyze", trace, "-o", all)
+  H.output("analyze", trace, "-o", main, "--phase", "main")
+  H.contains(H.output("diff", main, trace, "--phase", "main"), "Nothing changed.")
+  H.contains(H.output("diff", main, trace), "narrowed differently")
+  local _, err, status = H.earl("diff", all, trace, "--phase", "main")
+  H.equal(status, 2)
+  H.contains(err, "save it with --phase main")
+end)
+
+H.test("a short window late in a run shows two different moments", function()
+  H.contains(H.output("analyze", trace, "--from", "1001", "--to", "1002"), "1001.0 s to 1002.0 s")
+end)

@@ -67,7 +67,7 @@ local function comparable(run)
 end
 
 ---Returns what changed between two runs: figures first, then times, the largest change first.
----Runs with different numbers of locations are compared by their means per location, and the
+---Runs that differ in both processes and locations are compared by their means per location, and the
 ---table's `per_location` is then true.
 ---```lua
 ---local half = trace.duration / 2

@@ -68,7 +68,13 @@ end
 ---```
 ---@return earl.Table rows With `name`, `title`, `value`, `unit`, `description`, `advice`, `parent` (a name), `depth` and `has_waits`.
 function Result:metrics()
-  local columns = { { key = "name", group = true }, { key = "value" }, { key = "unit" } }
+  local columns = {
+    { key = "name", group = true },
+    { key = "value" },
+    { key = "unit" },
+    { key = "parent", hidden = true },
+    { key = "title", hidden = true },
+  }
   return core.table(native.metrics(self), columns, "tree", self.trace)
 end
 
