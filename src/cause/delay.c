@@ -1,6 +1,7 @@
 /* Delay costs. The waits are taken a round at a time. Finding their delays needs only the trace, so
  * all workers share it. Settling them needs what later waits have left, so one worker does it in
  * order, while the others are at the next round. */
+#include "cause/block_costs.h"
 #include "cause/contrast.h"
 #include "cause/costs.h"
 #include "cause/heirs.h"
@@ -9,22 +10,18 @@
 
 enum { TASK_WAITS = 512, ROUND_TASKS = 48, LOOKAHEAD = 4 };
 
-typedef struct {
-  uint32_t callpath;
-  int64_t ticks;
-} delay;
-
 /* All that settling needs to know of one wait. */
 typedef struct {
   uint32_t callpath, cause_location;
-  uint32_t pattern, delay_count;
+  uint32_t pattern;
+  earl_delay_summary delays;
   size_t first_heir, end_heir; /* The numbers of the waits in the cause's interval. */
-  int64_t length, delayed, waited;
+  int64_t length, waited;
 } claim;
 
 typedef struct {
   EARL_VEC(claim) claims;
-  EARL_VEC(delay) delays; /* Those of each claim in turn. */
+  earl_delays delays; /* Those of each claim in turn. */
 } bundle;
 
 typedef struct {
@@ -35,7 +32,8 @@ typedef struct {
   earl_heirs heirs;                  /* A rate for each slot, and then the share that propagates. */
   EARL_VEC(earl_contrast) contrasts; /* By worker. */
   bundle bundles[2 * ROUND_TASKS];   /* For two rounds, in turn. */
-  EARL_VEC(double) rates;
+  EARL_VEC(double) rates, columns;
+  earl_block_costs blocks;
 } court;
 
 static void court_deinit(court *c) {
@@ -48,19 +46,8 @@ static void court_deinit(court *c) {
     earl_vec_free(&c->bundles[i].delays);
   }
   earl_vec_free(&c->rates);
-}
-
-static earl_error *list_delays(const earl_contrast *contrast, bundle *into, claim *made) {
-  EARL_TRY(earl_vec_reserve(&into->delays, contrast->cause.work.count));
-  for (uint32_t i = 0; i < contrast->cause.work.count; i++) {
-    uint32_t callpath = contrast->cause.work.callpaths[i];
-    int64_t ticks = earl_contrast_delay(contrast, callpath);
-    into->delays.at[into->delays.count + made->delay_count] = (delay){callpath, ticks};
-    made->delay_count += ticks > 0;
-    made->delayed += ticks;
-  }
-  into->delays.count += made->delay_count;
-  return NULL;
+  earl_vec_free(&c->columns);
+  earl_block_costs_deinit(&c->blocks);
 }
 
 static earl_error *add_claim(const court *c, earl_id id, earl_contrast *contrast, bundle *into,
@@ -76,10 +63,8 @@ static earl_error *add_claim(const court *c, earl_id id, earl_contrast *contrast
                 .end_heir = sync->first_number.at[cause] + interval->end_row,
                 .length = wait->to - wait->from,
                 .waited = earl_sync_waited(sync, cause, interval)};
-  if (c->costs.slots.at[wait->pattern] != EARL_NONE) {
-    EARL_TRY(earl_contrast_set(contrast, sync, id, pace));
-    EARL_TRY(list_delays(contrast, into, &made));
-  }
+  if (c->costs.slots.at[wait->pattern] != EARL_NONE)
+    EARL_TRY(earl_contrast_list(contrast, sync, id, pace, &into->delays, &made.delays));
   return earl_vec_push(&into->claims, made);
 }
 
@@ -93,6 +78,7 @@ static earl_error *find_claims(court *c, size_t task, earl_worker *worker) {
   earl_contrast own = *contrast; /* Copies, since neighbours in an array share a cache line. */
   bundle filled = *bundle_of(c, c->round, task);
   filled.claims.count = filled.delays.count = 0;
+  own.cause.is_set = own.earlier.is_set = false; /* No sum may depend on the task before. */
   earl_pace pace = {.worker = worker};
   earl_error *error = NULL;
   size_t first = (c->round * ROUND_TASKS + task) * TASK_WAITS;
@@ -120,19 +106,26 @@ static earl_error *classify(court *c, uint32_t location, const claim *wait, doub
 }
 
 /* `rates` are the long-term costs of each tick of delay, and `rate` the short-term one. */
-static earl_error *charge(court *c, const claim *wait, const delay *delays, const double *rates,
-                          double rate) {
-  for (uint32_t i = 0; i < wait->delay_count; i++) {
+static earl_error *charge(court *c, const claim *wait, const earl_delay *delays,
+                          const double *rates, double rate) {
+  const size_t width = c->costs.delays.width;
+  double *columns = c->columns.at;
+  for (size_t slot = 0; slot < c->costs.slot_count; slot++) {
+    columns[slot * EARL_TERMS + EARL_SHORT_TERM] = 0;
+    columns[slot * EARL_TERMS + EARL_LONG_TERM] = rates[slot];
+  }
+  columns[c->costs.slots.at[wait->pattern] * EARL_TERMS + EARL_SHORT_TERM] = rate;
+  for (uint32_t i = 0; i < wait->delays.count; i++) {
     double *sums, ticks = (double)delays[i].ticks;
     EARL_TRY(earl_ledger_row(&c->costs.delays, wait->cause_location, delays[i].callpath, &sums));
-    sums[c->costs.slots.at[wait->pattern] * EARL_TERMS + EARL_SHORT_TERM] += rate * ticks;
-    for (size_t slot = 0; slot < c->costs.slot_count; slot++)
-      sums[slot * EARL_TERMS + EARL_LONG_TERM] += rates[slot] * ticks;
+    for (size_t n = 0; n < width; n++) sums[n] += columns[n] * ticks;
   }
-  return NULL;
+  if (wait->delays.first_block == wait->delays.end_block) return NULL;
+  return earl_block_costs_add(&c->blocks, wait->cause_location, wait->delays.first_block,
+                              wait->delays.end_block, columns);
 }
 
-static earl_error *settle(court *c, earl_id id, const claim *wait, const delay *delays) {
+static earl_error *settle(court *c, earl_id id, const claim *wait, const earl_delay *delays) {
   const earl_costs *costs = &c->costs;
   const earl_cause_rule *rule = &c->sync->result->patterns.at[wait->pattern]->cause;
   double *rates = c->rates.at, *propagating = &rates[costs->slot_count];
@@ -140,7 +133,7 @@ static earl_error *settle(court *c, earl_id id, const claim *wait, const delay *
   const double *idle = earl_ledger_find(&costs->idle, earl_id_location(id), wait->callpath);
   if (idle) rates[costs->idle_slot] += idle[EARL_IDLE_RATE];
 
-  double length = (double)wait->length, total = (double)wait->delayed + (double)wait->waited;
+  double length = (double)wait->length, total = (double)wait->delays.ticks + (double)wait->waited;
   double spread = rule->capped && length > total ? length : total;
   if (rule->suffix) {
     double share = total > 0 ? (double)wait->waited / spread : 0;
@@ -158,15 +151,15 @@ static earl_error *settle(court *c, earl_id id, const claim *wait, const delay *
 
 static earl_error *settle_bundle(court *c, const bundle *from, const earl_id *ids,
                                  earl_pace *pace) {
-  const delay *delays = from->delays.at;
+  const earl_delay *delays = from->delays.at;
   for (size_t i = 0; i < from->claims.count; i++) {
     const claim *wait = &from->claims.at[i];
     if (c->costs.slots.at[wait->pattern] == EARL_NONE) continue;
     if (i + LOOKAHEAD < from->claims.count)
       earl_heirs_prefetch(&c->heirs, earl_sync_number(c->sync, ids[i + LOOKAHEAD]));
     EARL_TRY(settle(c, ids[i], wait, delays));
-    delays += wait->delay_count;
-    EARL_TRY(earl_pace_spend(pace, 16 + wait->delay_count));
+    delays += wait->delays.count;
+    EARL_TRY(earl_pace_spend(pace, 16 + wait->delays.count));
   }
   return NULL;
 }
@@ -198,7 +191,7 @@ static earl_error *hold_rounds(void *context, earl_pace *pace) {
     EARL_TRY(earl_pace_spend(pace, EARL_POLL_STRIDE));
     EARL_TRY(earl_parallel_for(&quiet, "", 1 + tasks_of(c, c->round), run_task, c));
   }
-  return NULL;
+  return earl_block_costs_post(&c->blocks, pace);
 }
 
 earl_error *earl_find_delay_costs(earl_blame *blame, earl_result *result, const earl_ids *order) {
@@ -209,6 +202,8 @@ earl_error *earl_find_delay_costs(earl_blame *blame, earl_result *result, const 
   EARL_TRY(earl_costs_charge_idle(&c.costs, c.sync));
   EARL_TRY(earl_heirs_init(&c.heirs, c.sync->sides.count, c.costs.slot_count + 1, job->space));
   EARL_TRY(earl_vec_resize(&c.rates, c.heirs.width));
+  EARL_TRY(earl_vec_fill(&c.columns, c.costs.delays.width + 1, 0));
+  c.blocks = (earl_block_costs){.sync = c.sync, .ledger = &c.costs.delays};
   EARL_TRY(earl_vec_fill(&c.contrasts, job->threads, 0));
   EARL_TRY(earl_run_paced(job, "costing delays", hold_rounds, &c));
   earl_vec_free(&c.heirs.rates);

@@ -5,6 +5,7 @@
 #include "store/split.h"
 
 enum { LOOKAHEAD = 8 }; /* How far ahead the waits of other locations are loaded. */
+enum { MEMBERS_PER_MISS = 4 };
 
 /* A sync point that intervals may start at. */
 typedef struct {
@@ -14,29 +15,61 @@ typedef struct {
   int64_t resume;
 } meeting;
 
+/* The latest sync point with one peer, in a family or in any. */
+typedef struct {
+  meeting met;
+  uint32_t peer, family;
+  uint32_t next; /* The peer's entry for another family, or EARL_NONE. */
+} pair_entry;
+
+/* The latest sync point of a party and family. The entries form a list, the newest first. */
+typedef struct {
+  meeting met;
+  uint32_t newer, older; /* Or EARL_NONE. */
+  uint32_t misses;       /* The searches that have passed it since. */
+  bool is_listed;
+} party_entry;
+
+/* What a worker keeps from one location to the next. */
+typedef struct {
+  EARL_VEC(uint32_t) first_pair; /* By peer. It is stale unless that entry is the peer's. */
+  EARL_VEC(pair_entry) pairs;
+  EARL_VEC(party_entry) parties;
+  earl_times times;
+  char padding[64]; /* Neighbours share no cache line. */
+} scratch;
+
 typedef struct {
   earl_sync *sync;
   const earl_peers *peers;
   earl_shares shares;
-  bool any_family; /* Whether some wait may start at a sync point of any family. */
+  bool any_family;             /* Whether some wait may start at a sync point of any family. */
+  EARL_VEC(scratch) scratches; /* By worker. */
 } job;
+
+static void job_deinit(job *j) {
+  EARL_EACH (own, j->scratches) {
+    earl_vec_free(&own->first_pair);
+    earl_vec_free(&own->pairs);
+    earl_vec_free(&own->parties);
+    earl_times_deinit(&own->times);
+  }
+  earl_vec_free(&j->scratches);
+  earl_vec_free(&j->shares);
+}
 
 typedef struct {
   const job *job;
   earl_pace *pace;
   uint32_t location;
   const earl_location *l;
-  earl_map pair_index;       /* From a peer and a family to their entry in `pairs`. */
-  EARL_VEC(meeting) pairs;   /* The latest with each single peer. */
-  EARL_VEC(meeting) parties; /* The latest with each party and family, the oldest first. */
-  uint64_t covered;          /* The events of all intervals together. */
+  scratch *own;
+  earl_map party_index; /* From a party and a family to their entry. */
+  uint32_t newest;      /* Of the parties' entries, or EARL_NONE. */
+  uint64_t covered;     /* The events of all intervals together. */
 } sweep;
 
-static void sweep_deinit(sweep *s) {
-  earl_map_free(&s->pair_index);
-  earl_vec_free(&s->pairs);
-  earl_vec_free(&s->parties);
-}
+static void sweep_deinit(sweep *s) { earl_map_free(&s->party_index); }
 
 static bool party_has(const earl_peers *peers, uint32_t party, uint32_t location) {
   const earl_id *parts = peers->parts.at + peers->groups.at[party].first;
@@ -51,59 +84,97 @@ static bool party_has(const earl_peers *peers, uint32_t party, uint32_t location
   return false;
 }
 
-static const meeting *last_meeting(const sweep *s, uint32_t peer, uint32_t family) {
-  uint32_t index = earl_map_get(&s->pair_index, peer, family);
-  const meeting *pair = index < s->pairs.count ? &s->pairs.at[index] : NULL;
-  for (size_t i = s->parties.count; i--;) {
-    const meeting *group = &s->parties.at[i];
-    if (pair && pair->event > group->event) break;
-    if ((!family || group->family == family) && party_has(s->job->peers, group->party, peer))
-      return group;
-  }
-  return pair;
+static uint32_t first_pair(const scratch *own, uint32_t peer) {
+  const uint32_t index = own->first_pair.at[peer];
+  return index < own->pairs.count && own->pairs.at[index].peer == peer ? index : EARL_NONE;
 }
 
-static earl_interval interval_with(sweep *s, uint32_t peer, const earl_wait *wait, uint32_t until,
-                                   uint32_t end_row) {
-  const meeting *met = last_meeting(s, peer, s->job->sync->rules.at[wait->pattern].family);
-  earl_interval found = {0, until, 0, end_row, EARL_NIL};
-  if (met) found = (earl_interval){met->cut, until, met->next_row, end_row, met->resume};
-  s->covered += found.since < until ? until - found.since : 0;
-  return found;
+static meeting *find_pair(const scratch *own, uint32_t peer, uint32_t family) {
+  for (uint32_t i = first_pair(own, peer); i != EARL_NONE; i = own->pairs.at[i].next) {
+    if (own->pairs.at[i].family == family) return &own->pairs.at[i].met;
+  }
+  return NULL;
 }
 
-static earl_error *note_pair_as(sweep *s, uint32_t peer, uint32_t family, const meeting *met) {
-  uint32_t index = earl_map_get(&s->pair_index, peer, family);
-  if (index < s->pairs.count) {
-    s->pairs.at[index] = *met;
-    return NULL;
-  }
-  EARL_TRY(earl_map_put(&s->pair_index, peer, family, (uint32_t)s->pairs.count));
-  return earl_vec_push(&s->pairs, *met);
+static earl_error *note_pair_as(scratch *own, uint32_t peer, uint32_t family, const meeting *met) {
+  meeting *known = find_pair(own, peer, family);
+  if (known && known->event <= met->event) *known = *met;
+  if (known) return NULL;
+  EARL_TRY(earl_vec_push(&own->pairs, ((pair_entry){*met, peer, family, first_pair(own, peer)})));
+  own->first_pair.at[peer] = (uint32_t)own->pairs.count - 1;
+  return NULL;
 }
 
 static earl_error *note_pair(sweep *s, uint32_t peer, const meeting *met) {
-  if (met->family) EARL_TRY(note_pair_as(s, peer, met->family, met));
-  return s->job->any_family ? note_pair_as(s, peer, 0, met) : NULL;
+  if (met->family) EARL_TRY(note_pair_as(s->own, peer, met->family, met));
+  return s->job->any_family ? note_pair_as(s->own, peer, 0, met) : NULL;
+}
+
+static void unlist(sweep *s, party_entry *entry) {
+  party_entry *all = s->own->parties.at;
+  *(entry->newer == EARL_NONE ? &s->newest : &all[entry->newer].older) = entry->older;
+  if (entry->older != EARL_NONE) all[entry->older].newer = entry->newer;
+  entry->is_listed = false;
 }
 
 static earl_error *note_party(sweep *s, const meeting *met) {
-  for (size_t i = s->parties.count; i--;) {
-    meeting *old = &s->parties.at[i];
-    if (old->party != met->party || old->family != met->family) continue;
-    memmove(old, old + 1, (--s->parties.count - i) * sizeof *old);
-    break;
+  scratch *own = s->own;
+  uint32_t index = s->newest;
+  if (index == EARL_NONE || own->parties.at[index].met.party != met->party ||
+      own->parties.at[index].met.family != met->family)
+    index = earl_map_get(&s->party_index, met->party, met->family);
+  if (index == EARL_NONE) {
+    index = (uint32_t)own->parties.count;
+    EARL_TRY(earl_map_put(&s->party_index, met->party, met->family, index));
+    EARL_TRY(earl_vec_push(&own->parties, (party_entry){0}));
   }
-  return earl_vec_push(&s->parties, *met);
+  if (own->parties.at[index].is_listed) unlist(s, &own->parties.at[index]);
+  own->parties.at[index] = (party_entry){*met, EARL_NONE, s->newest, 0, true};
+  if (s->newest != EARL_NONE) own->parties.at[s->newest].newer = index;
+  s->newest = index;
+  return NULL;
 }
 
-static void close_own(sweep *s, earl_id id, uint32_t end_row) {
+/* Once passing a party has cost as much as noting each of its members would, it is dissolved into
+ * pairs. So neither many communicators nor large ones make the search slow. */
+static earl_error *pass_party(sweep *s, party_entry *entry) {
+  const earl_peers *peers = s->job->peers;
+  const earl_group *group = &peers->groups.at[entry->met.party];
+  if (++entry->misses * MEMBERS_PER_MISS < group->count) return NULL;
+  unlist(s, entry);
+  for (uint32_t i = 0; i < group->count; i++)
+    EARL_TRY(note_pair(s, earl_id_location(peers->parts.at[group->first + i]), &entry->met));
+  return NULL;
+}
+
+static earl_error *find_interval(sweep *s, uint32_t peer, const earl_wait *wait, uint32_t until,
+                                 uint32_t end_row, earl_interval *ret) {
+  const uint32_t family = s->job->sync->rules.at[wait->pattern].family;
+  const meeting *pair = find_pair(s->own, peer, family);
+  meeting met = pair ? *pair : (meeting){.resume = EARL_NIL};
+  for (uint32_t i = s->newest; i != EARL_NONE; i = s->own->parties.at[i].older) {
+    party_entry *entry = &s->own->parties.at[i];
+    if (met.event > entry->met.event) break;
+    if ((!family || entry->met.family == family) &&
+        party_has(s->job->peers, entry->met.party, peer)) {
+      met = entry->met;
+      break;
+    }
+    EARL_TRY(pass_party(s, entry));
+  }
+  *ret = (earl_interval){met.cut, until, met.next_row, end_row, met.resume};
+  s->covered += met.cut < until ? until - met.cut : 0;
+  return NULL;
+}
+
+static earl_error *close_own(sweep *s, earl_id id, uint32_t end_row) {
   earl_sync *sync = s->job->sync;
   const earl_wait *wait = earl_wait_at(sync->result, id);
-  if (!earl_sync_length(sync, wait)) return;
+  if (!earl_sync_length(sync, wait)) return NULL;
   sync->callpaths.at[earl_sync_number(sync, id)] = earl_callpath_of(s->l, wait->event);
-  sync->sides.at[earl_sync_number(sync, id)].waiter = interval_with(
-      s, earl_id_location(wait->cause), wait, earl_sync_waiter_cut(sync, s->l, wait), end_row);
+  return find_interval(s, earl_id_location(wait->cause), wait,
+                       earl_sync_waiter_cut(sync, s->l, wait), end_row,
+                       &sync->sides.at[earl_sync_number(sync, id)].waiter);
 }
 
 static earl_error *close_caused(sweep *s, const earl_cause_point *point, uint32_t end_row) {
@@ -111,11 +182,14 @@ static earl_error *close_caused(sweep *s, const earl_cause_point *point, uint32_
   uint32_t count;
   const earl_id *ids = earl_peers_waits(s->job->peers, point, &(earl_id){0}, &count);
   for (uint32_t i = 0; i < count; i++) {
-    if (i + LOOKAHEAD < count) __builtin_prefetch(earl_wait_at(sync->result, ids[i + LOOKAHEAD]));
+    if (i + LOOKAHEAD < count) {
+      __builtin_prefetch(earl_wait_at(sync->result, ids[i + LOOKAHEAD]));
+      __builtin_prefetch(&sync->sides.at[earl_sync_number(sync, ids[i + LOOKAHEAD])].cause, 1);
+    }
     const earl_wait *wait = earl_wait_at(sync->result, ids[i]);
     if (!earl_sync_length(sync, wait)) continue;
-    sync->sides.at[earl_sync_number(sync, ids[i])].cause =
-        interval_with(s, earl_id_location(ids[i]), wait, earl_sync_cause_cut(sync, wait), end_row);
+    EARL_TRY(find_interval(s, earl_id_location(ids[i]), wait, earl_sync_cause_cut(sync, wait),
+                           end_row, &sync->sides.at[earl_sync_number(sync, ids[i])].cause));
     EARL_TRY(earl_pace_spend(s->pace, EARL_PACE_JUMP / 4));
   }
   return NULL;
@@ -163,7 +237,7 @@ static earl_error *sweep_points(sweep *s, const earl_cause_point *points, size_t
     if (row + LOOKAHEAD < waits->count) earl_prefetch_event(s->l, waits->at[row + LOOKAHEAD].event);
     if (first < count && points[first].event < event) event = points[first].event;
     for (; end_row < waits->count && waits->at[end_row].event == event; end_row++)
-      close_own(s, earl_id_make(s->location, end_row), row);
+      EARL_TRY(close_own(s, earl_id_make(s->location, end_row), row));
     for (; end < count && points[end].event == event; end++)
       EARL_TRY(close_caused(s, &points[end], row));
     for (size_t i = first; i < end; i++) EARL_TRY(note_caused(s, &points[i], end_row));
@@ -199,14 +273,19 @@ static earl_error *sort_points(earl_cause_point *points, size_t count, earl_spac
 
 static earl_error *sweep_location(const job *j, uint32_t location, earl_pace *pace) {
   const earl_trace *trace = j->sync->trace;
-  EARL_CLEANUP(sweep_deinit) sweep s = {j, pace, location, .l = &trace->locations.at[location]};
+  scratch *own = &j->scratches.at[pace->worker->index];
+  if (!own->first_pair.at) EARL_TRY(earl_vec_fill(&own->first_pair, trace->locations.count, 0));
+  own->pairs.count = own->parties.count = 0;
+  EARL_CLEANUP(sweep_deinit)
+  sweep s = {j, pace, location, &trace->locations.at[location], own, .newest = EARL_NONE};
   const size_t *first = &j->peers->first_point.at[location], count = first[1] - first[0];
   earl_cause_point *points = count ? j->peers->points.at + *first : NULL;
   EARL_TRY(sort_points(points, count, trace->job.space));
   EARL_TRY(sweep_points(&s, points, count));
   const uint64_t walks_worth_checkpoints = 12;
   if (s.covered <= walks_worth_checkpoints * earl_event_count(s.l)) return NULL;
-  return earl_checkpoints_fill(j->sync, location, pace);
+  if (!own->times.ticks) EARL_TRY(earl_times_init(&own->times, trace));
+  return earl_checkpoints_fill(j->sync, location, &own->times, pace);
 }
 
 static earl_error *sweep_share(void *context, size_t task, earl_worker *worker) {
@@ -220,7 +299,7 @@ static earl_error *sweep_share(void *context, size_t task, earl_worker *worker) 
 
 earl_error *earl_sync_find_intervals(earl_sync *sync, const earl_peers *peers) {
   const earl_trace *trace = sync->trace;
-  job j = {.sync = sync, .peers = peers};
+  EARL_CLEANUP(job_deinit) job j = {.sync = sync, .peers = peers};
   for (size_t i = 0; i < sync->rules.count; i++) {
     const earl_rule *rule = &sync->rules.at[i];
     j.any_family |= rule->followed && !rule->family && sync->result->patterns.at[i]->has_waits;
@@ -228,9 +307,7 @@ earl_error *earl_sync_find_intervals(earl_sync *sync, const earl_peers *peers) {
   EARL_TRY(earl_vec_resize(&sync->sides, sync->waited.count - 1));
   EARL_TRY(earl_vec_resize(&sync->callpaths, sync->sides.count));
   EARL_TRY(earl_vec_fill(&sync->checkpoints, trace->locations.count, 0));
-  earl_error *error = earl_trace_split(trace, true, &j.shares);
-  if (!error)
-    error = earl_parallel_for(&trace->job, "finding intervals", j.shares.count, sweep_share, &j);
-  earl_vec_free(&j.shares);
-  return error;
+  EARL_TRY(earl_vec_fill(&j.scratches, trace->job.threads, 0));
+  EARL_TRY(earl_trace_split(trace, true, &j.shares));
+  return earl_parallel_for(&trace->job, "finding intervals", j.shares.count, sweep_share, &j);
 }

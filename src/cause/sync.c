@@ -161,10 +161,7 @@ earl_error *earl_sync_init(earl_sync *sync, earl_peers *peers, const earl_result
 }
 
 void earl_sync_deinit(earl_sync *sync) {
-  EARL_EACH (checkpoints, sync->checkpoints) {
-    earl_vec_free(&checkpoints->at);
-    earl_vec_free(&checkpoints->totals);
-  }
+  EARL_EACH (checkpoints, sync->checkpoints) earl_checkpoints_deinit(checkpoints);
   earl_vec_free(&sync->checkpoints);
   earl_vec_free(&sync->sides);
   earl_vec_free(&sync->callpaths);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cause/cause.h"
+#include "cause/checkpoints.h"
 #include "cause/pace.h"
 
 /** What a pattern's rule comes to in one run. */
@@ -21,16 +22,6 @@ typedef struct {
 typedef struct {
   earl_interval waiter, cause;
 } earl_sides;
-
-typedef struct {
-  uint32_t event, row;
-} earl_checkpoint;
-
-/** Running totals of a location's work, which spare long intervals most of their walk. */
-typedef struct {
-  EARL_VEC(earl_checkpoint) at;
-  EARL_VEC(int64_t) totals; /* By checkpoint and node: the execution less the waits before it. */
-} earl_checkpoints;
 
 /** Waits are numbered location by location. */
 typedef struct {
