@@ -55,6 +55,8 @@ earl_error *earl_link_within(earl_trace *trace) {
   EARL_TRY(EACH_LOCATION(trace, take_census, earl_list_teams));
   EARL_TRY(EACH_LOCATION(trace, earl_find_masters));
   EARL_TRY(earl_nest_regions(trace, list_communication));
+  if (trace->locations.count > trace->defs.processes.count)
+    EARL_TRY(EACH_LOCATION(trace, earl_hand_over_requests));
   return EACH_LOCATION(trace, earl_stretch_teams, earl_enrol_messages, earl_enrol_meetings);
 }
 
@@ -68,12 +70,7 @@ earl_error *earl_link_between(earl_trace *trace) {
 
 static earl_error *forget_violations(earl_trace *trace, uint32_t location, earl_worker *worker) {
   (void)worker;
-  earl_defects *defects = &trace->locations.at[location].defects;
-  size_t kept = 0;
-  EARL_EACH (defect, *defects) {
-    if (defect->kind != EARL_DEFECT_CLOCK_VIOLATION) defects->at[kept++] = *defect;
-  }
-  defects->count = kept;
+  earl_defects_forget(&trace->locations.at[location].defects, EARL_DEFECT_CLOCK_VIOLATION);
   return NULL;
 }
 

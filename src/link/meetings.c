@@ -16,6 +16,7 @@ earl_error *earl_enrol_meetings(earl_trace *trace, uint32_t location, earl_worke
   EARL_ROSTER_BUILDER(builder, trace, roster);
   for (uint32_t source = location; source < end; source++) {
     const earl_location *l = &trace->locations.at[source];
+    builder.disordered |= l->links.count > 0; /* See link/handovers.c. */
     for (uint32_t row = 0; row < l->meetings.count; row++) {
       EARL_POLL_ROW(worker, row, l->meetings.count);
       const earl_meeting_part *part = &l->meetings.at[row];

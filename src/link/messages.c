@@ -1,5 +1,6 @@
 /* Pairs sends with receives: on each channel, the n-th send with the n-th posted receive. A channel
  * joins two processes, on one communicator and tag. Each side works out its own links. */
+#include "link/relations.h"
 #include "link/roster.h"
 #include "link/steps.h"
 
@@ -19,8 +20,8 @@ static earl_ids *peers_of(earl_location *l, side which) {
   return which == SENDS ? &l->send_peers : &l->receive_peers;
 }
 
-static bool is_cancelled(const earl_location *l, const earl_end *end) {
-  return end->request != EARL_NONE && l->kind.at[end->request] == EARL_KIND_MPI_REQUEST_CANCELLED;
+static bool is_cancelled(const earl_trace *trace, side which, uint32_t location, uint32_t row) {
+  return which == SENDS && earl_send_cancellation(trace, earl_id_make(location, row)) != EARL_NIL;
 }
 
 /* The process that the location leads, or NULL. */
@@ -51,7 +52,9 @@ static earl_error *enrol_location(earl_roster_builder *builder, uint32_t locatio
                                   earl_worker *worker) {
   const earl_location *l = &builder->trace->locations.at[location];
   const earl_ends *ends = ends_of(l, which);
-  const bool any_cancelled = earl_kind_count(l, EARL_KIND_MPI_REQUEST_CANCELLED);
+  const bool hands_over = l->links.count; /* See link/handovers.c. */
+  const bool any_cancelled = hands_over || earl_kind_count(l, EARL_KIND_MPI_REQUEST_CANCELLED);
+  builder->disordered |= hands_over;
   channel recent[32] = {0};
   if (ends->count) EARL_TRY(earl_vec_reserve(&builder->entries, ends->count));
   for (uint32_t row = 0; row < ends->count; row++) {
@@ -59,7 +62,7 @@ static earl_error *enrol_location(earl_roster_builder *builder, uint32_t locatio
     const earl_end end = ends->at[row];
     if (row + ROWS_AHEAD < ends->count)
       __builtin_prefetch(&l->data.at[ends->at[row + ROWS_AHEAD].event]);
-    if (any_cancelled && is_cancelled(l, &end)) continue;
+    if (any_cancelled && is_cancelled(builder->trace, which, location, row)) continue;
     const uint32_t fields = l->data.at[end.event];
     const uint64_t comm = earl_unpack(l, fields, EARL_AT(MpiSend, communicator));
     const uint64_t rank = earl_unpack(l, fields, EARL_AT(MpiSend, peer_rank));
@@ -107,10 +110,12 @@ static earl_error *match_side(earl_trace *trace, uint32_t location, side which,
   return NULL;
 }
 
-static earl_error *count_unmatched(earl_location *l, uint32_t location, side which) {
+static earl_error *count_unmatched(earl_trace *trace, uint32_t location, side which) {
+  earl_location *l = &trace->locations.at[location];
   const earl_ends *ends = ends_of(l, which);
   for (uint32_t row = 0; row < ends->count; row++) {
-    if (peers_of(l, which)->at[row] != EARL_NIL || is_cancelled(l, &ends->at[row])) continue;
+    if (peers_of(l, which)->at[row] != EARL_NIL || is_cancelled(trace, which, location, row))
+      continue;
     EARL_TRY(earl_defects_note(
         &l->defects, which == SENDS ? EARL_DEFECT_UNMATCHED_SEND : EARL_DEFECT_UNMATCHED_RECEIVE,
         earl_id_make(location, ends->at[row].event)));
@@ -128,7 +133,7 @@ earl_error *earl_match_messages(earl_trace *trace, uint32_t location, earl_worke
     }
     EARL_TRY(match_side(trace, location, which, worker));
     for (uint32_t i = 0; i < process->count; i++)
-      EARL_TRY(count_unmatched(first + i, location + i, which));
+      EARL_TRY(count_unmatched(trace, location + i, which));
   }
   return NULL;
 }

@@ -7,6 +7,9 @@
 
 enum { MOST_NODES = 1 << 24, UNREACHED = MOST_NODES };
 
+/* Beside the types of node, what else a nester's map holds. */
+enum { CONTEXT_MEMO = UINT16_MAX, DESCENT_MEMO = UINT16_MAX - 1 };
+
 /* Where new regions hang: below `node`, as long as `floor` is the innermost open enter. */
 typedef struct {
   uint32_t floor, node;
@@ -107,10 +110,10 @@ static uint32_t region_of_context(const nester *n, uint32_t context) {
   return (uint32_t)fields[EARL_AT(CALLING_CONTEXT, region)];
 }
 
-/* A sample belongs to the path of its whole calling context, whatever regions are open. */
-static earl_error *place_sample(nester *n, uint32_t event) {
+/* The node of the whole calling context of an event, whatever regions are open. */
+static earl_error *find_context(nester *n, uint32_t event, uint32_t *ret) {
   const earl_definitions *defs = &n->trace->defs;
-  const uint64_t memo = (uint64_t)n->base.node << 32 | UINT16_MAX; /* Apart from node types. */
+  const uint64_t memo = (uint64_t)n->base.node << 32 | CONTEXT_MEMO;
   EARL_AUTOVEC(uint32_t) unseen = {0};
   uint32_t context = context_of(n, event), node = n->base.node;
   while (context != EARL_NONE && earl_map_get(&n->nodes, context, memo) == EARL_NONE) {
@@ -126,8 +129,42 @@ static earl_error *place_sample(nester *n, uint32_t event) {
     EARL_TRY(find_node(n, EARL_NODE_REGION, node, region_of_context(n, context), event, &node));
     EARL_TRY(earl_map_put(&n->nodes, context, memo, node));
   }
+  *ret = node;
+  return NULL;
+}
+
+static earl_error *place_sample(nester *n, uint32_t event) {
   EARL_TRY(displace(n, event));
+  return find_context(n, event, &n->l->data.at[event]);
+}
+
+/* Whether the region node `node` lies below `above`, which is EARL_NONE for the top. */
+static earl_error *descends(nester *n, uint32_t node, uint32_t above, bool *ret) {
+  const uint32_t known = earl_map_get(&n->nodes, node_key(above, node), DESCENT_MEMO);
+  if (known != EARL_NONE) return *ret = known, NULL;
+  const earl_node *nodes = n->l->nodes.at;
+  uint32_t at = node;
+  while (at != above && at != EARL_NONE && nodes[at].type == EARL_NODE_REGION)
+    at = nodes[at].parent;
+  *ret = at == above && node != above;
+  return earl_map_put(&n->nodes, node_key(above, node), DESCENT_MEMO, *ret);
+}
+
+/* With unwinding, only its context names an Enter's callers. A context that does not go through the
+ * open regions is not the whole stack, and gives the region alone. */
+static earl_error *enter_context(nester *n, uint32_t event) {
+  const uint32_t context = context_of(n, event);
+  uint32_t node = EARL_NONE;
+  bool is_whole = false;
+  EARL_TRY(displace(n, event));
+  if (context != EARL_NONE) {
+    EARL_TRY(find_context(n, event, &node));
+    EARL_TRY(descends(n, node, current_node(n), &is_whole));
+  }
+  if (!is_whole) return enter_region(n, event, region_of_context(n, context));
   n->l->data.at[event] = node;
+  n->l->link.at[event] = n->enter;
+  n->enter = event;
   return NULL;
 }
 
@@ -176,8 +213,7 @@ static earl_error *nest_other(const nesting *all, nester *n, uint32_t event, boo
   earl_location *l = n->l;
   switch (l->kind.at[event]) {
   case EARL_KIND_CALLING_CONTEXT_ENTER:
-    EARL_TRY(displace(n, event));
-    return enter_region(n, event, region_of_context(n, context_of(n, event)));
+    return enter_context(n, event);
   case EARL_KIND_CALLING_CONTEXT_LEAVE:
     return leave_region(n, event, region_of_context(n, context_of(n, event)), true);
   case EARL_KIND_CALLING_CONTEXT_SAMPLE:

@@ -149,11 +149,13 @@ static int by_source(const void *left, const void *right) {
                                     : EARL_ORDER(x->target, y->target);
 }
 
+void earl_sort_links(earl_location *l) { earl_vec_sort(&l->links, by_source); }
+
 static earl_error *sort_links(void *context, size_t task, earl_worker *worker) {
   (void)worker;
   earl_trace *trace = context;
   earl_location *l = &trace->locations.at[trace->own_first + task];
-  earl_vec_sort(&l->links, by_source);
+  earl_sort_links(l);
   earl_vec_shrink(&l->links);
   return NULL;
 }

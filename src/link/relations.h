@@ -14,8 +14,9 @@ typedef enum {
   EARL_LINK_START,           /* From a creation to the task's first switch, or the ThreadBegin. */
   EARL_LINK_PREVIOUS_SWITCH, /* From a switch to the one before it to the same task. */
   EARL_LINK_AWAITED,         /* From a ThreadWait to the ThreadEnd. */
-  EARL_LINK_POSTING,         /* From the later records of an RMA or I/O operation. */
-  EARL_LINK_COMPLETION,      /* From the start of such an operation, or a task's creation. */
+  EARL_LINK_POSTING,    /* From the later records of an RMA or I/O operation, or of a request that
+                           another thread started. */
+  EARL_LINK_COMPLETION, /* From the start of such an operation, or a task's creation. */
   EARL_LINK_REMOTE_COMPLETION,
   EARL_LINK_EPOCH,     /* From every record of an RMA epoch to the one that opens it. */
   EARL_LINK_EPOCH_END, /* From that one. */
@@ -40,6 +41,31 @@ static inline earl_id earl_related(const earl_trace *trace, earl_id event, earl_
   size_t count = 0;
   const earl_link *links = earl_links_from(trace, event, relation, &count);
   return count ? links->target : EARL_NIL;
+}
+
+/** The posting of the receive in a row of `receives`, on any thread of its process; or EARL_NIL. */
+static inline earl_id earl_receive_posting(const earl_trace *trace, earl_id row) {
+  const earl_end end = earl_location_of(trace, row)->receives.at[earl_id_index(row)];
+  if (EARL_LIKELY(end.request != EARL_NONE))
+    return earl_id_make(earl_id_location(row), end.request);
+  return earl_related(trace, earl_id_make(earl_id_location(row), end.event), EARL_LINK_POSTING);
+}
+
+/** The same for the completion or cancellation of the send in a row of `sends`. */
+static inline earl_id earl_send_completion(const earl_trace *trace, earl_id row) {
+  const earl_end end = earl_location_of(trace, row)->sends.at[earl_id_index(row)];
+  if (EARL_LIKELY(end.request != EARL_NONE))
+    return earl_id_make(earl_id_location(row), end.request);
+  return earl_related(trace, earl_id_make(earl_id_location(row), end.event), EARL_LINK_COMPLETION);
+}
+
+/** The event that cancels that send, or EARL_NIL. */
+static inline earl_id earl_send_cancellation(const earl_trace *trace, earl_id row) {
+  const earl_id end = earl_send_completion(trace, row);
+  const bool cancels =
+      end != EARL_NIL &&
+      earl_location_of(trace, end)->kind.at[earl_id_index(end)] == EARL_KIND_MPI_REQUEST_CANCELLED;
+  return cancels ? end : EARL_NIL;
 }
 
 /** The device stream that an attribute of the event names, or EARL_NONE. */

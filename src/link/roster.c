@@ -1,5 +1,7 @@
 #include "link/roster.h"
 
+#include "link/relations.h"
+
 void earl_roster_builder_free(earl_roster_builder *builder) {
   earl_map_free(&builder->series);
   earl_vec_free(&builder->entries);
@@ -17,10 +19,15 @@ earl_error *earl_roster_series(earl_roster_builder *builder, uint64_t a, uint64_
   return earl_vec_push(&builder->latest, EARL_NIL);
 }
 
+/* A request that was handed over is entered at its end, but takes its turn where it began. */
+static earl_id turn_of(const earl_trace *trace, const earl_roster_entry *entry) {
+  const earl_id event = earl_id_make(earl_id_location(entry->row), entry->event);
+  const earl_id posting = earl_related(trace, event, EARL_LINK_POSTING);
+  return posting == EARL_NIL ? event : posting;
+}
+
 static int by_time(const void *left, const void *right, void *trace) {
-  const earl_roster_entry *a = left, *b = right;
-  earl_id first = earl_id_make(earl_id_location(a->row), a->event);
-  earl_id second = earl_id_make(earl_id_location(b->row), b->event);
+  const earl_id first = turn_of(trace, left), second = turn_of(trace, right);
   int order = EARL_ORDER(earl_ticks_of(trace, first), earl_ticks_of(trace, second));
   return order ? order : EARL_ORDER(first, second);
 }
@@ -32,7 +39,7 @@ static int by_key(const void *left, const void *right) {
 
 earl_error *earl_roster_finish(earl_roster_builder *builder) {
   earl_roster *roster = builder->roster;
-  if (builder->disordered)
+  if (builder->disordered && builder->entries.count)
     qsort_r(builder->entries.at, builder->entries.count, sizeof *builder->entries.at, by_time,
             (void *)builder->trace);
   EARL_TRY(earl_vec_resize(&roster->rows, builder->entries.count));

@@ -17,6 +17,9 @@ EARL_NODISCARD earl_error *earl_nest_regions(earl_trace *trace, earl_link_step *
 /** Fills `sends`, `receives` and `requests`. */
 earl_link_step earl_list_messages;
 
+/** Links the requests that one thread starts and another ends, on a process's first location. */
+earl_link_step earl_hand_over_requests;
+
 /** Fills `meetings`, but for their numbers. */
 earl_link_step earl_list_meetings;
 

@@ -91,11 +91,12 @@ earl_error *earl_counters_prepare(earl_scope scope) {
   return earl_trace_build(scope.trace, EARL_LAZY_COUNTERS, build_index, earl_lazy_arrays_destroy);
 }
 
-/* Where one location records one counter. */
+/* Where one location records one counter, or all the counters of one name. */
 typedef struct {
   const earl_trace *trace;
   const earl_location *l;
-  const series *records; /* NULL if it does not. */
+  const series *first, *end; /* Those with its name. */
+  earl_id counter;           /* EARL_NIL for any of them. */
   uint32_t hint;
 } source;
 
@@ -103,7 +104,8 @@ typedef struct {
 static source find_source(const earl_trace *trace, uint32_t location, earl_id counter,
                           const char *name) {
   const catalogue *all = earl_lazy_array(trace, EARL_LAZY_COUNTERS, location);
-  source found = {trace, &trace->locations.at[location], .hint = EARL_NONE};
+  source found = {trace, &trace->locations.at[location], .counter = name ? EARL_NIL : counter,
+                  .hint = EARL_NONE};
   if (!name && (uint64_t)counter >= trace->defs.tables[EARL_DEF_COUNTER].count) return found;
   const char *wanted = name ? name : name_of(&trace->defs, (uint32_t)counter);
   size_t row = 0;
@@ -112,25 +114,54 @@ static source find_source(const earl_trace *trace, uint32_t location, earl_id co
     if (strcmp(all->at[middle].name, wanted) < 0) row = middle + 1;
     else end = middle;
   }
-  for (; !found.records && row < all->count && !strcmp(all->at[row].name, wanted); row++) {
-    const series *one = &all->at[row];
-    if (one->counter != EARL_NONE && (name || one->counter == counter)) found.records = one;
-  }
+  if (row == all->count) return found;
+  found.first = found.end = &all->at[row];
+  while (found.end < all->at + all->count && !strcmp(found.end->name, wanted)) found.end++;
   return found;
 }
 
-/* Producers write an event's values just before it or just after it, with the same timestamp. */
-static earl_value value_at(source *s, uint32_t event) {
-  const earl_value none = {EARL_CELL_INTEGER, NULL, EARL_NIL};
-  if (!s->records) return none;
-  const uint32_t *events = s->records->events.at;
-  earl_row_find_near(&s->records->events, event + 1, &s->hint);
+/* The record that holds a series' value at `event`, or EARL_NONE. Producers write an event's values
+ * just before it or just after it, with the same timestamp. */
+static uint32_t record_at(source *s, const series *one, uint32_t event) {
+  const uint32_t *events = one->events.at;
+  if (s->end - s->first > 1) s->hint = EARL_NONE;
+  earl_row_find_near(&one->events, event + 1, &s->hint);
   uint32_t upto = s->hint;
   int64_t now = earl_ticks(s->l, event);
-  if ((!upto || earl_ticks(s->l, events[upto - 1]) < now) && upto < s->records->events.count &&
+  if ((!upto || earl_ticks(s->l, events[upto - 1]) < now) && upto < one->events.count &&
       earl_ticks(s->l, events[upto]) == now)
     upto++;
-  return upto ? earl_metric_record_value(s->trace, s->l, events[upto - 1], s->records->slot) : none;
+  return upto ? events[upto - 1] : EARL_NONE;
+}
+
+typedef struct {
+  const series *of; /* NULL if there is no reading. */
+  uint32_t record;
+} reading;
+
+static reading latest_reading(source *s, uint32_t event) {
+  reading latest = {NULL, EARL_NONE};
+  for (const series *one = s->first; one != s->end; one++) {
+    if (one->counter == EARL_NONE || (s->counter != EARL_NIL && one->counter != s->counter))
+      continue;
+    const uint32_t record = record_at(s, one, event);
+    if (record != EARL_NONE &&
+        (!latest.of || earl_ticks(s->l, record) > earl_ticks(s->l, latest.record)))
+      latest = (reading){one, record};
+  }
+  return latest;
+}
+
+/* One that is not finite counts as missing. */
+static earl_value value_of(const source *s, reading r) {
+  const earl_value none = {EARL_CELL_INTEGER, NULL, EARL_NIL};
+  if (r.record == EARL_NONE) return none;
+  const earl_value value = earl_metric_record_value(s->trace, s->l, r.record, r.of->slot);
+  return isfinite(earl_cell_number(s->trace, value.type, value.cell)) ? value : none;
+}
+
+static earl_value value_at(source *s, uint32_t event) {
+  return value_of(s, latest_reading(s, event));
 }
 
 static double current(source *s, uint32_t event) {
@@ -140,7 +171,10 @@ static double current(source *s, uint32_t event) {
 
 /* Integers are subtracted as such, since they outgrow a double's digits. */
 static double inclusive(source *s, uint32_t enter) {
-  earl_value from = value_at(s, enter), to = value_at(s, earl_end_of(s->l, enter));
+  const reading last = latest_reading(s, earl_end_of(s->l, enter));
+  if (!last.of) return NAN;
+  const earl_value from = value_of(s, (reading){last.of, record_at(s, last.of, enter)});
+  const earl_value to = value_of(s, last);
   if (from.cell == EARL_NIL || to.cell == EARL_NIL) return NAN;
   if (from.type == EARL_CELL_INTEGER && to.type == from.type) return (double)(to.cell - from.cell);
   return earl_cell_number(s->trace, to.type, to.cell) -
@@ -164,7 +198,7 @@ static void read_with(double (*figure)(source *, uint32_t), const earl_field *me
         s = find_source(scope.trace, earl_id_location(ids[i]), EARL_NIL, member->key);
       number = figure(&s, earl_id_index(ids[i]));
     }
-    cells[i] = isnan(number) ? EARL_NIL : earl_number_cell(number);
+    cells[i] = isfinite(number) ? earl_number_cell(number) : EARL_NIL;
   }
 }
 

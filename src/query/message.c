@@ -1,18 +1,16 @@
 /* The type "message". */
 #include "query/message.h"
 
+#include "link/relations.h"
+
 static inline earl_id send_row(const earl_reading *at) {
   return at->l->receive_peers.at[at->index];
 }
 
 EARL_GETTER(send) { return earl_send_event(at->trace, send_row(at)); }
 EARL_GETTER(recv) { return earl_here(at, at->l->receives.at[at->index].event); }
-EARL_GETTER(posting) { return earl_here(at, at->l->receives.at[at->index].request); }
-
-EARL_GETTER(completion) {
-  earl_id row = send_row(at);
-  return earl_id_or_nil(earl_id_location(row), earl_send_at(at->trace, row)->request);
-}
+EARL_GETTER(posting) { return earl_receive_posting(at->trace, at->id); }
+EARL_GETTER(completion) { return earl_send_completion(at->trace, send_row(at)); }
 
 EARL_GETTER(bytes) {
   earl_id event = send(at);

@@ -15,15 +15,22 @@ static inline earl_id related(const earl_reading *at, earl_id event, earl_relati
 
 /* Requests and operations. */
 
-static earl_id request_of(earl_reading *at, const earl_ends *ends, uint32_t event) {
-  uint32_t row = earl_row_find_near(ends, event, &at->hint);
-  return row == EARL_NONE ? EARL_NIL : earl_here(at, ends->at[row].request);
+/* The other end of the request at `event`, where `own` is that on the location being read, if any.
+ */
+static inline earl_id here_or_linked(earl_reading *at, uint32_t own, earl_id event,
+                                     earl_relation relation) {
+  return own != EARL_NONE ? earl_here(at, own) : related(at, event, relation);
 }
 
-/* The other end of a request that has no row among the sends or receives. */
-static earl_id paired_with(earl_reading *at, uint32_t event) {
-  uint32_t row = earl_row_find_near(&at->l->requests, event, &at->other_hint);
-  return row == EARL_NONE ? EARL_NIL : earl_here(at, at->l->requests.at[row].value);
+static uint32_t request_of(earl_reading *at, const earl_ends *ends, earl_id event) {
+  uint32_t row = earl_row_find_near(ends, earl_id_index(event), &at->hint);
+  return row == EARL_NONE ? row : ends->at[row].request;
+}
+
+/* The same for a request that has no row among the sends or receives. */
+static uint32_t paired_with(earl_reading *at, earl_id event) {
+  uint32_t row = earl_row_find_near(&at->l->requests, earl_id_index(event), &at->other_hint);
+  return row == EARL_NONE ? row : at->l->requests.at[row].value;
 }
 
 static earl_id posting_of(earl_reading *at) {
@@ -39,12 +46,12 @@ static earl_id posting_of(earl_reading *at) {
   case EARL_KIND_IO_OPERATION_BEGIN:
     return at->id;
   case EARL_KIND_MPI_IRECV:
-    return request_of(at, &at->l->receives, at->index);
+    return here_or_linked(at, request_of(at, &at->l->receives, at->id), at->id, EARL_LINK_POSTING);
   case EARL_KIND_MPI_ISEND_COMPLETE:
   case EARL_KIND_MPI_REQUEST_TEST:
   case EARL_KIND_MPI_REQUEST_CANCELLED:
   case EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE:
-    return paired_with(at, at->index);
+    return here_or_linked(at, paired_with(at, at->id), at->id, EARL_LINK_POSTING);
   default:
     return related(at, at->id, EARL_LINK_POSTING);
   }
@@ -63,18 +70,19 @@ EARL_GETTER(creation) {
   return creates ? at->id : related(at, at->id, EARL_LINK_CREATION);
 }
 
-/* The record that ends what `start` begins. Those of MPI lie on the location being read. */
+/* The record that ends what `start` begins. */
 static earl_id end_of(earl_reading *at, earl_id start) {
   if (start == EARL_NIL) return start;
-  switch (earl_location_of(at->trace, start)->kind.at[earl_id_index(start)]) {
+  if (earl_id_location(start) != at->location) return related(at, start, EARL_LINK_COMPLETION);
+  switch (at->l->kind.at[earl_id_index(start)]) {
   case EARL_KIND_MPI_SEND:
   case EARL_KIND_MPI_RECV:
     return start;
   case EARL_KIND_MPI_ISEND:
-    return request_of(at, &at->l->sends, earl_id_index(start));
+    return here_or_linked(at, request_of(at, &at->l->sends, start), start, EARL_LINK_COMPLETION);
   case EARL_KIND_MPI_IRECV_REQUEST:
   case EARL_KIND_NON_BLOCKING_COLLECTIVE_REQUEST:
-    return paired_with(at, earl_id_index(start));
+    return here_or_linked(at, paired_with(at, start), start, EARL_LINK_COMPLETION);
   default:
     return related(at, start, EARL_LINK_COMPLETION);
   }
@@ -89,17 +97,20 @@ EARL_GETTER(completion) {
 
 EARL_GETTER(remote_completion) { return related(at, posting_of(at), EARL_LINK_REMOTE_COMPLETION); }
 
-/* The message of a send, a receive or a receive's posting on the location being read. */
+/* The message of a send, a receive or a receive's posting. */
 static earl_id message_at(earl_reading *at, earl_id event) {
-  const earl_location *l = at->l;
-  if (event != EARL_NIL && l->kind.at[earl_id_index(event)] == EARL_KIND_MPI_IRECV_REQUEST)
+  if (event != EARL_NIL && earl_location_of(at->trace, event)->kind.at[earl_id_index(event)] ==
+                               EARL_KIND_MPI_IRECV_REQUEST)
     event = end_of(at, event);
-  if (event == EARL_NIL || earl_id_location(event) != at->location) return EARL_NIL;
-  uint32_t index = earl_id_index(event);
+  if (event == EARL_NIL) return EARL_NIL;
+  const earl_location *l = earl_location_of(at->trace, event);
+  uint32_t index = earl_id_index(event), *hint = l == at->l ? &at->hint : &(uint32_t){EARL_NONE};
   if (earl_kind_is_send(l->kind.at[index]))
-    return l->send_peers.at[earl_row_find_near(&l->sends, index, &at->hint)];
-  uint32_t row = earl_row_find_near(&l->receives, index, &at->hint);
-  return row == EARL_NONE || l->receive_peers.at[row] == EARL_NIL ? EARL_NIL : earl_here(at, row);
+    return l->send_peers.at[earl_row_find_near(&l->sends, index, hint)];
+  uint32_t row = earl_row_find_near(&l->receives, index, hint);
+  return row == EARL_NONE || l->receive_peers.at[row] == EARL_NIL
+             ? EARL_NIL
+             : earl_id_make(earl_id_location(event), row);
 }
 
 EARL_GETTER(message) {

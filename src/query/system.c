@@ -68,6 +68,11 @@ EARL_GETTER(events) { return event_count(at); }
 EARL_GETTER(first) { return event_count(at) ? earl_id_make(at->index, 0) : EARL_NIL; }
 EARL_GETTER(last) { return earl_id_or_nil(at->index, event_count(at) - 1); }
 
+EARL_GETTER(process_label) {
+  const earl_definitions *defs = &at->trace->defs;
+  return earl_string_cell(earl_text(defs, defs->processes.at[process(at)].label));
+}
+
 EARL_GETTER(location_host) {
   uint32_t index = earl_def_index(at, EARL_DEF_LOCATION);
   return host_of(
@@ -80,6 +85,8 @@ EARL_DEF_TYPE(
     {"number", "Its number from 0, by process and then by thread.", EARL_INTEGER(number)},
     {"process", "The number of its process, which under MPI is the world rank.",
      EARL_INTEGER(process)},
+    {"process_label", "What reports call its process: \"rank 3\", its own name, or \"process 3\".",
+     EARL_STRING(process_label)},
     {"thread", "Its number within the process, from 0.", EARL_INTEGER(thread)},
     EARL_DEF_CHOICE(LOCATION, type, "\"cpu_thread\", \"accelerator_stream\" or \"metric\"."),
     {"event_count", "The number of its events.", EARL_INTEGER(events)},
@@ -108,6 +115,8 @@ EARL_GETTER(process_name) {
   return earl_recorded_cell(at->trace, EARL_FIELD_STRING, fields[EARL_AT(LOCATION_GROUP, name)]);
 }
 
+EARL_GETTER(process_rank) { return earl_index_cell(process_of(at)->rank); }
+
 static void list_locations(const earl_reading *at, earl_list *list) {
   for (uint32_t i = 0; i < process_of(at)->count; i++)
     earl_list_add(list, process_of(at)->first + i);
@@ -116,6 +125,7 @@ static void list_locations(const earl_reading *at, earl_list *list) {
 static const earl_field process_members[] = {
     {"name", "Its name.", EARL_STRING(process_name)},
     {"number", "Its number from 0, which under MPI is the world rank.", EARL_INTEGER(number)},
+    {"rank", "Its rank in the whole run, if it has one.", EARL_INTEGER(process_rank)},
     {"locations", "Its threads, and the streams of its devices.",
      EARL_LINKS(location, list_locations)},
     {"group", "Its recorded definition.", EARL_LINK(location_group, process_group)},

@@ -1,6 +1,7 @@
 /* The messages and collective operations that are under way at an event. Each location has a binary
  * tree over its rows, whose nodes bound the times of the rows below them. Rows are nearly in time
  * order, so a search visits little more than what it finds. */
+#include "link/relations.h"
 #include "query/collective.h"
 #include "query/lazy.h"
 #include "query/message.h"
@@ -30,9 +31,7 @@ static span span_of_send(const earl_trace *trace, earl_id row) {
   const earl_location *l = earl_location_of(trace, row);
   earl_id send = earl_send_event(trace, row);
   earl_id stop = earl_receive_event(trace, l->send_peers.at[earl_id_index(row)]);
-  uint32_t request = earl_send_at(trace, row)->request;
-  if (request != EARL_NONE && l->kind.at[request] == EARL_KIND_MPI_REQUEST_CANCELLED)
-    stop = earl_id_make(earl_id_location(row), request);
+  if (stop == EARL_NIL) stop = earl_send_cancellation(trace, row);
   return (span){earl_moment_of(trace, send), stop == EARL_NIL ? never : earl_moment_of(trace, stop),
                 send};
 }

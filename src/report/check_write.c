@@ -15,7 +15,7 @@ static void say_peak(earl_screen *screen, const earl_summary *run, const earl_qu
            earl_path_label(earl_tree_of_paths(&run->callpaths), q->peak.callpath,
                            earl_max(24, (int64_t)screen->width - 24))
                .text);
-  earl_say(screen, EARL_PLAIN, ", most on rank %u thread %u (%s)", place->process, place->thread,
+  earl_say(screen, EARL_PLAIN, ", most on process %u thread %u (%s)", place->process, place->thread,
            earl_label_value(q->peak.max, q->unit).text);
 }
 

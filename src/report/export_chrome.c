@@ -215,6 +215,12 @@ static earl_error *put_critical_path(chrome *c) {
   return NULL;
 }
 
+static earl_label process_title(const earl_trace *trace, uint32_t process) {
+  earl_label title = earl_process_label(trace, process);
+  if (trace->defs.processes.at[process].rank != EARL_NONE) *title.text = 'R';
+  return earl_label_format("%s%s", title.text, trace->losses.count ? " (partial)" : "");
+}
+
 earl_error *earl_export_chrome(const earl_export *e) {
   const earl_trace *trace = e->trace;
   chrome c = {e, {.stream = e->stream}, 0};
@@ -222,10 +228,8 @@ earl_error *earl_export_chrome(const earl_export *e) {
   earl_json_array(&c.json, "traceEvents");
   for (uint32_t process = 0; process < e->chosen.count; process++)
     if (e->chosen.at[process])
-      put_title(
-          &c, "process", (track){process + 1, 0},
-          earl_label_format("Rank %u%s", process, trace->losses.count ? " (partial)" : "").text,
-          process);
+      put_title(&c, "process", (track){process + 1, 0}, process_title(trace, process).text,
+                process);
   EARL_TRY(earl_export_locations(e, write_location, &c));
   if (e->result) EARL_TRY(put_critical_path(&c));
   earl_json_end(&c.json);

@@ -24,8 +24,12 @@ void earl_page_bytes(earl_page *page, const char *key, const void *bytes, size_t
 earl_label earl_page_range_label(const earl_trace *trace, uint32_t first, uint32_t last) {
   const earl_place *a = &trace->defs.places.at[first], *b = &trace->defs.places.at[last];
   if (first == last) return earl_location_label(trace, first);
-  if (a->process != b->process) return earl_label_format("ranks %u-%u", a->process, b->process);
-  return earl_label_format("rank %u threads %u-%u", a->process, a->thread, b->thread);
+  if (a->process != b->process)
+    return earl_label_format("%s %u-%u", earl_process_noun(trace, 2),
+                             earl_process_numeral(trace, a->process),
+                             earl_process_numeral(trace, b->process));
+  return earl_label_format("%s threads %u-%u", earl_process_label(trace, a->process).text,
+                           a->thread, b->thread);
 }
 
 static earl_error *write_overview(earl_page *page) {

@@ -128,15 +128,19 @@ earl_label earl_bearers_label(const earl_metric *metric, const earl_row *row) {
   if (count == 1) return worst;
   // Those with less than a twentieth of the largest value would only blur the picture.
   rank_list list = {0};
-  EARL_EACH_CELL (cell, row)
-    if (cell.value >= largest.value / 20) add_rank(&list, earl_process_of(trace, cell.location));
+  EARL_EACH_CELL (cell, row) {
+    if (cell.value >= largest.value / 20)
+      add_rank(&list, earl_process_numeral(trace, earl_process_of(trace, cell.location)));
+  }
   close_range(&list);
   size_t processes = trace->defs.processes.count;
-  earl_label who = earl_label_format("%s %s", list.count > 1 ? "ranks" : "rank", list.text.text);
+  const char *noun = earl_process_noun(trace, list.count);
+  earl_label who = earl_label_format("%s %s", noun, list.text.text);
   if (processes == 1) who = earl_label_plural(count, "thread", "threads");
-  else if (list.count == 1) return who;
-  else if (list.count == processes) who = earl_label_format("all ranks");
-  else if (list.ranges > MOST_RANGES) who = earl_label_plural(list.count, "rank", "ranks");
+  else if (list.count == 1)
+    return earl_process_label(trace, earl_process_of(trace, largest.location));
+  else if (list.count == processes) who = earl_label_format("all %s", noun);
+  else if (list.ranges > MOST_RANGES) who = earl_label_plural(list.count, noun, noun);
   return earl_label_format(
       "%s, most on %s (%s)", who.text, worst.text,
       earl_label_value(earl_metric_scale(metric, largest.value), metric->unit).text);

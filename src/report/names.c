@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+enum { NAME_WIDTH = 32 };
+
 static const char *step_in_trace(const void *data, uint32_t callpath, uint32_t *parent) {
   const earl_trace *trace = data;
   *parent = trace->callpaths.at[callpath].parent;
@@ -105,12 +107,35 @@ uint32_t earl_process_node(const earl_trace *trace, uint32_t process) {
                          trace->defs.processes.at[process].group, EARL_AT(LOCATION_GROUP, node));
 }
 
+earl_label earl_process_label(const earl_trace *trace, uint32_t process) {
+  return earl_label_cut(earl_text(&trace->defs, trace->defs.processes.at[process].label),
+                        NAME_WIDTH);
+}
+
+const char *earl_process_noun(const earl_trace *trace, size_t count) {
+  const bool has_ranks = trace->defs.processes.count && trace->defs.processes.at->rank != EARL_NONE;
+  if (count == 1) return has_ranks ? "rank" : "process";
+  return has_ranks ? "ranks" : "processes";
+}
+
+uint32_t earl_process_numeral(const earl_trace *trace, uint32_t process) {
+  const uint32_t rank = trace->defs.processes.at[process].rank;
+  return rank == EARL_NONE ? process : rank;
+}
+
 earl_label earl_location_label(const earl_trace *trace, uint32_t location) {
   const earl_place *place = &trace->defs.places.at[location];
-  const char *kind = place->type == EARL_LOCATION_STREAM ? "stream" : "thread";
-  if (trace->defs.processes.count == 1) return earl_label_format("%s %u", kind, place->thread);
-  if (!place->thread) return earl_label_format("rank %u", place->process);
-  return earl_label_format("rank %u %s %u", place->process, kind, place->thread);
+  const earl_label process = earl_process_label(trace, place->process);
+  const char *name = earl_location_name(trace, location);
+  if (!strcmp(name, process.text)) return process;
+  const bool is_stream = place->type == EARL_LOCATION_STREAM;
+  earl_label own = earl_label_format("%s %u", is_stream ? "stream" : "thread", place->thread);
+  /* A name such as "stream 7" would contradict any other number. */
+  if (*name && (place->type == EARL_LOCATION_METRIC || (is_stream && strstr(name, "stream "))))
+    own = earl_label_cut(name, NAME_WIDTH);
+  if (trace->defs.processes.count == 1) return own;
+  if (!place->thread && place->type != EARL_LOCATION_METRIC && !is_stream) return process;
+  return earl_label_format("%s %s", process.text, own.text);
 }
 
 earl_label earl_trace_label(const earl_trace *trace) {

@@ -45,6 +45,15 @@ const char *earl_location_name(const earl_trace *trace, uint32_t location);
 /** The SYSTEM_NODE index of a process, or EARL_NONE. */
 uint32_t earl_process_node(const earl_trace *trace, uint32_t process);
 
+/** "rank 3"; or without ranks the process's own name, such as "cpu 14", or "process 3". */
+earl_label earl_process_label(const earl_trace *trace, uint32_t process);
+
+/** What `count` of the trace's processes are called: "rank", "ranks", "process" or "processes". */
+const char *earl_process_noun(const earl_trace *trace, size_t count);
+
+/** The number that follows that noun: the rank, if it has one. */
+uint32_t earl_process_numeral(const earl_trace *trace, uint32_t process);
+
 /** "rank 3", "rank 3 thread 1", or "thread 1" if there is one process. */
 earl_label earl_location_label(const earl_trace *trace, uint32_t location);
 

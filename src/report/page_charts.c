@@ -60,8 +60,8 @@ earl_error *earl_page_matrix(earl_page *page) {
   earl_page_array(page, "bytes", &m.bytes);
   earl_json_end(&page->json);
   if (m.group_size > 1)
-    earl_page_note(page,
-                   earl_label_format("The matrix sums the ranks in groups of %zu.", m.group_size));
+    earl_page_note(page, earl_label_format("The matrix sums the %s in groups of %zu.",
+                                           earl_process_noun(page->trace, 2), m.group_size));
   return NULL;
 }
 

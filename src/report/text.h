@@ -20,6 +20,9 @@ void earl_say_cost(const earl_report *r, double seconds);
 /** Says as much of a call path as fits the line, and its source position. */
 void earl_say_callpath(const earl_report *r, uint32_t callpath);
 
+/** Says the call paths with the most samples, if there are any. */
+void earl_say_samples(const earl_report *r);
+
 /** Says the root causes, the iterations that stand out, and the predicted gains. */
 EARL_NODISCARD earl_error *earl_say_causes(const earl_report *r);
 

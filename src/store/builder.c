@@ -3,6 +3,7 @@
 #include "store/bounds.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 void earl_builder_start(earl_builder *builder, earl_trace *trace, uint32_t number) {
   builder->trace = trace;
@@ -29,6 +30,18 @@ earl_error *earl_builder_expect(earl_builder *builder, uint64_t count) {
 void earl_builder_note(earl_builder *builder, earl_defect_kind kind, uint32_t index) {
   earl_defect *defect = &builder->defects[kind];
   if (!defect->count++) defect->first = earl_id_make(builder->number, index);
+}
+
+void earl_builder_check_readings(earl_builder *builder, const uint64_t *fields) {
+  const size_t count = fields[EARL_AT(Metric, value_count)];
+  const uint64_t *values = fields + EARL_AT(Metric, end_), *types = values + count;
+  for (size_t i = 0; i < count; i++) {
+    double reading;
+    memcpy(&reading, &values[i], sizeof reading);
+    if (EARL_UNLIKELY(!isfinite(reading)) &&
+        (uint8_t)(types[i / 4] >> i % 4 * 8) == EARL_VALUE_DOUBLE)
+      earl_builder_note(builder, EARL_DEFECT_NON_FINITE_READING, earl_builder_count(builder));
+  }
 }
 
 static void note_error(earl_builder *builder, earl_defect_kind kind, size_t row, int64_t ticks) {

@@ -34,6 +34,9 @@ EARL_NODISCARD earl_error *earl_builder_finish(earl_builder *builder);
 /** Counts a defect of the event at `index`, or of the whole location for EARL_NONE. */
 void earl_builder_note(earl_builder *builder, earl_defect_kind kind, uint32_t index);
 
+/** Looks at the fields of the next event, a Metric, for readings that are not finite. */
+void earl_builder_check_readings(earl_builder *builder, const uint64_t *fields);
+
 /** Gives the next event the attributes in `list`, laid out as in earl_location. */
 EARL_NODISCARD earl_error *earl_builder_attributes(earl_builder *builder);
 
@@ -78,6 +81,7 @@ EARL_NODISCARD EARL_INLINE earl_error *earl_builder_record(earl_builder *builder
   EARL_TRY(earl_pack(builder->location, fields, count, &data));
   if (kind == EARL_KIND_UNKNOWN)
     earl_builder_note(builder, EARL_DEFECT_UNKNOWN_RECORD, earl_builder_count(builder));
+  if (kind == EARL_KIND_METRIC) earl_builder_check_readings(builder, fields);
   if (kind == EARL_KIND_MEASUREMENT_ON_OFF && count && fields[0] == EARL_MEASUREMENT_OFF)
     earl_builder_note(builder, EARL_DEFECT_MEASUREMENT_GAP, earl_builder_count(builder));
   return earl_builder_push(builder, kind, ticks, data);

@@ -14,3 +14,11 @@ earl_error *earl_defects_add(earl_defects *defects, earl_defect found) {
   }
   return earl_vec_push(defects, found);
 }
+
+void earl_defects_forget(earl_defects *defects, earl_defect_kind kind) {
+  size_t kept = 0;
+  EARL_EACH (defect, *defects) {
+    if (defect->kind != kind) defects->at[kept++] = *defect;
+  }
+  defects->count = kept;
+}

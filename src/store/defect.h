@@ -24,6 +24,11 @@
     "none: earl counts the events itself") \
   X(OUTSIDE_DECLARED_TIME, events_outside_declared_time, false, \
     "an event lies outside the declared time range", "none: earl takes the range from the events") \
+  X(OVERLONG_DECLARED_TIME, overlong_declared_time, false, \
+    "the declared time range is far longer than the events take", \
+    "none: earl takes the range from the events") \
+  X(NON_FINITE_READING, non_finite_readings, true, "a counter's reading is not a finite number", \
+    "it counts as missing, so the counter's metric lacks the visits next to it") \
   X(UNKNOWN_RECORD, unknown_records, false, "an event is of a kind newer than earl", \
     "it is kept as kind \"unknown\", and no pattern uses it") \
   X(TIME_BACKWARDS, time_reversals, true, "time runs backwards on a location", \
@@ -80,6 +85,9 @@ typedef EARL_VEC(earl_defect) earl_defects;
 
 /** Adds `found` to the row of its kind. */
 EARL_NODISCARD earl_error *earl_defects_add(earl_defects *defects, earl_defect found);
+
+/** Removes the row of a kind. */
+void earl_defects_forget(earl_defects *defects, earl_defect_kind kind);
 
 /** Counts one occurrence at `event`. */
 EARL_NODISCARD static inline earl_error *earl_defects_note(earl_defects *defects,

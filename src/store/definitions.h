@@ -21,8 +21,10 @@ typedef struct {
 /** A process's locations are neighbours. A rank that no location stands for has none. */
 typedef struct {
   uint32_t first, count;
-  uint32_t group;      /* Its LOCATION_GROUP definition, or EARL_NONE. */
-  uint32_t world_size; /* The number of MPI ranks if it is one of them, and else 0. */
+  uint32_t group;         /* Its LOCATION_GROUP definition, or EARL_NONE. */
+  uint32_t world_size;    /* The number of MPI ranks if it is one of them, and else 0. */
+  uint32_t rank, padding; /* EARL_NONE if it is no rank. */
+  uint64_t label;         /* For earl_text(): "rank 3", or else its own name, or "process 3". */
 } earl_process;
 
 /** Who a location is. */

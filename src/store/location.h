@@ -52,7 +52,7 @@ typedef struct {
 typedef struct {
   uint32_t event;
   uint32_t request; /* A send's completion or a receive's posting: `event` itself if the call
-                       blocks, and EARL_NONE if the record is missing. */
+                       blocks, and EARL_NONE if the record is missing or on another thread. */
 } earl_end;
 
 /** A thread's part in a team. Events that are missing are EARL_NONE. */

@@ -1,8 +1,9 @@
 /* Turns the recorded definitions into dense tables of regions, processes and ranks. */
 #include "store/definitions.h"
 
-#include "base/map.h"
+#include "base/lexicon.h"
 
+#include <stdio.h>
 #include <strings.h>
 
 enum { PARADIGMS = 256 };
@@ -161,6 +162,44 @@ static earl_error *resolve_processes(earl_definitions *defs, uint32_t world) {
   return NULL;
 }
 
+static const char *process_name(const earl_definitions *defs, const earl_process *process) {
+  if (process->group == EARL_NONE) return NULL;
+  const uint64_t *fields = earl_def_values(defs, EARL_DEF_LOCATION_GROUP, process->group);
+  const char *name = earl_def_string(defs, fields[EARL_AT(LOCATION_GROUP, name)]);
+  return name && *name ? name : NULL;
+}
+
+/* Processes that are no ranks go by their own names, provided that those tell them apart. */
+static earl_error *label_by_name(earl_definitions *defs) {
+  EARL_CLEANUP(earl_lexicon_free) earl_lexicon names = {0};
+  EARL_EACH (process, defs->processes) {
+    if (process->rank != EARL_NONE) continue;
+    const char *name = process_name(defs, process);
+    if (!name || earl_lexicon_find(&names, 0, name) != EARL_NONE) return NULL;
+    EARL_TRY(earl_lexicon_add(&names, 0, name));
+  }
+  EARL_EACH (process, defs->processes) {
+    if (process->rank == EARL_NONE && names.texts.count > 1)
+      process->label = (uint64_t)(process_name(defs, process) - defs->text.at);
+  }
+  return NULL;
+}
+
+static earl_error *label_processes(earl_definitions *defs) {
+  for (uint32_t i = 0; i < defs->processes.count; i++)
+    defs->processes.at[i].rank = defs->processes.at[i].world_size ? i : EARL_NONE;
+  EARL_TRY(label_by_name(defs));
+  for (uint32_t i = 0; i < defs->processes.count; i++) {
+    earl_process *process = &defs->processes.at[i];
+    if (process->label) continue;
+    char label[sizeof "process 4294967295"];
+    if (process->rank == EARL_NONE) snprintf(label, sizeof label, "process %u", i);
+    else snprintf(label, sizeof label, "rank %u", process->rank);
+    EARL_TRY(earl_text_add(defs, label, &process->label));
+  }
+  return NULL;
+}
+
 static int by_location(const void *left, const void *right, void *data) {
   const uint32_t *members = data, a = *(const uint32_t *)left, b = *(const uint32_t *)right;
   return members[a] != members[b] ? EARL_ORDER(members[a], members[b]) : EARL_ORDER(a, b);
@@ -207,6 +246,7 @@ earl_error *earl_definitions_resolve(earl_definitions *defs, earl_defects *defec
   uint32_t lists[PARADIGMS];
   find_location_lists(defs, lists);
   EARL_TRY(resolve_processes(defs, lists[EARL_PARADIGM_MPI]));
+  EARL_TRY(label_processes(defs));
   for (uint32_t group = 0; group < defs->tables[EARL_DEF_GROUP].count; group++)
     EARL_TRY(resolve_party(defs, group, lists));
   EARL_TRY(earl_vec_resize(&defs->comm_groups, defs->tables[EARL_DEF_COMM].count));

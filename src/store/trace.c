@@ -80,14 +80,25 @@ static int by_kind(const void *a, const void *b) {
   return EARL_ORDER(((const earl_defect *)a)->kind, ((const earl_defect *)b)->kind);
 }
 
+/* A measurement declares its own start and end, which lie a little outside the events. */
+static earl_error *check_declared_length(earl_trace *trace) {
+  enum { SPARE_SECONDS = 60 };
+  const earl_facts *facts = &trace->facts;
+  const int64_t length = facts->last_ticks - facts->first_ticks;
+  const int64_t excess = facts->declared_length - length;
+  if (!facts->event_count || trace->losses.count || excess <= length ||
+      earl_seconds(trace, (double)excess) <= SPARE_SECONDS)
+    return NULL;
+  return earl_defects_add(&trace->definition_defects,
+                          (earl_defect){1, EARL_NIL, excess, EARL_DEFECT_OVERLONG_DECLARED_TIME});
+}
+
 earl_error *earl_trace_summarize(earl_trace *trace) {
   earl_facts *facts = &trace->facts;
   facts->event_count = 0;
   facts->first_ticks = facts->last_ticks = 0;
   memset(facts->kind_counts, 0, sizeof facts->kind_counts);
   earl_vec_free(&trace->defects);
-  EARL_EACH (defect, trace->definition_defects)
-    EARL_TRY(earl_defects_add(&trace->defects, *defect));
   EARL_EACH (l, trace->locations) {
     EARL_EACH (defect, l->defects) EARL_TRY(earl_defects_add(&trace->defects, *defect));
     EARL_EACH (kind, l->census) facts->kind_counts[kind->event] += kind->value;
@@ -97,6 +108,9 @@ earl_error *earl_trace_summarize(earl_trace *trace) {
     if (!facts->event_count || last > facts->last_ticks) facts->last_ticks = last;
     facts->event_count += l->kind.count;
   }
+  if (!trace->base) EARL_TRY(check_declared_length(trace));
+  EARL_EACH (defect, trace->definition_defects)
+    EARL_TRY(earl_defects_add(&trace->defects, *defect));
   earl_vec_sort(&trace->defects, by_kind);
   facts->matched = facts->kind_counts[EARL_KIND_MPI_RECV] + facts->kind_counts[EARL_KIND_MPI_IRECV];
   EARL_EACH (defect, trace->defects) {

@@ -59,7 +59,10 @@ H.test("local definitions may all be missing; if only some are, that is said", f
   H.contains(select(2, H.earl("analyze", folder, "--format", "csv")), "2.def")
   local _, err, status = H.earl("info", A.of_events(A.enter(1), A.leave(2)), "--reader", "libotf2")
   H.equal({ err, status }, { "", 0 })
-  H.equal(A.defects(earl.open((A.of_events(A.enter(1), A.leave(2))))), {})
+  H.equal(
+    A.defects(earl.open((A.of_events(A.enter(1), A.leave(2))))).missing_local_definitions,
+    nil
+  )
 end)
 
 H.test("id maps and clock offsets apply, also beyond the first and last offset", function()

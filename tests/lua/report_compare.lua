@@ -200,7 +200,7 @@ end)
 H.test("a check names what broke which limit, and where", function()
   local text = squeezed(H.earl("check", new, "--max", "mpi_latesender=5%", "--max", "time=300s"))
   H.contains(text, "BROKEN mpi_latesender is 40.0 s (20.0% of all time), above the limit of 5%")
-  H.contains(text, "40.0 s in main/MPI_Recv, most on rank 1 thread 0 (40.0 s) ok time is 200 s")
+  H.contains(text, "40.0 s in main/MPI_Recv, most on process 1 thread 0 (40.0 s) ok time is 200 s")
   H.equal(
     formats.json((H.earl("check", now, "--max", "mpi_latesender=5%", "--format", "json"))).limits,
     {

@@ -237,6 +237,7 @@
 ---@class earl.Process
 ---@field name string Its name.
 ---@field number integer Its number from 0, which under MPI is the world rank.
+---@field rank integer Its rank in the whole run, if it has one.
 ---@field locations earl.Location[] Its threads, and the streams of its devices.
 ---@field group earl.LocationGroup Its recorded definition.
 ---@field node earl.SystemNode The node that it runs on.
@@ -284,6 +285,7 @@
 ---@field name string Its name.
 ---@field number integer Its number from 0, by process and then by thread.
 ---@field process integer The number of its process, which under MPI is the world rank.
+---@field process_label string What reports call its process: "rank 3", its own name, or "process 3".
 ---@field thread integer Its number within the process, from 0.
 ---@field type string "cpu_thread", "accelerator_stream" or "metric".
 ---@field event_count integer The number of its events.

@@ -136,13 +136,32 @@ local function find_counter(object, counter)
     or core.fail(("the trace has no counter '%s'"):format(counter))
 end
 
+---@param object earl.Event|earl.Visit
+---@param counter earl.Counter|string
+---@return boolean
+local function is_shared_name(object, counter)
+  local owner = core.owner(object)
+  local trace = core.class(owner) == "result" and owner.trace or owner --[[@as earl.Trace]]
+  local cache = core.cache(trace)
+  if not cache.shared_counter_names then
+    local shared = {}
+    for _, each in ipairs(trace.counters) do
+      if each.name then shared[each.name] = shared[each.name] ~= nil end
+    end
+    cache.shared_counter_names = shared
+  end
+  return cache.shared_counter_names[counter]
+end
+
 ---Returns the last value of a counter that the event's location recorded by its time, or nil.
+---A name that several counters share means the one that was read last.
 ---```lua
 ---for _, counter in ipairs(trace.counters) do print(counter.name, trace[#trace]:counter(counter)) end
 ---```
 ---@param counter earl.Counter|string A counter, or its name.
 ---@return number?
 function Event:counter(counter)
+  if is_shared_name(self, counter) then return self[("counter[%s]"):format(counter)] end
   return native.counter_value(self, find_counter(self, counter))
 end
 
@@ -153,6 +172,7 @@ end
 ---@param counter earl.Counter|string A counter, or its name.
 ---@return number?
 function Visit:counter(counter)
+  if is_shared_name(self, counter) then return self[("inclusive[%s]"):format(counter)] end
   return native.counter_change(self, find_counter(self, counter))
 end
 

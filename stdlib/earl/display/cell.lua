@@ -25,9 +25,10 @@ function labels.callpath(callpath)
 end
 
 function labels.location(location)
-  local rank = "rank " .. location.process
-  if location.type ~= "cpu_thread" then return rank .. " " .. (location.name or "?") end
-  return location.thread == 0 and rank or rank .. " thread " .. location.thread
+  local process = location.process_label
+  if location.name == process then return process end
+  if location.type ~= "cpu_thread" then return process .. " " .. (location.name or "?") end
+  return location.thread == 0 and process or process .. " thread " .. location.thread
 end
 
 function labels.communicator(communicator)

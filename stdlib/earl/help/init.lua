@@ -120,8 +120,8 @@ local TOUR = {
   {
     "Where is time lost, and why?",
     { "trace:result()", "The findings, the costliest first." },
-    { "trace:why()", "The code and ranks that make others wait." },
-    { "trace:timeline()", "What each rank does when." },
+    { "trace:why()", "The code and processes that make others wait." },
+    { "trace:timeline()", "What each process does when." },
     { "trace:profile()", "Time by region." },
     { "trace:iterations()", "The steps of the main loop, and the slow ones." },
   },

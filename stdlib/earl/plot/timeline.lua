@@ -109,9 +109,12 @@ local function labels_of(chart, rows)
     if first == last then
       labels[row] = cell.text(first)
     elseif first.process == last.process then
-      labels[row] = ("rank %d threads %d–%d"):format(first.process, first.thread, last.thread)
+      labels[row] = ("%s threads %d–%d"):format(first.process_label, first.thread, last.thread)
     else
-      labels[row] = ("ranks %d–%d"):format(first.process, last.process)
+      local low = core.object(chart.owner, "process", first.process).rank
+      local high = core.object(chart.owner, "process", last.process).rank
+      labels[row] = low and high and ("ranks %d–%d"):format(low, high)
+        or ("processes %d–%d"):format(first.process, last.process)
     end
   end
   return labels

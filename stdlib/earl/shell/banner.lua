@@ -19,7 +19,7 @@ local function suggestions(trace)
   return {
     is_parallel and { "trace:result()", "where time is lost, and why" }
       or { "trace:profile{tree = true}", "where the time goes" },
-    { "trace:timeline()", "what each rank does when" },
+    { "trace:timeline()", "what each process does when" },
     { "trace:profile():top(10):plot()", "the costliest regions" },
   }
 end
