@@ -16,6 +16,7 @@ _earl() {
       export) formats='csv chrome' words=' --format --output --pattern --set --from --to --process --no-waits --no-root-cause --causes --fix-clocks --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       diff) formats='text csv json' words=' --format --output --pattern --set --only --from --to --phase --within --no-root-cause --causes --fix-clocks --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       check) formats='text csv json' words=' --format --output --max --min --baseline --pattern --set --only --from --to --phase --within --no-root-cause --causes --fix-clocks --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      scaling) formats='text csv json html' words=' --format --output --weak --pattern --set --no-root-cause --causes --fix-clocks --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       index) formats='' words=' --output --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       *) continue ;;
     esac
@@ -43,7 +44,7 @@ _earl() {
     *)
       [[ $typed == -* ]] || paths=default
       [[ $words && $typed != -* ]] && words=' '
-      [[ $words ]] || words='analyze info repl run eval patterns export diff check index --help --version'
+      [[ $words ]] || words='analyze info repl run eval patterns export diff check scaling index --help --version'
       ;;
   esac
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$typed")

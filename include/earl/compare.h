@@ -61,6 +61,41 @@ EARL_API size_t earl_diff_callpath(const earl_diff *diff, uint32_t callpath, cha
 EARL_API EARL_NODISCARD earl_error *earl_diff_write(const earl_diff *diff, earl_format format,
                                                     earl_style style, FILE *stream);
 
+/** How one program fares at several sizes, against the run with the fewest threads. */
+typedef struct earl_scaling earl_scaling;
+
+/** One line of a scaling study's tables. Later releases may add members at the end. */
+typedef struct {
+  const char *name, *title, *unit; /**< Of a figure or a region. */
+  const double *values;            /**< For each run, by rising threads; NaN where unknown. */
+  double lost; /**< A region's seconds in the largest run, beyond perfect scaling; else NaN. */
+} earl_scaling_row;
+
+/** Compares `count` summaries in any order, which must outlast `*ret`. The work is taken to be the
+ *  same in all; or, if `is_weak`, to grow with the threads. Release it with earl_scaling_destroy().
+ *  Errors: EARL_ERR_ARGUMENT if `count` is 0. */
+EARL_API EARL_NODISCARD earl_error *earl_scaling_create(const earl_summary *const *runs,
+                                                        size_t count, bool is_weak,
+                                                        earl_scaling **ret);
+
+/** Releases a study. Accepts NULL. */
+EARL_API void earl_scaling_destroy(earl_scaling *scaling);
+
+/** The figure at `index`, from 0, such as "speedup"; NULL past the last. */
+EARL_API const earl_scaling_row *earl_scaling_figure(const earl_scaling *scaling, size_t index);
+
+/** The region at `index`, the one that loses most first; NULL past the last. Its values are its own
+ *  seconds on the slowest location, without waiting. */
+EARL_API const earl_scaling_row *earl_scaling_region(const earl_scaling *scaling, size_t index);
+
+/** The sentence at `index` on a run that lacks figures or is unlike the rest; NULL past the last.
+ */
+EARL_API const char *earl_scaling_note(const earl_scaling *scaling, size_t index);
+
+/** Writes a study as text, CSV, JSON or HTML. */
+EARL_API EARL_NODISCARD earl_error *
+earl_scaling_write(const earl_scaling *scaling, earl_format format, earl_style style, FILE *stream);
+
 /** Limits on metrics and figures. */
 typedef struct earl_check earl_check;
 

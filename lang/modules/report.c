@@ -3,12 +3,14 @@
 
 #include <earl/compare.h>
 #include <errno.h>
+#include <math.h>
 #include <string.h>
 
 static void discard_output(void *output) { earl_output_discard(output); }
 static void close_file(void *file) { fclose(file); }
 static void destroy_summary(void *summary) { earl_summary_destroy(summary); }
 static void destroy_diff(void *diff) { earl_diff_destroy(diff); }
+static void destroy_scaling(void *scaling) { earl_scaling_destroy(scaling); }
 
 /* A file; or, without a path, a temporary one whose text goes to Lua. */
 typedef struct {
@@ -144,17 +146,57 @@ static int report_diff(lua_State *L) {
   return 2;
 }
 
+static void push_scaling_rows(lua_State *L, const earl_scaling *scaling, size_t runs,
+                              const earl_scaling_row *(*row_at)(const earl_scaling *, size_t)) {
+  lua_newtable(L);
+  const earl_scaling_row *row;
+  for (size_t i = 0; (row = row_at(scaling, i)); i++) {
+    lua_newtable(L);
+    lua_pushstring(L, row->name);
+    lua_setfield(L, -2, "name");
+    lua_pushstring(L, row->unit);
+    lua_setfield(L, -2, "unit");
+    lua_pushnumber(L, row->lost);
+    lua_setfield(L, -2, "lost");
+    for (size_t run = 0; run < runs; run++) {
+      if (isnan(row->values[run])) continue;
+      lua_pushnumber(L, row->values[run]);
+      lua_rawseti(L, -2, (lua_Integer)run + 1);
+    }
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+}
+
+static int report_scaling(lua_State *L) {
+  luaL_checkany(L, 1);
+  size_t count = (size_t)lua_gettop(L) - 1;
+  const earl_summary **runs = lua_newuserdatauv(L, count * sizeof(earl_summary *), 0);
+  for (size_t i = 0; i < count; i++) {
+    luaL_checkstack(L, LUA_MINSTACK, "too many runs");
+    runs[i] = push_summary(L, (int)i + 2);
+  }
+  earl_scaling **scaling = (earl_scaling **)earl_lua_push_box(L, destroy_scaling);
+  earl_lua_check(L, earl_scaling_create(runs, count, lua_toboolean(L, 1), scaling));
+  push_scaling_rows(L, *scaling, count, earl_scaling_figure);
+  push_scaling_rows(L, *scaling, count, earl_scaling_region);
+  lua_newtable(L);
+  const char *note;
+  for (size_t i = 0; (note = earl_scaling_note(*scaling, i)); i++) {
+    lua_pushstring(L, note);
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+  return 3;
+}
+
 static int report_is_saved(lua_State *L) {
   lua_pushboolean(L, earl_summary_is_saved(earl_lua_check_text(L, 1)));
   return 1;
 }
 
 int earl_lua_open_report(lua_State *L) {
-  static const luaL_Reg functions[] = {{"write", report_write},
-                                       {"export", report_export},
-                                       {"diff", report_diff},
-                                       {"is_saved", report_is_saved},
-                                       {0}};
+  static const luaL_Reg functions[] = {{"write", report_write},       {"export", report_export},
+                                       {"diff", report_diff},         {"scaling", report_scaling},
+                                       {"is_saved", report_is_saved}, {0}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -11,6 +11,7 @@ typedef enum {
   OPTION_MAX,
   OPTION_MIN,
   OPTION_BASELINE,
+  OPTION_WEAK,
   OPTION_PATTERN,
   OPTION_SET,
   OPTION_ONLY,
@@ -109,4 +110,5 @@ earl_error *earl_cli_patterns(earl_cli *cli);
 earl_error *earl_cli_export(earl_cli *cli);
 earl_error *earl_cli_diff(earl_cli *cli);
 earl_error *earl_cli_check(earl_cli *cli);
+earl_error *earl_cli_scaling(earl_cli *cli);
 earl_error *earl_cli_index(earl_cli *cli);

@@ -81,7 +81,8 @@ static earl_error *narrow(const earl_cli *cli, earl_analysis *analysis) {
   if (earl_cli_value(cli, OPTION_FROM) || earl_cli_value(cli, OPTION_TO))
     EARL_TRY(earl_analysis_set_window(analysis, earl_cli_number(cli, OPTION_FROM, -INFINITY),
                                       earl_cli_number(cli, OPTION_TO, INFINITY)));
-  earl_analysis_set_main_phase(analysis, earl_cli_is(cli, OPTION_PHASE, "main"));
+  earl_analysis_set_main_phase(analysis, earl_cli_is(cli, OPTION_PHASE, "main") ||
+                                             cli->command->run == earl_cli_scaling);
   const char *within = earl_cli_value(cli, OPTION_WITHIN);
   return within ? earl_analysis_set_within(analysis, within) : NULL;
 }

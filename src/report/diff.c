@@ -55,11 +55,6 @@ static earl_error *add(pairing *p, earl_difference blank, uint32_t callpath, boo
   return NULL;
 }
 
-/* Two such roots are paired even if the program was renamed. */
-static bool has_program_root(const earl_summary *run) {
-  return run->callpaths.count && !strcmp(run->callpaths.at[0].name, run->program);
-}
-
 static earl_error *add_run(pairing *p, bool is_after) {
   const earl_summary *run = is_after ? p->diff->after : p->diff->before;
   const earl_summary *other = is_after ? p->diff->before : p->diff->after;
@@ -68,8 +63,8 @@ static earl_error *add_run(pairing *p, bool is_after) {
   for (size_t i = 0; i < merged.count; i++) {
     earl_named_path path = run->callpaths.at[i];
     if (path.parent != EARL_NONE) path.parent = merged.at[path.parent];
-    else if (!i && has_program_root(run) && has_program_root(other))
-      path.name = p->diff->after->program;
+    else if (!i && earl_summary_has_program_root(run) && earl_summary_has_program_root(other))
+      path.name = p->diff->after->program; // The program may have been renamed.
     EARL_TRY(merge_callpath(p, path, &merged.at[i]));
   }
   const earl_quantity *execution = earl_summary_find(run, "execution", false);

@@ -14,7 +14,10 @@ typedef struct {
   const earl_export *e;
   earl_json json;
   double flows; /* The number written so far. */
+  earl_chars path;
 } chrome;
+
+static void chrome_free(chrome *c) { earl_vec_free(&c->path); }
 
 static track track_of(const earl_trace *trace, uint32_t location) {
   return (track){earl_process_of(trace, location) + 1, location + 1};
@@ -101,6 +104,21 @@ static void put_counters(chrome *c, earl_id event) {
   }
 }
 
+/* A mark that is named for the innermost region, with the whole stack as its argument. */
+static earl_error *put_sample(chrome *c, uint32_t location, uint32_t event) {
+  const earl_trace *trace = c->e->trace;
+  const earl_location *l = &trace->locations.at[location];
+  EARL_TRY(earl_path_text(earl_tree_of(trace), earl_callpath_of(l, event), &c->path));
+  start_timed(c, "I", track_of(trace, location), earl_region_name_at(trace, l, event), "sample",
+              earl_ticks(l, event));
+  earl_json_text(&c->json, "s", "t");
+  earl_json_record(&c->json, "args");
+  earl_json_text(&c->json, "callpath", c->path.at);
+  earl_json_end(&c->json);
+  earl_json_end(&c->json);
+  return NULL;
+}
+
 static bool is_exported(const earl_export *e, earl_id event) {
   int64_t ticks = earl_ticks_of(e->trace, event);
   return earl_export_has(e, earl_id_location(event)) && ticks >= e->from && ticks <= e->to;
@@ -175,6 +193,8 @@ static earl_error *write_location(const earl_export *e, const earl_excerpt *part
   for (uint32_t event = part->first; event < part->end; event++) {
     if (earl_kind_is_enter(l->kind.at[event])) put_visit(c, part->location, event);
     if (l->kind.at[event] == EARL_KIND_METRIC) put_counters(c, earl_id_make(part->location, event));
+    if (l->kind.at[event] == EARL_KIND_CALLING_CONTEXT_SAMPLE)
+      EARL_TRY(put_sample(c, part->location, event));
     EARL_TRY(earl_export_poll(e, part->location, event));
   }
   EARL_TRY(put_messages(c, part));
@@ -223,7 +243,7 @@ static earl_label process_title(const earl_trace *trace, uint32_t process) {
 
 earl_error *earl_export_chrome(const earl_export *e) {
   const earl_trace *trace = e->trace;
-  chrome c = {e, {.stream = e->stream}, 0};
+  EARL_CLEANUP(chrome_free) chrome c = {.e = e, .json.stream = e->stream};
   earl_json_object(&c.json, NULL);
   earl_json_array(&c.json, "traceEvents");
   for (uint32_t process = 0; process < e->chosen.count; process++)

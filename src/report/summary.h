@@ -97,6 +97,11 @@ void earl_json_run(earl_json *json, const earl_summary *summary);
 /** The same as an object of its own. */
 void earl_json_summary(earl_json *json, const char *key, const earl_summary *summary);
 
+/** Whether the first call path is named for the program. */
+static inline bool earl_summary_has_program_root(const earl_summary *run) {
+  return run->callpaths.count && !strcmp(run->callpaths.at[0].name, run->program);
+}
+
 /** Whether two runs are compared by their means per location. More threads in as many processes
  *  share the same work and send the same messages, so only other processes call for that. */
 static inline bool earl_compares_per_location(const earl_summary *a, const earl_summary *b) {

@@ -128,3 +128,16 @@ H.test("a wrong request is refused", function()
   H.raises("unknown format 'xml'", trace.export, trace, { format = "xml" })
   H.raises("another trace", trace.export, trace, { result = earl.open(late):result() })
 end)
+
+H.test("samples are exported with their call paths", function()
+  local run = require("earl.test").trace()
+  run:rank(0):sample(1, { "main", "solve" }):sample(2, { "main" })
+  local path, marks = run:write(H.temp()), {}
+  for _, event in ipairs(formats.json(H.output("export", path, "--format=chrome")).traceEvents) do
+    if event.cat == "sample" then
+      marks[#marks + 1] = { event.ts, event.name, event.args.callpath }
+    end
+  end
+  H.equal(marks, { { 0, "solve", "main/solve" }, { 1e6, "main", "main" } })
+  H.equal(formats.csv(H.output("export", path, "--format=csv"))[1].region, "solve")
+end)

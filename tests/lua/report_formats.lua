@@ -337,3 +337,21 @@ H.test(
     assert(H.read(file):find("^before\n.*Late Sender"))
   end
 )
+
+H.test("any table of figures goes to CSV and JSON", function()
+  local trace = require "late_run"()
+  local function written(code, extension)
+    local path = H.temp("." .. extension)
+    H.output("eval", code, trace, "-o", path)
+    return formats[extension](H.read(path))
+  end
+  H.equal(written("trace:efficiency()", "json")[1].to, 100)
+  H.equal(written("trace:whatif()", "csv")[1].recorded, "100")
+  H.equal(written("{ { a = 1 }, { a = 2, b = 'x' } }", "json"), { { a = 1 }, { a = 2, b = "x" } })
+  H.equal(written("trace:waits()[1]:explain()", "json")[1].waited, 20)
+  local metric = written("trace:result():metrics()", "csv")[2]
+  H.equal({ metric.name, metric.unit, metric.parent }, { "execution", "seconds", "time" })
+  local _, err, status = H.earl("eval", "{ { a = {} } }", "-o", H.temp(".csv"))
+  H.equal(status, 1)
+  H.contains(err, "'a' holds a table")
+end)

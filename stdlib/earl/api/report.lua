@@ -92,3 +92,57 @@ function earl.diff(before, after)
   local trace = type(new) ~= "string" and new.trace or type(old) ~= "string" and old.trace or nil
   return rawset(core.table(rows, columns, nil, trace), "per_location", per_location) --[[@as earl.Table]]
 end
+
+---Compares runs of one program at several sizes with the one that has the fewest threads.
+---```lua
+---local runs, regions = earl.scaling({ trace, trace }, { weak = true })
+---print(runs[2].speedup, runs[2].global_efficiency, regions:head(3))
+---```
+---@param runs (earl.Trace|earl.Result|string)[] A string is the path of a trace or of a saved result. Of a trace, the main phase counts.
+---@param options? { weak?: boolean } Whether the work grows with the threads.
+---@return earl.Table runs By rising `threads`, with `processes`, `runtime`, `speedup`, `global_efficiency`, `computation_scalability` and the other figures that are known.
+---@return earl.Table regions The worst first, with `name`, `lost` (seconds in the largest run beyond perfect scaling), and the seconds in each run as `run_1` and so on.
+function earl.scaling(runs, options)
+  local is_weak = core.options(options, { "weak" }).weak or false
+  if type(runs) ~= "table" or #runs == 0 then error("give an array of runs", 2) end
+  local compared, made = {}, {}
+  local _ <close> = setmetatable({}, {
+    __close = function()
+      for _, resource in ipairs(made) do
+        resource:close()
+      end
+    end,
+  })
+  for i, run in ipairs(runs) do
+    if type(run) == "string" and not native.is_saved(run) then
+      run = earl.open(run)
+      made[#made + 1] = run
+    end
+    if core.class(run) == "trace" then
+      run = (run --[[@as earl.Trace]]):analyze({ phase = "main" })
+      table.insert(made, 1, run)
+    end
+    compared[i] = comparable(run)
+  end
+  local figures, regions, notes = native.scaling(is_weak, table.unpack(compared))
+  local by_run, run_columns = {}, {}
+  local region_columns = { { key = "name", group = true }, { key = "lost", unit = "seconds" } }
+  for i = 1, #runs do
+    by_run[i], region_columns[i + 2] = {}, { key = "run_" .. i, unit = "seconds" }
+    for j, figure in ipairs(figures) do
+      local is_size = figure.name == "processes" or figure.name == "threads"
+      by_run[i][figure.name] = is_size and math.tointeger(figure[i]) or figure[i]
+      run_columns[j] = {
+        key = figure.name,
+        unit = figure.unit ~= "factor" and figure.unit or nil,
+        group = is_size,
+      }
+    end
+    for _, region in ipairs(regions) do
+      region["run_" .. i], region[i], region.unit = region[i], nil, nil
+    end
+  end
+  local made_runs = core.table(by_run, run_columns)
+  made_runs.note = notes[1] and table.concat(notes, "; ")
+  return made_runs, core.table(regions, region_columns, "groups")
+end

@@ -2,6 +2,9 @@
 
 local core = require "earl.core"
 
+---@class earl
+local earl = core.earl
+
 ---@class earl.Column
 ---@field key string The field of each row that holds its value.
 ---@field title? string
@@ -27,6 +30,49 @@ local function with_rows(original, rows)
   local made = core.table(rows, original.columns, original.kind)
   made.value, made.note, made.source = original.value, original.note, original.source
   return made
+end
+
+---Returns a column for each field of some rows, by name; one of anything but numbers is a key.
+---@param rows table[]
+---@return earl.Column[]
+local function infer_columns(rows)
+  local columns, by_key = {}, {}
+  for i, row in ipairs(rows) do
+    if type(row) ~= "table" then core.fail(("row %d is a %s, not a table"):format(i, type(row))) end
+    for key, cell in pairs(row) do
+      if type(key) ~= "string" then core.fail(("row %d has a field without a name"):format(i)) end
+      if type(cell) == "table" or type(cell) == "function" then
+        core.fail(("'%s' holds a %s, which does not fit a cell"):format(key, type(cell)))
+      end
+      if not by_key[key] then
+        by_key[key] = { key = key, group = type(cell) ~= "number" }
+        columns[#columns + 1] = by_key[key]
+      end
+    end
+  end
+  table.sort(columns, function(a, b)
+    if a.group ~= b.group then return a.group end
+    return a.key < b.key
+  end)
+  return columns
+end
+
+---Makes a table, which has `csv` and `json`, of any figures: an array of records, or one record
+---such as an efficiency or a prediction.
+---```lua
+---io.write(earl.table(trace:efficiency()):csv())
+---print(earl.table({ { ranks = 2, seconds = 9.5 }, { ranks = 4, seconds = 5.1 } }):json())
+---```
+---@param figures table
+---@return earl.Table
+function earl.table(figures)
+  if type(figures) ~= "table" then core.fail("give a record, or an array of records") end
+  if core.class(figures) == "table" then return figures end
+  if core.class(figures) == "stats" then return figures:table() end
+  local is_record = rawlen(figures) == 0 and next(figures) ~= nil
+  local rows = is_record and { figures } or table.move(figures, 1, #figures, 1, {})
+  local hints = getmetatable(figures)
+  return core.table(rows, type(hints) == "table" and hints.columns or infer_columns(rows))
 end
 
 ---Returns the key of the column that has this key or title. Raises if there is none.

@@ -23,6 +23,13 @@ local function report(value, format)
   return value:write({ format = format })
 end
 
+---@param value table
+---@param format string
+---@return string
+local function figures(value, format)
+  return rows(core.earl.table(value), format)
+end
+
 WRITERS.csv = {
   selection = rows,
   table = rows,
@@ -30,9 +37,8 @@ WRITERS.csv = {
   groups = function(groups, format)
     return rows(groups:count(), format)
   end,
-  stats = function(stats, format)
-    return rows(stats:table(), format)
-  end,
+  stats = figures,
+  ["plain table"] = figures,
 }
 WRITERS.json = WRITERS.csv
 WRITERS.html = { result = report }

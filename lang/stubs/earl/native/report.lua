@@ -34,4 +34,11 @@ function report.diff(before, after) end
 ---@return boolean
 function report.is_saved(path) end
 
+---@param is_weak boolean
+---@param ... earl.Result|string A string is the path of a saved result.
+---@return table[] figures Each with `name`, `unit`, and the known values by run.
+---@return table[] regions The same, with `lost`.
+---@return string[] notes
+function report.scaling(is_weak, ...) end
+
 return report
