@@ -42,8 +42,23 @@ static earl_reader check_reader(lua_State *L) {
   return EARL_READER_EARL;
 }
 
+static void add_roles(lua_State *L, earl_options *options) {
+  const int rules = lua_gettop(L);
+  lua_Integer count = 0;
+  for (lua_pushnil(L); lua_next(L, rules); lua_pop(L, 1)) count++;
+  for (lua_Integer i = 1; i <= count; i++, lua_settop(L, rules)) {
+    if (lua_rawgeti(L, rules, i) != LUA_TTABLE || lua_rawgeti(L, -1, 1) != LUA_TSTRING ||
+        lua_rawgeti(L, -2, 2) != LUA_TSTRING)
+      earl_lua_error(L, "option 'roles' must be a list of pairs, such as "
+                        "{ { \"^spin$\", \"synchronisation\" } }");
+    earl_lua_check(
+        L, earl_options_add_role(options, earl_lua_check_text(L, -2), earl_lua_check_text(L, -1)));
+  }
+}
+
 static void read_options(lua_State *L, earl_options *options) {
-  static const char *const names[] = {"threads", "memory", "salvage", "reader", "scratch", NULL};
+  static const char *const names[] = {"threads", "memory", "salvage", "reader",
+                                      "scratch", "roles",  NULL};
   earl_lua_check_keys(L, OPTIONS, names);
   if (push_option(L, "threads", LUA_TNUMBER))
     earl_options_set_threads(options, (unsigned)check_count(L, "threads", MOST_THREADS));
@@ -52,6 +67,7 @@ static void read_options(lua_State *L, earl_options *options) {
   if (push_option(L, "salvage", LUA_TBOOLEAN))
     earl_options_set_salvage(options, lua_toboolean(L, -1));
   if (push_option(L, "reader", LUA_TSTRING)) earl_options_set_reader(options, check_reader(L));
+  if (push_option(L, "roles", LUA_TTABLE)) add_roles(L, options);
   if (push_option(L, "scratch", LUA_TSTRING))
     earl_lua_check(L, earl_options_set_scratch(options, earl_lua_check_text(L, -1)));
 }

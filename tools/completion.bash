@@ -7,17 +7,17 @@ _earl() {
   [[ $typed == = ]] && typed=
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
     case $word in
-      analyze) formats='text csv json html cubex' words=' --format --output --pattern --set --only --from --to --phase --within --no-root-cause --causes --predict --fix-clocks --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
-      info) formats='text csv json' words=' --format --output --pattern --set --fix-clocks --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
-      repl) formats='' words=' --fix-clocks --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
-      run) formats='' words=' --output --fix-clocks --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
-      eval) formats='' words=' --output --fix-clocks --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      analyze) formats='text csv json html cubex' words=' --format --output --pattern --set --only --from --to --phase --within --no-root-cause --causes --predict --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      info) formats='text csv json' words=' --format --output --pattern --set --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      repl) formats='' words=' --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      run) formats='' words=' --output --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      eval) formats='' words=' --output --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       patterns) formats='' words=' --output --pattern --set --quiet --help --version' ;;
-      export) formats='csv chrome' words=' --format --output --pattern --set --from --to --process --no-waits --no-root-cause --causes --fix-clocks --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
-      diff) formats='text csv json' words=' --format --output --pattern --set --only --from --to --phase --within --no-root-cause --causes --fix-clocks --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
-      check) formats='text csv json' words=' --format --output --max --min --baseline --pattern --set --only --from --to --phase --within --no-root-cause --causes --fix-clocks --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
-      scaling) formats='text csv json html' words=' --format --output --weak --pattern --set --no-root-cause --causes --fix-clocks --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
-      index) formats='' words=' --output --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      export) formats='csv chrome' words=' --format --output --pattern --set --from --to --process --no-waits --no-root-cause --causes --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      diff) formats='text csv json' words=' --format --output --pattern --set --only --from --to --phase --within --no-root-cause --causes --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      check) formats='text csv json' words=' --format --output --max --min --baseline --pattern --set --only --from --to --phase --within --no-root-cause --causes --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      scaling) formats='text csv json html' words=' --format --output --weak --pattern --set --no-root-cause --causes --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      index) formats='' words=' --output --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       *) continue ;;
     esac
     break
@@ -37,6 +37,7 @@ _earl() {
     --within) words='' ;;
     --process) words='' ;;
     --causes) words='all scalasca none' ;;
+    --role) words='' ;;
     --threads | -j) words='' ;;
     --memory) words='' ;;
     --scratch) words='' paths=dirnames ;;

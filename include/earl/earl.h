@@ -2,6 +2,7 @@
 #ifndef EARL_EARL_H
 #define EARL_EARL_H
 
+#include <earl/account.h>
 #include <earl/analysis.h>
 #include <earl/base.h>
 #include <earl/cause.h>

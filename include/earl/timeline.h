@@ -5,7 +5,7 @@
 #include <earl/result.h>
 
 typedef enum {
-  EARL_ACTIVITY_NONE,    /**< No region is open. */
+  EARL_ACTIVITY_NONE,    /**< No region is open, or one that stands for idleness. */
   EARL_ACTIVITY_COMPUTE, /**< The program's own code. */
   EARL_ACTIVITY_MPI,     /**< MPI or another library that communicates between processes. */
   EARL_ACTIVITY_THREADS, /**< Synchronising and managing threads. */
@@ -13,7 +13,7 @@ typedef enum {
   EARL_ACTIVITY_DEVICE /**< An accelerator's kernels, and the calls that drive it. */
 } earl_activity;
 
-/** What a call path does, by its region's paradigm and role. */
+/** What a call path does, by its `runtime` and `activity`. */
 EARL_API earl_activity earl_callpath_activity(const earl_trace *trace, uint32_t callpath);
 
 /** One bin of one row. Shares are parts of the bin's time on all of the row's locations. */

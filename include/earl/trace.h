@@ -39,6 +39,14 @@ EARL_API void earl_options_set_memory(earl_options *options, uint64_t bytes);
 EARL_API EARL_NODISCARD earl_error *earl_options_set_scratch(earl_options *options,
                                                              const char *folder);
 
+/** Adds a rule for the regions whose names match the PCRE2 `pattern`. `words`, with commas between
+ *  them, name an activity, a runtime or an operation: "synchronisation", "all_reduce" or
+ * "MPI_Barrier". The first rule that matches counts, and earl's own come last. An index keeps the
+ * rules that made it, and refuses others. Errors: EARL_ERR_ARGUMENT for a bad pattern or an unknown
+ * word. */
+EARL_API EARL_NODISCARD earl_error *earl_options_add_role(earl_options *options,
+                                                          const char *pattern, const char *words);
+
 /** Reports the progress of opening the trace, and of all later work on it, to `progress`. */
 EARL_API void earl_options_set_progress(earl_options *options, earl_progress_fn progress,
                                         void *data);

@@ -2,7 +2,6 @@
 #include "binding.h"
 
 #include <earl/replay.h>
-#include <math.h>
 
 /* The trace at index 1, which stays readable until the calling function returns. */
 static const earl_trace *pinned_trace(lua_State *L, int arguments) {
@@ -70,36 +69,6 @@ static int windows(lua_State *L) {
   return 3;
 }
 
-/* Pushes the number, the sum and the greatest of the values that are not NaN. */
-static void push_summary(lua_State *L, const double *values, size_t count) {
-  lua_Integer known = 0;
-  double sum = 0, most = 0;
-  for (size_t i = 0; i < count; i++) {
-    if (isnan(values[i])) continue;
-    known++;
-    sum += values[i];
-    most = fmax(most, values[i]);
-  }
-  lua_createtable(L, 0, 3);
-  lua_pushinteger(L, known);
-  lua_setfield(L, -2, "count");
-  lua_pushnumber(L, sum);
-  lua_setfield(L, -2, "sum");
-  lua_pushnumber(L, most);
-  lua_setfield(L, -2, "max");
-}
-
-static int useful_time(lua_State *L) {
-  const earl_trace *trace = pinned_trace(L, 3);
-  size_t count = earl_trace_location_count(trace);
-  double *useful = lua_newuserdatauv(L, 2 * count * sizeof *useful, 0);
-  earl_lua_check(L, earl_trace_useful_time(trace, luaL_checknumber(L, 2), luaL_checknumber(L, 3),
-                                           useful, useful + count));
-  push_summary(L, useful, count);
-  push_summary(L, useful + count, count);
-  return 2;
-}
-
 static int ideal_runtime(lua_State *L) {
   const earl_trace *trace = pinned_trace(L, 3);
   double seconds;
@@ -110,9 +79,11 @@ static int ideal_runtime(lua_State *L) {
 }
 
 int earl_lua_open_replay(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"whatif", whatif},           {"fix_clocks", fix_clocks},       {"windows", windows},
-      {"useful_time", useful_time}, {"ideal_runtime", ideal_runtime}, {0}};
+  static const luaL_Reg functions[] = {{"whatif", whatif},
+                                       {"fix_clocks", fix_clocks},
+                                       {"windows", windows},
+                                       {"ideal_runtime", ideal_runtime},
+                                       {0}};
   luaL_newlib(L, functions);
   return 1;
 }

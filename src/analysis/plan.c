@@ -186,6 +186,7 @@ static void mark_needed(earl_plan *plan) {
     plan->seeks_causes |= !earl_result_find_pattern(plan->result, *name);
   }
   plan->seeks_causes &= analysis->causes != EARL_CAUSES_NONE;
+  plan->result->lacks_waits = analysis->selected.count && !plan->seeks_causes;
   for (size_t i = plan->order.count; i-- > 0;) {
     earl_plan_step *step = plan->order.at[i];
     /* Reports give shares of all time, whatever is selected. */

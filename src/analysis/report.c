@@ -29,13 +29,16 @@ static inline uint32_t callpath_of(const earl_trace *trace, earl_id event) {
 
 /* Does nothing for an event outside every call path. */
 static inline earl_error *record(earl_batch *batch, earl_id event, earl_wait wait) {
-  uint32_t callpath = callpath_of(batch->trace, event);
-  if (callpath == EARL_NONE) return NULL;
+  if (event == EARL_NIL) return NULL;
   wait.event = earl_id_index(event);
+  const earl_location *l = earl_location_of(batch->trace, event);
+  const uint32_t callpath = earl_wait_callpath(l, &wait);
+  if (callpath == EARL_NONE) return NULL;
+  if (!(wait.flags & EARL_WAIT_AMOUNT)) wait.from += earl_gaps_between(l, wait.from, wait.to);
   wait.pattern = (uint16_t)batch->step->metric->pattern;
   if (batch->step->refines) wait.flags |= EARL_WAIT_REFINED;
   earl_draft *draft = batch->draft;
-  uint32_t call = earl_call_of(earl_location_of(batch->trace, event), wait.event);
+  uint32_t call = earl_call_of(l, wait.event);
   EARL_TRY(earl_vec_push(&draft->order,
                          (uint64_t)earl_id_location(event) << 32 | draft->instances.count));
   return earl_vec_push(&draft->instances, ((earl_instance){wait, call, callpath}));
@@ -70,6 +73,7 @@ earl_error *earl_report_span(earl_batch *batch, earl_id event, int64_t from, int
   EARL_TRY(check_interval(batch, event, from, to));
   from = earl_max(from, batch->plan->result->from);
   to = earl_min(to, batch->plan->result->to);
+  if (event != EARL_NIL) from += earl_gaps_between(earl_location_of(batch->trace, event), from, to);
   return from < to ? charge(batch, event, (double)(to - from), from, to) : NULL;
 }
 

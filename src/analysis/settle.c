@@ -197,13 +197,16 @@ static earl_error *keep_waits(void *context, size_t task, earl_worker *worker) {
       if (++seen % EARL_POLL_STRIDE == 0) EARL_TRY(earl_worker_poll(worker, 1));
       earl_wait cut = cut_to_window(result, *wait);
       bool waited = cut.from < cut.to;
-      if (cut.flags & EARL_WAIT_AMOUNT || !(waited || cut.flags & EARL_WAIT_GROUP)) continue;
+      if (cut.flags & EARL_WAIT_AMOUNT ||
+          !(waited || cut.flags & (EARL_WAIT_GROUP | EARL_WAIT_DEPENDS)))
+        continue;
       result->patterns.at[cut.pattern]->has_waits |= waited;
       if (wait != &waits->at[kept] || cut.from != wait->from || cut.to != wait->to)
         waits->at[kept] = cut; /* Otherwise its page stays clean. */
       kept++;
     }
     waits->count = kept;
+    EARL_TRY(earl_settle_overlaps(result, waits));
   }
   return NULL;
 }

@@ -79,6 +79,9 @@ static inline uint32_t earl_call_of(const earl_location *l, uint32_t event) {
 EARL_NODISCARD earl_error *earl_settle_instances(const earl_plan *plan, earl_yields *yields,
                                                  size_t first);
 
+/** Marks those of a location's waits that repeat others, and adds their remainders. */
+EARL_NODISCARD earl_error *earl_settle_overlaps(const earl_result *result, earl_waits *waits);
+
 /** Cuts the waits to the window, and drops the instances that were kept only for other patterns. */
 EARL_NODISCARD earl_error *earl_settle_finally(const earl_plan *plan);
 

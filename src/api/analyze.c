@@ -1,6 +1,7 @@
 /* Runs an analysis: puts detection, derived metrics, root causes and conclusions in order. */
 #include "analysis/plan.h"
 #include "cause/cause.h"
+#include "result/account.h"
 #include "store/cluster.h"
 
 #include <earl/replay.h>
@@ -33,6 +34,7 @@ static earl_error *measure(earl_analysis *analysis, const earl_cluster *cluster,
   EARL_TRY(earl_plan_detect(&plan));
   if (cluster && cluster->rank != 0) return NULL;
   EARL_TRY(earl_plan_derive(&plan));
+  EARL_TRY(earl_result_draw_account(result));
   if (plan.seeks_causes) EARL_TRY(earl_cause_run(result, analysis->causes));
   return earl_plan_select(&plan);
 }

@@ -26,12 +26,37 @@ static earl_error *read_alone(earl_source *source) {
   return earl_link_between(source->trace);
 }
 
+static earl_error *copy_rules(const earl_options *options, earl_definitions *defs) {
+  for (size_t i = 0; i < options->rules.count; i += 2) {
+    earl_user_rule rule = {0};
+    EARL_TRY(earl_text_add(defs, options->rules.at[i], &rule.pattern));
+    EARL_TRY(earl_text_add(defs, options->rules.at[i + 1], &rule.words));
+    EARL_TRY(earl_vec_push(&defs->rules, rule));
+  }
+  return NULL;
+}
+
+/* An index brings the rules that made it, and can take no others. */
+static earl_error *open_index(const char *path, const earl_options *options, earl_trace *trace) {
+  EARL_TRY(earl_open_index(path, options, trace));
+  const earl_definitions *defs = &trace->defs;
+  bool agree = options->rules.count == 2 * defs->rules.count;
+  for (size_t i = 0; agree && i < defs->rules.count; i++)
+    agree = !strcmp(options->rules.at[2 * i], earl_text(defs, defs->rules.at[i].pattern)) &&
+            !strcmp(options->rules.at[2 * i + 1], earl_text(defs, defs->rules.at[i].words));
+  if (agree || !options->rules.count) return NULL;
+  return earl_error_create(EARL_ERR_ARGUMENT,
+                           "the index '%s' was made with other roles; give these to `earl index`",
+                           path);
+}
+
 static earl_error *open_files(const char *path, const earl_options *options, earl_trace *trace) {
   const earl_trace_reader *reader = earl_reader_of_path(path);
   const earl_read_options how = {options->reader, options->salvage};
   EARL_CLEANUP(earl_source_closep) earl_source *source = NULL;
   uint64_t needed_bytes = 0;
   EARL_TRY(earl_text_add(&trace->defs, reader->format, &trace->facts.format));
+  EARL_TRY(copy_rules(options, &trace->defs));
   EARL_TRY(reader->open(path, how, trace, &needed_bytes, &source));
   EARL_TRY(earl_budget_memory(trace, options, needed_bytes));
   if (reader->define) EARL_TRY(reader->define(source));
@@ -51,7 +76,7 @@ earl_error *earl_trace_open(const char *path, const earl_options *options, earl_
   EARL_TRY(earl_trace_create(&job, &trace));
   trace->cluster = options->cluster;
   clock_gettime(CLOCK_REALTIME, &trace->opened);
-  EARL_TRY(earl_is_index(path) ? earl_open_index(path, options, trace)
+  EARL_TRY(earl_is_index(path) ? open_index(path, options, trace)
                                : open_files(path, options, trace));
   *ret = EARL_TAKE(trace);
   return NULL;

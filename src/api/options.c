@@ -1,6 +1,6 @@
 #include "api/options.h"
 
-#include "base/util.h"
+#include "store/rules.h"
 
 earl_error *earl_options_create(earl_options **ret) {
   earl_options *options = calloc(1, sizeof *options);
@@ -10,7 +10,10 @@ earl_error *earl_options_create(earl_options **ret) {
 }
 
 void earl_options_destroy(earl_options *options) {
-  if (options) free(options->scratch);
+  if (!options) return;
+  EARL_EACH (text, options->rules) free(*text);
+  earl_vec_free(&options->rules);
+  free(options->scratch);
   free(options);
 }
 
@@ -29,6 +32,17 @@ earl_error *earl_options_set_scratch(earl_options *options, const char *folder) 
   if (!copy) return &earl_error_nomem;
   free(options->scratch);
   options->scratch = copy;
+  return NULL;
+}
+
+earl_error *earl_options_add_role(earl_options *options, const char *pattern, const char *words) {
+  EARL_TRY(earl_rule_check(pattern, words));
+  EARL_TRY(earl_vec_reserve(&options->rules, 2));
+  EARL_AUTOFREE char *own_pattern = strdup(pattern);
+  EARL_AUTOFREE char *own_words = strdup(words);
+  if (!own_pattern || !own_words) return &earl_error_nomem;
+  options->rules.at[options->rules.count++] = EARL_TAKE(own_pattern);
+  options->rules.at[options->rules.count++] = EARL_TAKE(own_words);
   return NULL;
 }
 

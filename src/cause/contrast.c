@@ -34,8 +34,13 @@ static void take_waits(earl_times *profile, const earl_sync *sync, uint32_t loca
 static earl_error *add_work(earl_times *profile, const earl_sync *sync, uint32_t location,
                             earl_checkpoint from, earl_checkpoint to, earl_pace *pace) {
   take_waits(profile, sync, location, from.row, to.row);
-  return earl_add_execution(profile, sync->result, &sync->trace->locations.at[location], from.event,
-                            to.event, pace);
+  EARL_TRY(earl_add_execution(profile, sync->result, &sync->trace->locations.at[location],
+                              from.event, to.event, pace));
+  for (uint32_t i = 0; sync->has_idle_paths && i < profile->count; i++) {
+    if (sync->trace->callpaths.at[profile->callpaths[i]].roles.use == EARL_USE_IDLE)
+      profile->ticks[profile->callpaths[i]] = 0;
+  }
+  return NULL;
 }
 
 static const earl_checkpoints *checkpoints_of(const earl_sync *sync,
@@ -209,6 +214,14 @@ static void list_corrections(const earl_contrast *contrast, const earl_sync *syn
   }
 }
 
+static int64_t gaps_in(const earl_sync *sync, const earl_contrast_side *side) {
+  const earl_location *l = &sync->trace->locations.at[side->location];
+  if (EARL_LIKELY(!l->gaps.count)) return 0;
+  return earl_gaps_between(l, earl_ticks(l, side->interval.since),
+                           earl_ticks(l, side->interval.until));
+}
+
+/* A buffer flush takes its share of the blame, which no call path gets. */
 earl_error *earl_contrast_list(earl_contrast *contrast, const earl_sync *sync, earl_id wait,
                                earl_pace *pace, earl_delays *list, earl_delay_summary *ret) {
   const earl_contrast_side *cause = &contrast->cause, *waiter = &contrast->waiter;
@@ -224,6 +237,7 @@ earl_error *earl_contrast_list(earl_contrast *contrast, const earl_sync *sync, e
     list_delay(room, &summary, path, earl_max(0, cause->work.ticks[path] - earl_max(0, other)));
   }
   list->count += summary.count;
+  summary.ticks += earl_max(0, gaps_in(sync, cause) - gaps_in(sync, waiter));
   *ret = summary;
   return NULL;
 }

@@ -1,11 +1,11 @@
 /* The critical path: the work that the end of the run had to wait for. */
 #include "cause/blame.h"
 #include "cause/contrast.h"
-#include "cause/landmarks.h"
 #include "cause/ledger.h"
 #include "link/relations.h"
 #include "query/segment.h"
 #include "query/selection.h"
+#include "store/landmarks.h"
 #include "store/walk.h"
 
 /* How far back the path has come on a location. */
@@ -114,7 +114,7 @@ static earl_error *add_leg(tracer *t, earl_leg leg, earl_pace *pace) {
     int64_t length = earl_sync_length(sync, wait);
     if (leg.first != earl_sync_waiter_cut(sync, l, wait))
       length = earl_min(length, earl_windowed(sync->result, leg.resumed, came_at(sync, wait)));
-    earl_times_add(&t->profile, earl_callpath_of(l, wait->event), -length);
+    earl_times_add(&t->profile, earl_wait_callpath(l, wait), -length);
     leg.resumed = end_of_waiting(sync, &leg, wait, length);
   }
   for (uint32_t i = 0; i < t->profile.count; i++) {

@@ -1,34 +1,22 @@
 /* The inputs of the POP efficiencies. */
-#include "cause/landmarks.h"
 #include "cause/replay.h"
 #include "link/groups.h"
-#include "store/split.h"
-#include "store/times.h"
+#include "result/account.h"
+#include "store/landmarks.h"
 
 #include <earl/replay.h>
 #include <math.h>
 
 typedef struct {
-  _Atomic int64_t useful, outside_mpi;
-} usage;
-
-typedef struct {
   const earl_trace *trace;
   int64_t from, to;
   earl_activities activities;
-  earl_shares shares;
-  EARL_VEC(usage) usages;     /* By location. */
-  EARL_VEC(earl_times) spent; /* By worker; empty between tasks. */
-  EARL_VEC(int64_t) cuts;     /* Its slices' ends, from `from` to `to`. */
+  EARL_VEC(int64_t) cuts; /* Its slices' ends, from `from` to `to`. */
   _Atomic int64_t ideal;
 } window;
 
 static void window_deinit(window *w) {
   earl_vec_free(&w->activities);
-  earl_vec_free(&w->shares);
-  earl_vec_free(&w->usages);
-  EARL_EACH (spent, w->spent) earl_times_deinit(spent);
-  earl_vec_free(&w->spent);
   earl_vec_free(&w->cuts);
 }
 
@@ -43,54 +31,21 @@ static earl_error *window_init(window *w, const earl_trace *trace, double from, 
   return earl_find_activities(trace, &w->activities);
 }
 
-/* Adds the time from each event of the range to the next. Outside all regions a process's first
- * thread works unrecorded, and any other is idle. */
-static void use_range(const window *w, earl_times *spent, earl_range range) {
-  const earl_location *l = &w->trace->locations.at[range.location];
-  const int64_t from = w->from, to = w->to;
-  uint32_t first = range.first, last = (uint32_t)earl_min(range.end, earl_event_count(l) - 1);
-  if (earl_ticks(l, first) < from) first = earl_clock_search(&l->clock, from) - 1;
-  if (earl_ticks(l, last) >= to) last = earl_clock_search(&l->clock, to);
-  if (first >= last) return;
-  int64_t ticks[EARL_ACTIVITY_COUNT] = {0};
-  earl_times_add_span(spent, w->trace, &(earl_span){l, first, last, from, to, true});
-  for (uint32_t i = 0; i < spent->count; i++)
-    ticks[w->activities.at[spent->callpaths[i]]] += spent->ticks[spent->callpaths[i]];
-  earl_times_clear(spent);
-  if (earl_is_master(w->trace, range.location)) {
-    ticks[EARL_ACTIVITY_WORK] =
-        earl_min(to, earl_ticks(l, last)) - earl_max(from, earl_ticks(l, first));
-    for (unsigned other = EARL_ACTIVITY_WORK + 1; other < EARL_ACTIVITY_COUNT; other++)
-      ticks[EARL_ACTIVITY_WORK] -= ticks[other];
-  }
-  usage *sums = &w->usages.at[range.location];
-  sums->useful += ticks[EARL_ACTIVITY_WORK];
-  sums->outside_mpi += ticks[EARL_ACTIVITY_WORK] + ticks[EARL_ACTIVITY_THREAD_SYNC];
-}
-
-static earl_error *use_share(void *context, size_t task, earl_worker *worker) {
-  const window *w = context;
-  earl_share share = w->shares.at[task];
-  earl_times *kept = &w->spent.at[worker->index];
-  if (!kept->ticks) EARL_TRY(earl_times_init(kept, w->trace));
-  earl_times spent = *kept; /* A copy, since neighbours in an array share a cache line. */
-  for (earl_range range; earl_share_next(w->trace, &share, &range);) use_range(w, &spent, range);
-  return NULL;
-}
-
 earl_error *earl_trace_useful_time(const earl_trace *trace, double from, double to, double *useful,
                                    double *outside_mpi) {
   EARL_CLEANUP(window_deinit) window w = {0};
+  EARL_CLEANUP(earl_account_destroyp) earl_account *account = NULL;
   EARL_TRY(window_init(&w, trace, from, to));
-  EARL_TRY(earl_vec_fill(&w.usages, trace->locations.count, 0));
-  EARL_TRY(earl_vec_fill(&w.spent, trace->job.threads, 0));
-  EARL_TRY(earl_trace_split(trace, false, &w.shares));
-  EARL_TRY(earl_parallel_for(&trace->job, "summing useful time", w.shares.count, use_share, &w));
-  for (uint32_t i = 0; i < w.usages.count; i++) {
-    const usage *sums = &w.usages.at[i];
-    useful[i] = earl_is_active(trace, i) ? earl_seconds(trace, (double)sums->useful) : NAN;
-    outside_mpi[i] =
-        earl_is_master(trace, i) ? earl_seconds(trace, (double)sums->outside_mpi) : NAN;
+  EARL_TRY(earl_account_draw(trace, NULL, w.from, w.to, &account));
+  for (uint32_t i = 0; i < trace->locations.count; i++) useful[i] = outside_mpi[i] = NAN;
+  EARL_EACH (row, account->sides[EARL_SIDE_HOST]) {
+    useful[row->location] = earl_seconds(trace, (double)row->lines[EARL_LINE_USEFUL]);
+    int64_t outside = 0;
+    for (earl_account_line line = 0; line < EARL_LINE_TOTAL; line++)
+      outside += line == EARL_LINE_IDLE ? 0 : row->lines[line];
+    if (earl_is_master(trace, row->location))
+      outside_mpi[row->location] =
+          earl_seconds(trace, (double)(outside - row->runtimes[EARL_RUNTIME_MPI]));
   }
   return NULL;
 }

@@ -171,7 +171,7 @@ static earl_error *close_own(sweep *s, earl_id id, uint32_t end_row) {
   earl_sync *sync = s->job->sync;
   const earl_wait *wait = earl_wait_at(sync->result, id);
   if (!earl_sync_length(sync, wait)) return NULL;
-  sync->callpaths.at[earl_sync_number(sync, id)] = earl_callpath_of(s->l, wait->event);
+  sync->callpaths.at[earl_sync_number(sync, id)] = earl_wait_callpath(s->l, wait);
   return find_interval(s, earl_id_location(wait->cause), wait,
                        earl_sync_waiter_cut(sync, s->l, wait), end_row,
                        &sync->sides.at[earl_sync_number(sync, id)].waiter);

@@ -1,8 +1,8 @@
 /* The steps of a run's main loop, and those that stand out. */
 #include "cause/choice.h"
 #include "cause/contrast.h"
-#include "cause/landmarks.h"
 #include "query/type.h"
+#include "store/landmarks.h"
 
 #include <earl/replay.h>
 #include <math.h>
@@ -133,8 +133,7 @@ static earl_error *add_waits(const finder *f, tally *t, uint32_t location, earl_
   const int64_t *edges = t->edges.at;
   size_t i = 0;
   EARL_EACH (wait, f->result->waits.at[location]) {
-    if (wait->flags & (EARL_WAIT_REFINED | EARL_WAIT_AMOUNT) || wait->from < edges[0] ||
-        wait->from >= edges[t->edges.count - 1])
+    if (!earl_wait_counts(wait) || wait->from < edges[0] || wait->from >= edges[t->edges.count - 1])
       continue;
     while (wait->from < edges[i]) i--;
     while (wait->from >= edges[i + 1]) i++;

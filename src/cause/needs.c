@@ -103,22 +103,11 @@ EARL_INLINE earl_need need_of_receive(earl_need_finder *f, uint32_t event) {
   return need;
 }
 
-/* The name of the MPI call that holds an event, without its "MPI_"; or "". */
-static const char *mpi_call_of(const earl_need_finder *f, uint32_t event) {
-  uint32_t call = f->l->link.at[event];
-  uint32_t region = call == EARL_NONE ? call : f->l->nodes.at[f->l->data.at[call]].region;
-  if (region == EARL_NONE || !f->trace->defs.regions.at[region].is_mpi) return "";
-  const char *name = earl_text(&f->trace->defs, f->trace->defs.regions.at[region].name);
-  return name + (name[0] && name[1] && name[2] && name[3] ? 4 : 0);
-}
-
 /* Whether a send is one of MPI_Ssend or MPI_Issend. */
 static inline bool is_synchronous(earl_need_finder *f, uint32_t send) {
   const uint32_t call = f->l->link.at[send];
   if (call == EARL_NONE || f->l->data.at[call] + 1 == f->plain_send) return false;
-  const char *name = mpi_call_of(f, send);
-  name += *name == 'I' || *name == 'i';
-  if ((name[0] == 'S' || name[0] == 's') && (name[1] == 'S' || name[1] == 's')) return true;
+  if (earl_roles_around(f->trace, f->l, send).call == EARL_CALL_SYNCHRONOUS_SEND) return true;
   f->plain_send = f->l->data.at[call] + 1;
   return false;
 }
@@ -249,8 +238,9 @@ static bool need_of_join(const earl_need_finder *f, uint32_t join, uint32_t inde
 
 /* Partners link both ways, but only one side of each pair waits. */
 static bool awaits_partner(const earl_need_finder *f, uint32_t event) {
-  const char *name = mpi_call_of(f, event);
-  return strcasestr(name, "start") || strcasestr(name, "wait") || strcasestr(name, "test");
+  const unsigned call = earl_roles_around(f->trace, f->l, event).call;
+  return call == EARL_CALL_WINDOW_START || call == EARL_CALL_WINDOW_WAIT ||
+         call == EARL_CALL_WINDOW_TEST;
 }
 
 static earl_need_strength strength_of(const earl_need_finder *f, const earl_link *link) {

@@ -1,7 +1,7 @@
 /* The origins of waiting: the delay costs of each call path, ranked within the phases of a run. */
 #include "cause/blame.h"
 #include "cause/contrast.h"
-#include "cause/landmarks.h"
+#include "store/landmarks.h"
 
 #include <math.h>
 

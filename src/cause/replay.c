@@ -1,6 +1,6 @@
-#include "cause/landmarks.h"
 #include "cause/runner.h"
 #include "link/link.h"
+#include "store/landmarks.h"
 #include "store/walk.h"
 
 /* After a repair has moved an event, the intervals that follow keep this much of their length,
@@ -294,7 +294,7 @@ static earl_error *line_up(const earl_replay *replay, uint32_t location, earl_ru
                           .blocker = EARL_NONE,
                           .ready = start,
                           .marks.space = trace->job.space};
-  if (!replay->repairs && !earl_is_active(trace, location)) return NULL;
+  if (!replay->repairs && !earl_is_thread(trace, location)) return NULL;
   runner->first = earl_clock_search(&l->clock, replay->from);
   runner->end = earl_clock_search(&l->clock, replay->to + 1);
   runner->tempo = tempo_of(replay, runner,

@@ -34,7 +34,7 @@ typedef struct {
 } earl_replay;
 
 /** Fills `ends`, by location, with the new time of `to`, or of the last event if that is earlier.
- *  Locations that are not active (cause/landmarks.h) are left out unless it repairs.
+ *  Locations that are not active (store/landmarks.h) are left out unless it repairs.
  *  Errors: EARL_ERR_LIMIT if a time outgrows EARL_TICKS_LIMIT. */
 EARL_NODISCARD earl_error *earl_replay_run(const earl_replay *replay, int64_t *ends);
 

@@ -154,6 +154,8 @@ earl_error *earl_sync_init(earl_sync *sync, earl_peers *peers, const earl_result
                       .callpaths.space = space};
   *peers = (earl_peers){
       .groups.space = space, .parts.space = space, .group_of.space = space, .points.space = space};
+  if (causes == EARL_CAUSES_SCALASCA) sync->ignored_flags = EARL_WAIT_INFERRED;
+  EARL_EACH (path, sync->trace->callpaths) sync->has_idle_paths |= path->roles.use == EARL_USE_IDLE;
   EARL_TRY(read_rules(sync, causes));
   EARL_TRY(number_waits(sync, peers));
   return earl_run_paced(&sync->trace->job, "finding sync points", gather,

@@ -27,6 +27,8 @@ typedef struct {
 typedef struct {
   const earl_result *result;
   const earl_trace *trace;
+  bool has_idle_paths;
+  unsigned ignored_flags;                 /* A wait with any of them counts as work. */
   EARL_VEC(earl_rule) rules;              /* By pattern. */
   EARL_VEC(size_t) first_number;          /* By location, and one more. */
   EARL_VEC(int64_t) waited;               /* By number, and one more: the ticks waited before. */
@@ -78,7 +80,7 @@ uint32_t earl_sync_cause_cut(const earl_sync *sync, const earl_wait *wait);
 
 static inline bool earl_sync_follows(const earl_sync *sync, const earl_wait *wait) {
   return sync->rules.at[wait->pattern].followed && wait->cause != EARL_NIL &&
-         !(wait->flags & (EARL_WAIT_REFINED | EARL_WAIT_AMOUNT));
+         earl_wait_counts(wait) && !(wait->flags & sync->ignored_flags);
 }
 
 /** The ticks that a wait lasts; 0 for one that is not followed, and so counts as work. */

@@ -1,8 +1,8 @@
 /* What if some work took another time? */
 #include "cause/whatif.h"
 
-#include "cause/landmarks.h"
 #include "query/type.h"
+#include "store/landmarks.h"
 #include "store/walk.h"
 
 earl_error *earl_whatif_create(const earl_trace *trace, earl_whatif **ret) {
@@ -39,7 +39,7 @@ static bool holds_node(const earl_work *work, const earl_location *l, size_t nod
 bool earl_work_occurs(const earl_work *work, const earl_trace *trace) {
   for (uint32_t location = 0; location < trace->locations.count; location++) {
     const earl_location *l = &trace->locations.at[location];
-    if (!work->locations.at[location] || !earl_is_active(trace, location)) continue;
+    if (!work->locations.at[location] || !earl_is_thread(trace, location)) continue;
     for (size_t node = 0; node < l->nodes.count; node++) {
       if (holds_node(work, l, node)) return true;
     }
@@ -103,7 +103,7 @@ static earl_error *weigh(void *context, size_t task, earl_worker *worker) {
   const earl_trace *trace = self->whatif->trace;
   const uint32_t location = (uint32_t)task;
   const earl_location *l = &trace->locations.at[location];
-  if (!self->work->locations.at[location] || !earl_is_active(trace, location)) return NULL;
+  if (!self->work->locations.at[location] || !earl_is_thread(trace, location)) return NULL;
   const double *factors = earl_factors_of(&self->whatif->factors, location);
   earl_pace pace = {.worker = worker};
   double sum = 0;
@@ -163,7 +163,7 @@ static int64_t stretched(const ending *end, int64_t ticks) {
 static earl_error *stretch_location(void *context, size_t task, earl_worker *worker) {
   const ending *end = context;
   const earl_location *l = &end->trace->locations.at[task];
-  if (earl_is_active(end->trace, (uint32_t)task)) return NULL;
+  if (earl_is_thread(end->trace, (uint32_t)task)) return NULL;
   earl_pace pace = {.worker = worker};
   for (uint32_t event = 0; event < earl_event_count(l); event++) {
     int64_t ticks = stretched(end, earl_ticks(l, event));
@@ -190,7 +190,7 @@ static earl_error *replay_threads(const earl_whatif *whatif, ending *end) {
   EARL_TRY(earl_replay_run(&replay, ends.at));
   for (uint32_t location = 0; location < ends.count; location++) {
     const earl_location *l = &trace->locations.at[location];
-    if (!earl_is_active(trace, location)) continue;
+    if (!earl_is_thread(trace, location)) continue;
     end->recorded = earl_max(end->recorded, earl_ticks(l, earl_event_count(l) - 1));
     end->replayed = earl_max(end->replayed, ends.at[location]);
   }

@@ -47,6 +47,8 @@ const earl_cli_option earl_cli_options[OPTION_COUNT] = {
                         "Replay the trace to predict the gain from fixing each top cause."},
     [OPTION_FIX_CLOCKS] = {"fix-clocks", 0, VALUE_NONE, NULL,
                            "Shift times so that no receive precedes its send."},
+    [OPTION_ROLE] = {"role", 0, VALUE_TEXT, "REGION=ROLE",
+                     "Say what matching regions are, as in spin=synchronisation. May be repeated."},
     [OPTION_SALVAGE] = {"salvage", 0, VALUE_NONE, NULL,
                         "Read what is readable of a damaged trace, for a partial result."},
     [OPTION_STRICT] = {"strict", 0, VALUE_NONE, NULL, "Fail if the trace has any defect."},

@@ -25,6 +25,7 @@ typedef enum {
   OPTION_CAUSES,
   OPTION_PREDICT,
   OPTION_FIX_CLOCKS,
+  OPTION_ROLE,
   OPTION_SALVAGE,
   OPTION_STRICT,
   OPTION_THREADS,
@@ -44,7 +45,7 @@ typedef enum {
 #define OPTIONS_ALWAYS (OPTION(QUIET) | OPTION(HELP) | OPTION(VERSION))
 #define OPTIONS_READING                                                                            \
   (OPTION(FIX_CLOCKS) | OPTION(SALVAGE) | OPTION(STRICT) | OPTION(THREADS) | OPTION(MEMORY) |      \
-   OPTION(SCRATCH) | OPTION(READER))
+   OPTION(SCRATCH) | OPTION(READER) | OPTION(ROLE))
 
 typedef enum {
   VALUE_NONE,

@@ -23,6 +23,14 @@ void earl_cli_work_deinit(earl_cli_work *work) {
 
 /* Reading */
 
+static earl_error *add_role(earl_options *options, const char *rule) {
+  const char *equals = strrchr(rule, '=');
+  if (!equals)
+    return earl_error_create(EARL_ERR_ARGUMENT, "--role takes REGION=ROLE, not '%s'", rule);
+  EARL_AUTOFREE char *pattern = strndup(rule, (size_t)(equals - rule));
+  return pattern ? earl_options_add_role(options, pattern, equals + 1) : &earl_error_nomem;
+}
+
 earl_error *earl_cli_configure(const earl_cli *cli, earl_options *options) {
   earl_options_set_threads(options, (unsigned)earl_cli_number(cli, OPTION_THREADS, 0));
   earl_options_set_memory(options, (uint64_t)earl_cli_number(cli, OPTION_MEMORY, 0));
@@ -30,6 +38,8 @@ earl_error *earl_cli_configure(const earl_cli *cli, earl_options *options) {
   earl_options_set_progress(options, earl_cli_progress, NULL);
   if (earl_cli_is(cli, OPTION_READER, "libotf2"))
     earl_options_set_reader(options, EARL_READER_LIBOTF2);
+  for (const char **rule = cli->values[OPTION_ROLE]; rule && *rule; rule++)
+    EARL_TRY(add_role(options, *rule));
   const char *scratch = earl_cli_value(cli, OPTION_SCRATCH);
   if (scratch) EARL_TRY(earl_options_set_scratch(options, scratch));
   return cli->host->configure ? cli->host->configure(cli->host->data, options, scratch) : NULL;

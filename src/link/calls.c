@@ -1,15 +1,16 @@
 /* Relations that OTF2 has no record for: a probe and its message, a launch and its kernel. */
 #include "link/notes.h"
 
-enum { TYPE_LOCATION = 13, ROLE_DATA_TRANSFER = 30, ROLE_ARTIFICIAL = 31 }; /* OTF2's numbers. */
+enum { TYPE_LOCATION = 13 }; /* OTF2's number. */
 
 typedef enum { NO_PROBE, BLOCKING_PROBE, POLLING_PROBE } probe_type;
 
 static probe_type probe_type_of(const earl_definitions *defs, uint32_t region) {
-  if (region == EARL_NONE || !defs->regions.at[region].is_mpi) return NO_PROBE;
-  const char *name = earl_text(defs, defs->regions.at[region].name);
-  if (!strcasestr(name, "probe")) return NO_PROBE;
-  return strcasestr(name, "mpi_i") ? POLLING_PROBE : BLOCKING_PROBE;
+  const earl_roles roles = region == EARL_NONE ? (earl_roles){0} : defs->regions.at[region].roles;
+  if (earl_call_is_between(roles, EARL_CALL_PROBE, EARL_CALL_MATCHED_PROBE)) return BLOCKING_PROBE;
+  return earl_call_is_between(roles, EARL_CALL_IMMEDIATE_PROBE, EARL_CALL_IMMEDIATE_MATCHED_PROBE)
+             ? POLLING_PROBE
+             : NO_PROBE;
 }
 
 /* A probe records neither source nor tag, so it is taken to find the message of the receive that is
@@ -53,15 +54,18 @@ uint32_t earl_stream_named(const earl_trace *trace, const earl_location *l, uint
   return EARL_NONE;
 }
 
+static earl_roles roles_of(const earl_trace *trace, earl_id enter) {
+  return earl_roles_around(trace, earl_location_of(trace, enter), earl_id_index(enter));
+}
+
 static bool is_launch(const earl_trace *trace, earl_id enter) {
-  const earl_region *region = earl_region_around(trace, enter);
-  const char *name = region ? earl_text(&trace->defs, region->name) : "";
-  return strstr(name, "Launch") || strstr(name, "EnqueueNDRange") || strstr(name, "EnqueueTask");
+  return roles_of(trace, enter).call == EARL_CALL_LAUNCH;
 }
 
 static bool is_kernel(const earl_trace *trace, earl_id enter) {
-  const earl_region *region = earl_region_around(trace, enter);
-  return region && region->role != ROLE_ARTIFICIAL && region->role != ROLE_DATA_TRANSFER;
+  const earl_roles roles = roles_of(trace, enter);
+  return roles.call != EARL_CALL_FRAME && roles.call != EARL_CALL_TRANSFER &&
+         roles.use < EARL_USE_IDLE;
 }
 
 static bool is_call_site(const earl_trace *trace, earl_id event) {

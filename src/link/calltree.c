@@ -53,8 +53,8 @@ static earl_error *find_path(merger *m, uint32_t parent, const earl_node *node, 
       path.depth = m->paths.at[parent].depth + 1;
       path.is_parallel = m->paths.at[parent].is_parallel;
     }
-    path.is_parallel |=
-        node->region != EARL_NONE && defs->regions.at[node->region].role == EARL_ROLE_PARALLEL;
+    path.is_parallel |= node->region != EARL_NONE &&
+                        defs->regions.at[node->region].roles.call == EARL_CALL_PARALLEL;
     *ret = (uint32_t)m->paths.count;
     EARL_TRY(earl_map_put(&m->children, parent, name, *ret));
     EARL_TRY(earl_vec_push(&m->paths, path));
@@ -85,6 +85,9 @@ static earl_error *merge_nodes(merger *m, const earl_process *process, earl_loca
       if (node->type == EARL_NODE_THREADS) EARL_TRY(find_program(m, process, &path));
       else if (node->parent != EARL_NONE) path = l->callpaths.at[node->parent];
       EARL_TRY(find_path(m, path, node, &path));
+      if (earl_is_stream(m->trace, (uint32_t)(l - m->trace->locations.at)) &&
+          node->region != EARL_NONE)
+        m->paths.at[path].holds |= EARL_HOLDS_DEVICE_TIME;
     }
     l->callpaths.at[l->callpaths.count++] = path;
   }
@@ -131,6 +134,39 @@ static earl_error *renumber(merger *m) {
   return NULL;
 }
 
+/* A call path has its region's roles, except that:
+ *  - on a stream, all that neither moves data nor idles is the device's work;
+ *  - what MPI, SHMEM or the measurement calls is part of that call;
+ *  - a function that holds MPI's records and calls nothing stands for the call that was left out.
+ */
+static void settle_roles(earl_trace *trace, uint32_t number) {
+  earl_callpath *path = &trace->callpaths.at[number];
+  if (path->region == EARL_NONE) return;
+  const earl_callpath *caller =
+      path->parent == EARL_NONE ? NULL : &trace->callpaths.at[path->parent];
+  earl_roles *roles = &path->roles;
+  *roles = trace->defs.regions.at[path->region].roles;
+  path->operation = trace->defs.regions.at[path->region].operation;
+  if (path->holds & EARL_HOLDS_DEVICE_TIME) {
+    if (roles->call == EARL_CALL_FRAME || roles->use >= EARL_USE_IDLE) return;
+    roles->runtime = EARL_RUNTIME_DEVICE;
+    if (roles->use != EARL_USE_COMMUNICATION) roles->use = EARL_USE_WORK;
+  } else if (roles->call == EARL_CALL_DEVICE_COLLECTIVE) {
+    *roles = (earl_roles){0};
+    path->operation = EARL_TEXT_EMPTY;
+  } else if (caller && roles->use < EARL_USE_IO &&
+             (earl_runtime_is_network(caller->roles.runtime) ||
+              caller->roles.use == EARL_USE_MEASUREMENT)) {
+    if (path->operation && roles->runtime == caller->roles.runtime) return;
+    *roles = caller->roles;
+    path->operation = caller->operation;
+  } else if (roles->runtime == EARL_RUNTIME_NONE && roles->use == EARL_USE_WORK &&
+             path->end == number + 1 &&
+             path->holds & (EARL_HOLDS_MESSAGE | EARL_HOLDS_COLLECTIVE)) {
+    *roles = (earl_roles){EARL_RUNTIME_MPI, EARL_USE_COMMUNICATION, EARL_CALL_OTHER, 0};
+  }
+}
+
 static earl_error *merge(void *context, size_t task, earl_worker *worker) {
   (void)task;
   EARL_CLEANUP(release) merger m = {.trace = context};
@@ -139,7 +175,9 @@ static earl_error *merge(void *context, size_t task, earl_worker *worker) {
     if (i % 64 == 63) EARL_TRY(earl_worker_poll(worker, (double)i / (double)count));
     EARL_TRY(merge_process(&m, &m.trace->defs.processes.at[i]));
   }
-  return renumber(&m);
+  EARL_TRY(renumber(&m));
+  for (uint32_t path = 0; path < m.trace->callpaths.count; path++) settle_roles(m.trace, path);
+  return NULL;
 }
 
 earl_error *earl_merge_call_trees(earl_trace *trace) {

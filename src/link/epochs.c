@@ -77,13 +77,15 @@ static earl_error *note_partners(window *w, earl_id event, earl_id opening, bool
   return NULL;
 }
 
-/* The record is the same for all four calls, so only the call's name tells which it is. */
+/* The record is the same for all four calls, so only the call tells which it is. */
 static earl_error *add_group_sync(window *w, earl_id event) {
-  const earl_region *region = earl_region_around(w->trace, event);
-  const char *name = region ? earl_text(&w->trace->defs, region->name) : "";
-  bool starts = strcasestr(name, "win_start"), opens = starts || strcasestr(name, "win_post");
-  bool is_origin = starts || strcasestr(name, "win_complete");
-  if (!opens && !is_origin && !strcasestr(name, "win_wait") && !strcasestr(name, "win_test"))
+  const earl_roles roles =
+      earl_roles_around(w->trace, earl_location_of(w->trace, event), earl_id_index(event));
+  const bool starts = roles.call == EARL_CALL_WINDOW_START;
+  const bool opens = starts || roles.call == EARL_CALL_WINDOW_POST;
+  const bool is_origin = starts || roles.call == EARL_CALL_WINDOW_COMPLETE;
+  if (!opens && !is_origin && roles.call != EARL_CALL_WINDOW_WAIT &&
+      roles.call != EARL_CALL_WINDOW_TEST)
     return NULL;
   earl_id *open = is_origin ? &w->start : &w->post, opening = opens ? event : *open;
   *open = opens ? event : EARL_NIL;

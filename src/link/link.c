@@ -52,7 +52,7 @@ static earl_error *list_communication(earl_trace *trace, uint32_t location, earl
 }
 
 earl_error *earl_link_within(earl_trace *trace) {
-  EARL_TRY(EACH_LOCATION(trace, take_census, earl_list_teams));
+  EARL_TRY(EACH_LOCATION(trace, take_census, earl_list_gaps, earl_list_teams));
   EARL_TRY(EACH_LOCATION(trace, earl_find_masters));
   EARL_TRY(earl_nest_regions(trace, list_communication));
   if (trace->locations.count > trace->defs.processes.count)

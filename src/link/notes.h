@@ -67,9 +67,6 @@ static inline unsigned earl_kind_of(const earl_trace *trace, earl_id event) {
   return earl_location_of(trace, event)->kind.at[earl_id_index(event)];
 }
 
-/** The region of the visit that holds `event`, or NULL. */
-const earl_region *earl_region_around(const earl_trace *trace, earl_id event);
-
 /* lifetimes.c: tasks, threads, I/O handles, operations, and locks within a process. */
 
 EARL_NODISCARD earl_error *earl_note_lifetime(const earl_trace *trace, earl_id event,

@@ -2,8 +2,6 @@
 #include "link/groups.h"
 #include "link/steps.h"
 
-#include <strings.h>
-
 enum { NO_FAMILY = UINT8_MAX };
 
 typedef struct {
@@ -17,22 +15,10 @@ typedef struct {
 
 static void release(lister *s) { earl_vec_free(&s->visits); }
 
-/* Whether an MPI region is MPI_`call`, in the spelling of C or Fortran. */
-static bool is_call(const char *name, const char *call) {
-  size_t length = strlen(call);
-  if (strncasecmp(name, "MPI_", 4) != 0 || strncasecmp(name + 4, call, length) != 0) return false;
-  name += 4 + length;
-  return !name[strspn(name, "_")];
-}
-
-static unsigned family_of_region(const earl_definitions *defs, const earl_region *region) {
-  const char *name = earl_text(defs, region->name);
-  if (region->is_mpi) {
-    if (is_call(name, "init") || is_call(name, "init_thread")) return EARL_MEETING_INIT;
-    return is_call(name, "finalize") ? EARL_MEETING_FINALIZE : NO_FAMILY;
-  }
-  bool is_barrier = region->role == EARL_ROLE_BARRIER || region->role == EARL_ROLE_IMPLICIT_BARRIER;
-  return is_barrier && region->paradigm == EARL_PARADIGM_OPENMP ? EARL_MEETING_BARRIER : NO_FAMILY;
+static unsigned family_of(earl_roles roles) {
+  if (roles.call == EARL_CALL_INIT) return EARL_MEETING_INIT;
+  if (roles.call == EARL_CALL_FINALIZE) return EARL_MEETING_FINALIZE;
+  return roles.call == EARL_CALL_TEAM_BARRIER ? EARL_MEETING_BARRIER : NO_FAMILY;
 }
 
 static earl_error *add_part(lister *s, uint32_t begin, unsigned family, uint32_t *row) {
@@ -140,16 +126,12 @@ static earl_error *drop_unfinished(earl_location *l, uint32_t location) {
 }
 
 earl_error *earl_list_meetings(earl_trace *trace, uint32_t location, earl_worker *worker) {
-  const earl_definitions *defs = &trace->defs;
   earl_location *l = &trace->locations.at[location];
   EARL_CLEANUP(release)
   lister s = {trace, l, location, {EARL_NONE, EARL_NONE}, .checked_comm = EARL_NONE};
   EARL_TRY(earl_vec_reserve(&s.visits, l->nodes.count));
-  EARL_EACH (node, l->nodes) {
-    s.visits.at[s.visits.count++] = node->region == EARL_NONE
-                                        ? NO_FAMILY
-                                        : family_of_region(defs, &defs->regions.at[node->region]);
-  }
+  for (uint32_t node = 0; node < l->nodes.count; node++)
+    s.visits.at[s.visits.count++] = family_of(earl_node_roles(trace, l, node));
   for (uint32_t first = 0, end = 0; first < earl_event_count(l); first = end) {
     EARL_TRY(earl_worker_stride(worker, first, earl_event_count(l), &end));
     for (uint32_t i = first; (i = next_candidate(&s, i, end)) < end; i++)

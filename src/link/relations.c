@@ -24,13 +24,6 @@ earl_error *earl_link_in_turn(earl_trace *trace, earl_run run, earl_relation for
   }
 }
 
-const earl_region *earl_region_around(const earl_trace *trace, earl_id event) {
-  const earl_location *l = earl_location_of(trace, event);
-  uint32_t enter = earl_enter_of(l, earl_id_index(event));
-  uint32_t region = enter == EARL_NONE ? enter : l->nodes.at[l->data.at[enter]].region;
-  return region == EARL_NONE ? NULL : &trace->defs.regions.at[region];
-}
-
 static int by_key(const earl_note *x, const earl_note *y) {
   if (x->topic != y->topic) return EARL_ORDER(x->topic, y->topic);
   return x->a != y->a ? EARL_ORDER(x->a, y->a) : EARL_ORDER(x->b, y->b);

@@ -23,6 +23,9 @@ earl_link_step earl_hand_over_requests;
 /** Fills `meetings`, but for their numbers. */
 earl_link_step earl_list_meetings;
 
+/** Fills `gaps`. */
+earl_link_step earl_list_gaps;
+
 /** Fills `stretches`. */
 earl_link_step earl_stretch_teams;
 

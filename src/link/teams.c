@@ -20,7 +20,7 @@ static bool enters_parallel_region(const earl_definitions *defs, const earl_loca
                              earl_def_find(defs, EARL_DEF_CALLING_CONTEXT, id),
                              EARL_AT(CALLING_CONTEXT, region));
   }
-  return region != EARL_NONE && defs->regions.at[region].role == EARL_ROLE_PARALLEL;
+  return region != EARL_NONE && defs->regions.at[region].roles.call == EARL_CALL_PARALLEL;
 }
 
 /* The first Enter after a team's begin, if it is of a parallel region and in no other team. */

@@ -1,5 +1,5 @@
 /* The type "callpath", with the joined names and the profile that are built on first use. */
-#include "query/type.h"
+#include "query/definition.h"
 #include "store/split.h"
 #include "store/walk.h"
 
@@ -150,6 +150,10 @@ EARL_GETTER(region) { return earl_index_cell(node_of(at)->region); }
 EARL_GETTER(parent) { return earl_index_cell(node_of(at)->parent); }
 EARL_GETTER(depth) { return node_of(at)->depth; }
 EARL_GETTER(is_parallel) { return node_of(at)->is_parallel != 0; }
+EARL_GETTER(runtime) { return earl_string_cell(earl_runtime_names[node_of(at)->roles.runtime]); }
+EARL_GETTER(activity) { return earl_string_cell(earl_use_names[node_of(at)->roles.use]); }
+EARL_GETTER(operation) { return earl_text_cell(at->trace, node_of(at)->operation); }
+EARL_GETTER(is_on_device) { return (node_of(at)->holds & EARL_HOLDS_DEVICE_TIME) != 0; }
 EARL_GETTER(holds_messages) { return (node_of(at)->holds & EARL_HOLDS_MESSAGE) != 0; }
 EARL_GETTER(holds_collectives) { return (node_of(at)->holds & EARL_HOLDS_COLLECTIVE) != 0; }
 
@@ -169,6 +173,12 @@ static const earl_field members[] = {
     {"children", "The call paths that it calls.", EARL_LINKS(callpath, list_children)},
     {"depth", "The number of call paths above it.", EARL_INTEGER(depth)},
     {"is_parallel", "Whether it or a caller is a parallel region.", EARL_BOOLEAN(is_parallel)},
+    {"runtime", "Its region's runtime, or that of the MPI or SHMEM call that it lies in.",
+     EARL_STRING(runtime), .choice = earl_runtime_choice},
+    {"operation", "Its region's operation, or that of such a call.", EARL_STRING(operation)},
+    {"activity", "What its time is in the account, such as \"work\".", EARL_STRING(activity),
+     .choice = earl_activity_choice},
+    {"is_on_device", "Whether it runs on a device's stream.", EARL_BOOLEAN(is_on_device)},
     {"holds_messages", "Whether a point-to-point record lies directly in it.",
      EARL_BOOLEAN(holds_messages)},
     {"holds_collectives", "Whether a collective record lies directly in it.",

@@ -44,12 +44,22 @@ static inline const earl_region *region_of(const earl_reading *at) {
 }
 
 EARL_GETTER(name) { return earl_string_cell(earl_text(&at->trace->defs, region_of(at)->name)); }
-EARL_GETTER(is_mpi) { return region_of(at)->is_mpi; }
+EARL_GETTER(is_mpi) { return region_of(at)->roles.runtime == EARL_RUNTIME_MPI; }
+EARL_GETTER(runtime) { return earl_string_cell(earl_runtime_names[region_of(at)->roles.runtime]); }
+EARL_GETTER(activity) { return earl_string_cell(earl_use_names[region_of(at)->roles.use]); }
+EARL_GETTER(operation) { return earl_text_cell(at->trace, region_of(at)->operation); }
 
-EARL_GETTER(file) {
-  const char *text = earl_text(&at->trace->defs, region_of(at)->file);
-  return *text ? earl_string_cell(text) : EARL_NIL;
+const char *earl_runtime_choice(const earl_field *member, earl_scope scope, size_t index) {
+  (void)member, (void)scope;
+  return index < EARL_RUNTIME_COUNT ? earl_runtime_names[index] : NULL;
 }
+
+const char *earl_activity_choice(const earl_field *member, earl_scope scope, size_t index) {
+  (void)member, (void)scope;
+  return index < EARL_USE_COUNT ? earl_use_names[index] : NULL;
+}
+
+EARL_GETTER(file) { return earl_text_cell(at->trace, region_of(at)->file); }
 
 EARL_DEF_TYPE(
     region, REGION, "A function, loop or other piece of code.",
@@ -59,7 +69,13 @@ EARL_DEF_TYPE(
     EARL_DEF_INTEGER(REGION, end_line, "Its last line; 0 if that is unknown."),
     EARL_DEF_CHOICE(REGION, paradigm, "What it belongs to, such as \"mpi\" or \"openmp\"."),
     EARL_DEF_CHOICE(REGION, role, "What it is, such as \"function\" or \"coll_all2all\"."),
-    {"is_mpi", "Whether it is an MPI call, by its paradigm or its name.", EARL_BOOLEAN(is_mpi)},
+    {"runtime", "The library whose call it is, such as \"mpi\" or \"device\"; or \"none\".",
+     EARL_STRING(runtime), .choice = earl_runtime_choice},
+    {"operation", "What it does, in one spelling for all producers, such as \"MPI_Init\".",
+     EARL_STRING(operation)},
+    {"activity", "What its time is, such as \"work\" or \"synchronisation\".",
+     EARL_STRING(activity), .choice = earl_activity_choice},
+    {"is_mpi", "Whether its runtime is MPI.", EARL_BOOLEAN(is_mpi)},
     EARL_DEF_TEXT(REGION, canonical_name, "Its other name, such as the mangled one."),
     EARL_DEF_TEXT(REGION, description, "What the producer says about it."),
     EARL_DEF_INTEGER(REGION, flags, "1 if it is dynamic, plus 2 if it is a phase."),

@@ -49,3 +49,7 @@ size_t earl_def_count(const earl_type *type, const earl_trace *trace);
                                       earl_def_count, .table = EARL_DEF_##KIND}
 
 // clang-format on
+
+/** The choices of the members `runtime` and `activity`. */
+const char *earl_runtime_choice(const earl_field *member, earl_scope scope, size_t index);
+const char *earl_activity_choice(const earl_field *member, earl_scope scope, size_t index);

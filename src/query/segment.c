@@ -34,7 +34,7 @@ static segment segment_in(const earl_result *result, const earl_leg *leg, uint32
                    earl_min(result->to, earl_stretched_ticks(result->trace, l, last)), leg};
   if (leg->row == EARL_NONE) return found;
   const earl_wait *wait = earl_wait_at(result, earl_id_make(leg->location, leg->row));
-  if (found.node == earl_node_of(l, wait->event)) found.from = earl_max(found.from, leg->resumed);
+  if (found.node == earl_wait_node(l, wait)) found.from = earl_max(found.from, leg->resumed);
   return found;
 }
 

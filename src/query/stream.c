@@ -119,10 +119,10 @@ ROWS(teams, location_at(scope, cursor)->teams) {
 
 ROWS(wait_rows, scope.result->waits.at[cursor->range.location]) {
   const earl_wait *wait = earl_wait_at(scope.result, row);
-  bool shown = wait->from < wait->to && !(wait->flags & EARL_WAIT_AMOUNT) &&
+  bool shown = wait->from < wait->to && !(wait->flags & (EARL_WAIT_AMOUNT | EARL_WAIT_REMAINDER)) &&
                !scope.result->patterns.at[wait->pattern]->hidden;
   if (!shown || !scope.result->excluded.count) return shown ? row : EARL_NIL;
-  uint32_t callpath = earl_callpath_of(earl_location_of(scope.trace, row), wait->event);
+  uint32_t callpath = earl_wait_callpath(earl_location_of(scope.trace, row), wait);
   return callpath == EARL_NONE || scope.result->excluded.at[callpath] ? EARL_NIL : row;
 }
 

@@ -117,6 +117,12 @@ static inline int64_t earl_string_cell(const char *text) {
   return text ? (int64_t)(intptr_t)text : EARL_NIL;
 }
 
+/** A text of the trace, or EARL_NIL if it is empty. */
+static inline int64_t earl_text_cell(const earl_trace *trace, uint64_t offset) {
+  const char *text = earl_text(&trace->defs, offset);
+  return *text ? earl_string_cell(text) : EARL_NIL;
+}
+
 static inline int64_t earl_number_cell(double number) {
   int64_t cell;
   memcpy(&cell, &number, sizeof cell);

@@ -13,17 +13,18 @@ static inline const earl_metric *metric_of(const earl_reading *at) {
 EARL_GETTER(pattern) { return earl_string_cell(metric_of(at)->name); }
 EARL_GETTER(event) { return earl_here(at, row_of(at)->event); }
 EARL_GETTER(cause) { return row_of(at)->cause; }
-EARL_GETTER(callpath) { return earl_index_cell(earl_callpath_of(at->l, row_of(at)->event)); }
+EARL_GETTER(callpath) { return earl_index_cell(earl_wait_callpath(at->l, row_of(at))); }
 EARL_GETTER(from_ticks) { return row_of(at)->from; }
 EARL_GETTER(to_ticks) { return row_of(at)->to; }
 EARL_GETTER(start_time) { return earl_time_cell(at->trace, from_ticks(at)); }
 EARL_GETTER(duration) { return to_ticks(at) - from_ticks(at); }
 EARL_GETTER(is_refinement) { return (row_of(at)->flags & EARL_WAIT_REFINED) != 0; }
+EARL_GETTER(is_inferred) { return (row_of(at)->flags & EARL_WAIT_INFERRED) != 0; }
+EARL_GETTER(is_repeated) { return (row_of(at)->flags & EARL_WAIT_REPEATED) != 0; }
 
 EARL_GETTER(region) {
-  uint32_t enter = earl_enter_of(at->l, row_of(at)->event);
-  if (enter == EARL_NONE) return EARL_NIL;
-  return earl_index_cell(at->l->nodes.at[at->l->data.at[enter]].region);
+  const uint32_t node = earl_wait_node(at->l, row_of(at));
+  return node == EARL_NONE ? EARL_NIL : earl_index_cell(at->l->nodes.at[node].region);
 }
 
 EARL_GETTER(value) {
@@ -57,6 +58,10 @@ static const earl_field members[] = {
     MEMBER("value", "What it adds to its metric, in that metric's unit.", EARL_NUMBER(value)),
     MEMBER("is_refinement", "Whether it repeats a wait of the pattern that its own refines.",
            EARL_BOOLEAN(is_refinement)),
+    MEMBER("is_inferred", "Whether its cause follows from order and time, and from no record.",
+           EARL_BOOLEAN(is_inferred)),
+    MEMBER("is_repeated", "Whether another pattern's wait holds some of its time.",
+           EARL_BOOLEAN(is_repeated)),
     {0},
 };
 

@@ -83,9 +83,9 @@ static void write_region(const cube *c, FILE *xml, uint32_t id, const char *name
   element(xml, "name", name);
   element(xml, "mangled_name", name);
   element(xml, "paradigm",
-          region->is_mpi                             ? "mpi"
-          : region->paradigm == EARL_PARADIGM_OPENMP ? "openmp"
-                                                     : "user");
+          region->roles.runtime == EARL_RUNTIME_MPI      ? "mpi"
+          : region->roles.runtime == EARL_RUNTIME_OPENMP ? "openmp"
+                                                         : "user");
   fputs("<role>function</role>\n<url></url>\n<descr></descr>\n</region>\n", xml);
 }
 

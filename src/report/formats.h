@@ -49,6 +49,7 @@ static inline void earl_iterations_destroyp(earl_iterations **iterations) {
 
 /* These add members, which the JSON report and the page share, to an open object. */
 void earl_json_scope(earl_json *json, const earl_result *result);
+void earl_json_account(earl_json *json, const char *key, const struct earl_account *account);
 void earl_json_figures(earl_json *json, const earl_result *result);
 void earl_json_origin(earl_json *json, earl_phase phase, const earl_origin *origin);
 

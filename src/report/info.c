@@ -67,7 +67,7 @@ static name_list paradigms_of(const earl_trace *trace) {
   bool seen[UINT8_MAX + 1] = {0};
   for (uint32_t callpath = 0; callpath < trace->callpaths.count; callpath++) {
     const earl_region *region = earl_callpath_region(trace, callpath);
-    seen[region->is_mpi ? EARL_PARADIGM_MPI : region->paradigm] = true;
+    seen[region->roles.runtime == EARL_RUNTIME_MPI ? EARL_PARADIGM_MPI : region->paradigm] = true;
   }
   name_list list = {0};
   for (size_t i = 0; i < EARL_COUNT(paradigm_names); i++)
@@ -139,6 +139,15 @@ void earl_json_trace(earl_json *json, const earl_trace *trace) {
     EARL_EACH (loss, trace->losses) earl_json_text(json, NULL, earl_text(&trace->defs, *loss));
     earl_json_end(json);
   }
+  earl_json_array(json, "roles");
+  EARL_EACH (rule, trace->defs.rules) {
+    earl_json_record(json, NULL);
+    earl_json_text(json, "region", earl_text(&trace->defs, rule->pattern));
+    earl_json_text(json, "role", earl_text(&trace->defs, rule->words));
+    earl_json_number(json, "regions", (double)rule->regions);
+    earl_json_end(json);
+  }
+  earl_json_end(json);
   earl_json_object(json, "defects");
   for (size_t kind = 0; kind < EARL_DEFECT_COUNT; kind++)
     earl_json_number(json, earl_defect_schemas[kind].name, (double)defect_count(trace, kind));

@@ -18,14 +18,14 @@ static inline const earl_metric *earl_wait_metric(const earl_result *result,
 static inline bool earl_wait_is_within(const earl_result *result, uint32_t location,
                                        const earl_wait *wait) {
   if (!result->excluded.count) return true;
-  uint32_t callpath = earl_callpath_of(&result->trace->locations.at[location], wait->event);
+  uint32_t callpath = earl_wait_callpath(&result->trace->locations.at[location], wait);
   return callpath != EARL_NONE && !result->excluded.at[callpath];
 }
 
 /** Whether a row is a wait that takes time, is reported, and repeats no other. */
 static inline bool earl_wait_is_shown(const earl_result *result, uint32_t location,
                                       const earl_wait *wait) {
-  return wait->from < wait->to && !(wait->flags & (EARL_WAIT_REFINED | EARL_WAIT_AMOUNT)) &&
+  return wait->from < wait->to && earl_wait_counts(wait) &&
          !earl_wait_metric(result, wait)->hidden && earl_wait_is_within(result, location, wait);
 }
 

@@ -1,12 +1,13 @@
 /* The saved result; doc/json.md is its schema. */
-#include "cause/landmarks.h"
 #include "report/formats.h"
+#include "store/landmarks.h"
 
+#include <earl/account.h>
 #include <earl/replay.h>
 
 uint32_t earl_thread_count(const earl_trace *trace) {
   uint32_t count = 0;
-  for (uint32_t i = 0; i < trace->locations.count; i++) count += earl_is_active(trace, i);
+  for (uint32_t i = 0; i < trace->locations.count; i++) count += earl_is_thread(trace, i);
   return count;
 }
 
@@ -38,6 +39,36 @@ void earl_json_figures(earl_json *json, const earl_result *result) {
     earl_json_number(json, "value", figure->value);
     earl_json_end(json);
   }
+  earl_json_end(json);
+}
+
+static void write_side(earl_json *json, const char *key, const earl_account *account,
+                       earl_side side) {
+  if (side == EARL_SIDE_DEVICE && !earl_account_count(account, side)) {
+    earl_json_text(json, key, NULL);
+    return;
+  }
+  earl_json_record(json, key);
+  for (earl_account_line line = 0; line <= EARL_LINE_TOTAL; line++) {
+    const bool is_hosts =
+        line == EARL_LINE_RUNTIME || line == EARL_LINE_IO || line == EARL_LINE_MEASUREMENT;
+    if (side == EARL_SIDE_HOST || !is_hosts)
+      earl_json_number(json, earl_line_name(line),
+                       earl_account_seconds(account, side, EARL_EVERY, line));
+  }
+  earl_json_end(json);
+}
+
+void earl_json_account(earl_json *json, const char *key, const earl_account *account) {
+  double from, to;
+  earl_account_window(account, &from, &to);
+  earl_json_object(json, key);
+  earl_json_number(json, "from", from);
+  earl_json_number(json, "to", to);
+  earl_json_number(json, "threads", earl_account_count(account, EARL_SIDE_HOST));
+  earl_json_number(json, "devices", earl_account_count(account, EARL_SIDE_DEVICE));
+  write_side(json, "host", account, EARL_SIDE_HOST);
+  write_side(json, "device", account, EARL_SIDE_DEVICE);
   earl_json_end(json);
 }
 
@@ -166,6 +197,7 @@ earl_error *earl_write_json(const earl_result *result, FILE *stream) {
   document d = {{.stream = stream}, result};
   earl_json_document(&d.json, EARL_RESULT_FORMAT);
   earl_json_scope(&d.json, result);
+  earl_json_account(&d.json, "account", result->account);
   earl_json_figures(&d.json, result);
   write_findings(&d.json, result);
   write_origins(&d.json, result);

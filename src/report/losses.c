@@ -4,9 +4,8 @@
 
 bool earl_is_fringe(const earl_trace *trace, uint32_t callpath) {
   if (callpath == EARL_EVERY) return false;
-  const char *name = earl_callpath_name(trace, callpath);
-  return !strcasecmp(name, "MPI_Init") || !strcasecmp(name, "MPI_Init_thread") ||
-         !strcasecmp(name, "MPI_Finalize");
+  return earl_call_is_between(trace->callpaths.at[callpath].roles, EARL_CALL_INIT,
+                              EARL_CALL_FINALIZE);
 }
 
 /* The worst of a metric's call paths, among all or among those outside start-up and shutdown. */

@@ -4,30 +4,15 @@
 #include <earl/timeline.h>
 #include <math.h>
 
-#define BIT(number) (UINT64_C(1) << (number))
-
-/* Sets of OTF2's paradigms and roles. */
-static const uint64_t messaging = BIT(4) | BIT(11) | BIT(12) | BIT(13); // MPI, GASPI, UPC, SHMEM
-static const uint64_t devices = BIT(5) | BIT(8) | BIT(18) | BIT(19) | BIT(23); // CUDA, ..., HIP
-static const uint64_t thread_libraries = BIT(7) | BIT(14) | BIT(15) | BIT(16) | BIT(17);
-static const uint64_t file_roles = BIT(27) | BIT(38);
-/* Wrappers of OpenMP's calls; critical, atomic, barriers, flush, ordered; creating and awaiting
- * tasks. */
-static const uint64_t openmp_runtime_roles =
-    BIT(2) | BIT(12) | BIT(14) | BIT(15) | BIT(16) | BIT(17) | BIT(18) | BIT(21) | BIT(22);
-
-static bool is_in(uint64_t set, unsigned number) { return number < 64 && set & BIT(number); }
-
 earl_activity earl_callpath_activity(const earl_trace *trace, uint32_t callpath) {
   if (callpath >= trace->callpaths.count) return EARL_ACTIVITY_NONE;
-  const earl_region *region = earl_callpath_region(trace, callpath);
-  if (is_in(file_roles, region->role)) return EARL_ACTIVITY_IO;
-  if (region->is_mpi || is_in(messaging, region->paradigm)) return EARL_ACTIVITY_MPI;
-  if (is_in(devices, region->paradigm)) return EARL_ACTIVITY_DEVICE;
-  if (is_in(thread_libraries, region->paradigm) ||
-      (region->paradigm == EARL_PARADIGM_OPENMP && is_in(openmp_runtime_roles, region->role)))
-    return EARL_ACTIVITY_THREADS;
-  return EARL_ACTIVITY_COMPUTE;
+  const earl_roles roles = trace->callpaths.at[callpath].roles;
+  if (roles.use == EARL_USE_IO) return EARL_ACTIVITY_IO;
+  if (roles.use == EARL_USE_IDLE) return EARL_ACTIVITY_NONE;
+  if (earl_runtime_is_network(roles.runtime)) return EARL_ACTIVITY_MPI;
+  if (roles.runtime == EARL_RUNTIME_DEVICE) return EARL_ACTIVITY_DEVICE;
+  if (roles.use == EARL_USE_WORK || roles.use == EARL_USE_MEASUREMENT) return EARL_ACTIVITY_COMPUTE;
+  return roles.use == EARL_USE_COMMUNICATION ? EARL_ACTIVITY_MPI : EARL_ACTIVITY_THREADS;
 }
 
 enum { ACTIVITIES = EARL_ACTIVITY_DEVICE + 1 };

@@ -42,7 +42,20 @@ bool earl_warning(const earl_trace *trace, size_t index, char *buffer, size_t si
     describe_defect(trace, defect, buffer, size);
     return true;
   }
-  return false;
+  EARL_EACH (rule, trace->defs.rules) {
+    if (rule->regions || told++ < index) continue;
+    snprintf(buffer, size, "the role '%.80s' goes to no region: '%.200s' matches none that is left",
+             earl_text(&trace->defs, rule->words), earl_text(&trace->defs, rule->pattern));
+    return true;
+  }
+  const int64_t flushed = trace->facts.flush_ticks;
+  if (!flushed || told < index) return false;
+  snprintf(
+      buffer, size,
+      "the measurement flushes its buffers for %s in all: that is no function's time, but others "
+      "wait for it; record with larger buffers, or filter",
+      earl_label_seconds(earl_seconds(trace, (double)flushed)).text);
+  return true;
 }
 
 earl_error *earl_trace_check_sound(const earl_trace *trace) {

@@ -1,5 +1,5 @@
 /* The life of a result, and its tree of metrics. */
-#include "result/result.h"
+#include "result/account.h"
 
 earl_error *earl_result_create(const earl_trace *trace, earl_result **ret) {
   EARL_CLEANUP(earl_result_destroyp) earl_result *result = calloc(1, sizeof *result);
@@ -28,6 +28,7 @@ void earl_result_destroy(earl_result *result) {
   void *arrays[] = {&result->excluded, &result->patterns, &result->metrics, &result->waits,
                     &result->texts,    &result->findings, &result->figures};
   for (size_t i = 0; i < EARL_COUNT(arrays); i++) earl_vec_free(arrays[i]);
+  earl_account_destroy(result->account);
   earl_lexicon_free(&result->names);
   earl_trace_close(result->trace);
   free(result);

@@ -36,8 +36,13 @@ struct earl_metric {
 enum {
   EARL_WAIT_GROUP = 1, /* One participant's part; the parts with one pattern and cause are peers. */
   EARL_WAIT_FORK = 2,  /* A group part that the critical path always leaves for its cause. */
-  EARL_WAIT_REFINED = 4, /* It repeats a wait of the pattern that it refines: no sync point. */
-  EARL_WAIT_AMOUNT = 8   /* No wait, but an amount that is kept while other patterns need it. */
+  EARL_WAIT_REFINED = 4,    /* It repeats a wait of the pattern that it refines: no sync point. */
+  EARL_WAIT_AMOUNT = 8,     /* No wait, but an amount that is kept while other patterns need it. */
+  EARL_WAIT_INFERRED = 16,  /* No record says what it waited for. */
+  EARL_WAIT_REPEATED = 32,  /* Other waits hold some of its time; see analysis/overlap.c. */
+  EARL_WAIT_REMAINDER = 64, /* A part of a repeated wait that no other holds. Users never see it. */
+  EARL_WAIT_DEPENDS = 128,  /* No wait, but a dependency that did not block. */
+  EARL_WAIT_LEVEL = 256     /* Times n: its time lies in the n-th caller of its event's call. */
 };
 
 /** A wait, and with it two sync points: `event` and `cause`. A group part is one sync point, whose
@@ -90,6 +95,8 @@ struct earl_result {
   EARL_VEC(char *) texts;
   EARL_VEC(earl_finding) findings; /* The most severe first. */
   EARL_VEC(earl_figure) figures;
+  bool lacks_waits; /* Whether patterns that find waits were left out. */
+  struct earl_account *account;
   earl_attachment causes;
 };
 
@@ -174,4 +181,23 @@ static inline double earl_wait_value(const earl_wait *wait) {
 /** False for the part of a participant that did not wait. */
 static inline bool earl_wait_is_instance(const earl_wait *wait) {
   return wait->from < wait->to || wait->flags & EARL_WAIT_AMOUNT;
+}
+
+/** Whether its time adds to all waiting. Those that do never overlap. */
+static inline bool earl_wait_counts(const earl_wait *wait) {
+  return !(wait->flags &
+           (EARL_WAIT_REFINED | EARL_WAIT_AMOUNT | EARL_WAIT_REPEATED | EARL_WAIT_DEPENDS));
+}
+
+/** The node that a wait's time lies in, or EARL_NONE. */
+static inline uint32_t earl_wait_node(const earl_location *l, const earl_wait *wait) {
+  uint32_t node = earl_node_of(l, wait->event);
+  for (unsigned up = wait->flags / EARL_WAIT_LEVEL; EARL_UNLIKELY(up) && node != EARL_NONE; up--)
+    node = l->nodes.at[node].type == EARL_NODE_INHERITED ? EARL_NONE : l->nodes.at[node].parent;
+  return node;
+}
+
+static inline uint32_t earl_wait_callpath(const earl_location *l, const earl_wait *wait) {
+  const uint32_t node = earl_wait_node(l, wait);
+  return node == EARL_NONE ? node : l->callpaths.at[node];
 }

@@ -41,8 +41,8 @@
     "it closes nothing, and the time before it is not counted") \
   X(OPEN_REGION, open_regions, false, "a region is never left", \
     "it ends at its location's last event") \
-  X(MEASUREMENT_GAP, measurement_gaps, false, "measurement is switched off", \
-    "the gap counts as time in the open region, and its messages are missing") \
+  X(MEASUREMENT_GAP, measurement_gaps, true, "recording is switched off for a while", \
+    "that gap is left out of all times and efficiencies, and its messages are missing") \
   X(OUTSIDE_REGION, messages_outside_regions, false, "a message lies outside any region", \
     "it has no call, so no wait is found at it") \
   X(UNMATCHED_SEND, unmatched_sends, true, "a send has no receive", \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/defect.h"
+#include "store/roles.h"
 #include "store/schema.h"
 
 /** One definition: `count` values from `first`, which are its fields and then its list. */
@@ -11,12 +12,17 @@ typedef struct {
 
 /** A region. Texts are offsets for earl_text(); a missing one is EARL_TEXT_EMPTY. */
 typedef struct {
-  uint64_t name, file;
+  uint64_t name, file, operation;
   uint32_t line;
+  earl_roles roles;
   uint8_t role, paradigm; /* As recorded. */
-  bool is_mpi;            /* By its paradigm or by its name. */
-  uint8_t padding;
+  uint8_t padding[6];
 } earl_region;
+
+/** A user's rule for roles: two texts, and the number of regions that it applies to. */
+typedef struct {
+  uint64_t pattern, words, regions;
+} earl_user_rule;
 
 /** A process's locations are neighbours. A rank that no location stands for has none. */
 typedef struct {
@@ -47,6 +53,7 @@ typedef struct {
   EARL_VEC(char) text; /* Strings, each with its NUL. */
   EARL_VEC(uint64_t) values;
   EARL_VEC(earl_def) tables[EARL_DEF_COUNT]; /* By id once resolved; an index is a position here. */
+  EARL_VEC(earl_user_rule) rules;
 
   /* Filled by earl_definitions_resolve(). */
   EARL_VEC(earl_region) regions; /* By REGION index. */

@@ -40,13 +40,21 @@ typedef enum {
   EARL_NODE_INHERITED /* A worker's base: the master's node `key` at the fork. It takes no time. */
 } earl_node_type;
 
-enum { EARL_HOLDS_MESSAGE = 1, EARL_HOLDS_COLLECTIVE = 2 };
+enum { EARL_HOLDS_MESSAGE = 1, EARL_HOLDS_COLLECTIVE = 2, EARL_HOLDS_DEVICE_TIME = 4 };
 
 /** The time at which an Enter or Leave of a parallel region counts: that of a fork or join. */
 typedef struct {
   uint32_t event, padding;
   earl_id as;
 } earl_stretch;
+
+typedef enum { EARL_GAP_FLUSH, EARL_GAP_OFF, EARL_GAP_KINDS } earl_gap_kind;
+
+/** Time right after an event that is not the program's, and lies before the next event. */
+typedef struct {
+  uint32_t event, kind;
+  int64_t ticks;
+} earl_gap;
 
 /** One end of a message. */
 typedef struct {
@@ -136,6 +144,7 @@ typedef struct {
   EARL_VEC(earl_node) nodes;
   earl_pairs bases; /* The node, or EARL_NONE, that is current with no region open, from here on. */
   EARL_VEC(earl_stretch) stretches;
+  EARL_VEC(earl_gap) gaps;
   earl_ends sends, receives; /* Cancelled sends are among them, and match nothing. */
   /* A posting's completion or cancellation; the start of the request for a send's completion, a
    * test, a cancellation or a collective's completion. */
@@ -162,6 +171,24 @@ static inline uint32_t earl_event_count(const earl_location *l) { return (uint32
 
 static inline int64_t earl_ticks(const earl_location *l, uint32_t event) {
   return earl_clock_at(&l->clock, event);
+}
+
+/** The ticks of a gap that lie between two timestamps. */
+static inline int64_t earl_gap_overlap(const earl_location *l, const earl_gap *gap, int64_t from,
+                                       int64_t to) {
+  const int64_t start = earl_ticks(l, gap->event);
+  return earl_max(0, earl_min(to, start + gap->ticks) - earl_max(from, start));
+}
+
+/** The same for all the location's gaps. */
+static inline int64_t earl_gaps_between(const earl_location *l, int64_t from, int64_t to) {
+  if (EARL_LIKELY(!l->gaps.count)) return 0;
+  int64_t sum = 0;
+  const uint32_t first = (uint32_t)earl_max(1, earl_clock_search(&l->clock, from)) - 1;
+  for (uint32_t row = earl_rows_before(&l->gaps, first);
+       row < l->gaps.count && earl_ticks(l, l->gaps.at[row].event) < to; row++)
+    sum += earl_gap_overlap(l, &l->gaps.at[row], from, to);
+  return sum;
 }
 
 /** The value paired with `event`, or EARL_NONE. */

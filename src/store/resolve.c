@@ -3,8 +3,9 @@
 
 #include "base/lexicon.h"
 
+#include "base/map.h"
+#include "store/rules.h"
 #include <stdio.h>
-#include <strings.h>
 
 enum { PARADIGMS = 256 };
 
@@ -73,16 +74,11 @@ static earl_error *resolve_regions(earl_definitions *defs, earl_defects *defects
                           .line = (uint32_t)fields[EARL_AT(REGION, line)],
                           .role = (uint8_t)fields[EARL_AT(REGION, role)],
                           .paradigm = (uint8_t)fields[EARL_AT(REGION, paradigm)]};
-    const char *name = earl_text(defs, region.name);
-    /* Fortran's wrappers are all in one case; a user's mpi_setup() is told by its paradigm. */
-    region.is_mpi =
-        region.paradigm == EARL_PARADIGM_MPI || !strncmp(name, "MPI_", 4) ||
-        (!strncasecmp(name, "mpi_", 4) && name[strlen(name) - 1] == '_' && region.paradigm <= 1);
     EARL_TRY(earl_vec_push(&defs->regions, region));
     if (region.role >= EARL_ROLE_COUNT || region.paradigm >= EARL_PARADIGM_COUNT)
       EARL_TRY(earl_defects_note(defects, EARL_DEFECT_UNKNOWN_VALUE, EARL_NIL));
   }
-  return NULL;
+  return earl_assign_roles(defs);
 }
 
 /* Finds each paradigm's list of locations: the longest, if it has several. */

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 /* Raise the version with any change to what a column means or holds. */
-enum { FORMAT_VERSION = 1, BLOCK_BYTES = 1 << 20, WORD = sizeof(uint64_t) };
+enum { FORMAT_VERSION = 2, BLOCK_BYTES = 1 << 20, WORD = sizeof(uint64_t) };
 static const char magic[WORD] = {'e', 'a', 'r', 'l', '-', 's', 'e', 'g'};
 
 typedef struct {

@@ -73,8 +73,20 @@ static uint32_t plain_end(const earl_walk *w, const earl_span *span) {
   return earl_ticks(l, w->event + 1) > latest ? 0 : earl_clock_search(&l->clock, latest + 1);
 }
 
+static void subtract_gaps(earl_times *times, const earl_span *span) {
+  const earl_location *l = span->l;
+  for (uint32_t row = earl_rows_before(&l->gaps, span->first);
+       row < l->gaps.count && l->gaps.at[row].event < span->last; row++) {
+    const uint32_t node = earl_walk_node_after(l, l->gaps.at[row].event);
+    if (node != EARL_NONE)
+      earl_times_add(times, l->callpaths.at[node],
+                     -earl_gap_overlap(l, &l->gaps.at[row], span->from, span->to));
+  }
+}
+
 void earl_times_add_span(earl_times *times, const earl_trace *trace, const earl_span *span) {
   earl_walk w = earl_walk_start(trace, span->l, span->first, span->last);
+  if (EARL_UNLIKELY(span->l->gaps.count)) subtract_gaps(times, span);
   if (span->as_recorded) earl_walk_unstretch(&w);
   for (;;) {
     const uint32_t end = plain_end(&w, span);

@@ -33,7 +33,7 @@ typedef struct {
   bool as_recorded; /* Whether parallel regions keep their own ends, and are not stretched. */
 } earl_span;
 
-/** Adds what a walk (store/walk.h) over the span yields. */
+/** Adds what a walk (store/walk.h) over the span yields, less the location's gaps. */
 void earl_times_add_span(earl_times *times, const earl_trace *trace, const earl_span *span);
 
 /** Adds 1 for each visit that starts at the events `first` to `end` - 1. */

@@ -96,12 +96,13 @@ static earl_error *check_declared_length(earl_trace *trace) {
 earl_error *earl_trace_summarize(earl_trace *trace) {
   earl_facts *facts = &trace->facts;
   facts->event_count = 0;
-  facts->first_ticks = facts->last_ticks = 0;
+  facts->first_ticks = facts->last_ticks = facts->flush_ticks = 0;
   memset(facts->kind_counts, 0, sizeof facts->kind_counts);
   earl_vec_free(&trace->defects);
   EARL_EACH (l, trace->locations) {
     EARL_EACH (defect, l->defects) EARL_TRY(earl_defects_add(&trace->defects, *defect));
     EARL_EACH (kind, l->census) facts->kind_counts[kind->event] += kind->value;
+    EARL_EACH (gap, l->gaps) facts->flush_ticks += gap->kind == EARL_GAP_FLUSH ? gap->ticks : 0;
     if (!l->kind.count) continue;
     int64_t first = earl_ticks(l, 0), last = earl_ticks(l, earl_event_count(l) - 1);
     if (!facts->event_count || first < facts->first_ticks) facts->first_ticks = first;

@@ -17,6 +17,10 @@ typedef struct {
   uint32_t depth;  /* 0 for a root. */
   uint32_t holds;  /* EARL_HOLDS_ bits. */
   uint32_t is_parallel; /* Whether it or a caller is a parallel region. */
+  /* Those of its region, as its place changes them: see link/calltree.c. */
+  uint64_t operation;
+  earl_roles roles;
+  uint32_t padding;
 } earl_callpath;
 
 /** The plain facts. Texts are offsets for earl_text(). */
@@ -29,6 +33,7 @@ typedef struct {
   uint64_t kind_counts[EARL_KIND_COUNT];
   int64_t first_ticks, last_ticks;
   uint64_t event_count, matched;
+  int64_t flush_ticks; /* Of all locations, while the program ran. */
 } earl_facts;
 
 /** Something that a later layer builds on first use, such as the time order. */
@@ -116,6 +121,24 @@ static inline int64_t earl_ticks_of(const earl_trace *trace, earl_id event) {
 
 static inline uint32_t earl_process_of(const earl_trace *trace, uint32_t location) {
   return trace->defs.places.at[location].process;
+}
+
+/** The roles of a node's region, which linking can read before there are call paths. */
+static inline earl_roles earl_node_roles(const earl_trace *trace, const earl_location *l,
+                                         uint32_t node) {
+  const uint32_t region = node == EARL_NONE ? node : l->nodes.at[node].region;
+  return region == EARL_NONE ? (earl_roles){0} : trace->defs.regions.at[region].roles;
+}
+
+/** The same for the innermost visit that holds an event. */
+static inline earl_roles earl_roles_around(const earl_trace *trace, const earl_location *l,
+                                           uint32_t event) {
+  const uint32_t enter = earl_enter_of(l, event);
+  return earl_node_roles(trace, l, enter == EARL_NONE ? enter : l->data.at[enter]);
+}
+
+static inline bool earl_is_stream(const earl_trace *trace, uint32_t location) {
+  return trace->defs.places.at[location].type == EARL_LOCATION_STREAM;
 }
 
 /** The id by which the archive names a location's files. */

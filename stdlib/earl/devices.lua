@@ -5,9 +5,6 @@ local core = require "earl.core"
 
 local M = {}
 
----The paradigms of the regions of GPU interfaces.
-M.paradigms = { "cuda", "hip", "opencl", "openacc" }
-
 ---Spans of time, as arrays by rising `stops`, with the event that ends each.
 ---@class earl.Spans
 ---@field starts integer[]
@@ -66,9 +63,9 @@ local function survey(streams)
     local event = stream.first
     while event do
       local visit = event.kind == "enter" and event.visit
-      local role = visit and visit.region and visit.region.role
-      if visit and role ~= "artificial" then
-        local items = role == "data_transfer" and transfers or kernels
+      local path = visit and visit.callpath
+      if visit and path and path.runtime == "device" then
+        local items = path.operation == "transfer" and transfers or kernels
         add(items, visit.start_ticks, visit.stop_ticks, visit.leave or event)
       elseif event:is("transfer") and event.completion then
         add(transfers, event.ticks, event.completion.ticks, event.completion)

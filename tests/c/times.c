@@ -37,6 +37,11 @@ static void check_span(earl_times *times, const earl_trace *trace, const earl_sp
     times->ticks[l->callpaths.at[w.node]] -=
         earl_max(0, earl_min(w.to, span->to) - earl_max(w.from, span->from));
   }
+  EARL_EACH (gap, l->gaps) {
+    const uint32_t node = earl_walk_node_after(l, gap->event);
+    if (gap->event >= span->first && gap->event < span->last && node != EARL_NONE)
+      times->ticks[l->callpaths.at[node]] += earl_gap_overlap(l, gap, span->from, span->to);
+  }
   assert_emptied(times, trace);
   earl_times_add_visits(times, l, span->first, span->last);
   for (uint32_t event = span->first; event < span->last; event++) {

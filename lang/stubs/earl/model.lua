@@ -198,6 +198,8 @@
 ---@field to_ticks integer The timestamp at which it ended.
 ---@field value number What it adds to its metric, in that metric's unit.
 ---@field is_refinement boolean Whether it repeats a wait of the pattern that its own refines.
+---@field is_inferred boolean Whether its cause follows from order and time, and from no record.
+---@field is_repeated boolean Whether another pattern's wait holds some of its time.
 ---@field location earl.Location The location that it is on.
 ---@field process integer The number of its process, which under MPI is the world rank.
 ---@field thread integer The number of its location within the process.
@@ -227,6 +229,10 @@
 ---@field children earl.Callpath[] The call paths that it calls.
 ---@field depth integer The number of call paths above it.
 ---@field is_parallel boolean Whether it or a caller is a parallel region.
+---@field runtime string Its region's runtime, or that of the MPI or SHMEM call that it lies in.
+---@field operation string Its region's operation, or that of such a call.
+---@field activity string What its time is in the account, such as "work".
+---@field is_on_device boolean Whether it runs on a device's stream.
 ---@field holds_messages boolean Whether a point-to-point record lies directly in it.
 ---@field holds_collectives boolean Whether a collective record lies directly in it.
 ---@field visits integer How often it is entered, on all locations.
@@ -329,7 +335,10 @@
 ---@field end_line integer Its last line; 0 if that is unknown.
 ---@field paradigm string What it belongs to, such as "mpi" or "openmp".
 ---@field role string What it is, such as "function" or "coll_all2all".
----@field is_mpi boolean Whether it is an MPI call, by its paradigm or its name.
+---@field runtime string The library whose call it is, such as "mpi" or "device"; or "none".
+---@field operation string What it does, in one spelling for all producers, such as "MPI_Init".
+---@field activity string What its time is, such as "work" or "synchronisation".
+---@field is_mpi boolean Whether its runtime is MPI.
 ---@field canonical_name string Its other name, such as the mangled one.
 ---@field description string What the producer says about it.
 ---@field flags integer 1 if it is dynamic, plus 2 if it is a phase.

@@ -1,5 +1,6 @@
 -- Root causes: who made the others wait, and in which step.
 
+local account = require "earl.native.account"
 local core = require "earl.core"
 local native = require "earl.native.cause"
 
@@ -155,13 +156,13 @@ end
 ---@field efficiency? boolean Whether to add each step's efficiencies.
 
 ---A step's window ends where the next one's begins, so that no time counts twice.
----@param trace earl.Trace
+---@param result earl.Result
 ---@param steps earl.Iterations
-local function add_efficiencies(trace, steps)
+local function add_efficiencies(result, steps)
   local efficiency = require "earl.causes.efficiency"
   for i, step in ipairs(steps) do
     local to = steps[i + 1] and math.max(step.from, steps[i + 1].from) or step.to
-    local figures = efficiency.measure(trace, step.from, to, true)
+    local figures = efficiency.measure(result.trace, account.summary(result, step.from, to), true)
     for _, column in ipairs(efficiency.columns) do
       step[column.key] = figures[column.key]
     end
@@ -205,7 +206,7 @@ function Result:iterations(options)
     { key = "from", unit = "seconds" },
     { key = "excess", unit = "seconds" },
   }, nil, self.trace)
-  if options.efficiency then add_efficiencies(self.trace, steps) end
+  if options.efficiency then add_efficiencies(self, steps) end
   steps.title = "Iterations of " .. require("earl.causes.wording").callpath(steps.callpath)
   steps.note = outlier_note(steps.outliers)
   return steps

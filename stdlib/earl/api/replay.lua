@@ -1,5 +1,6 @@
 -- Replaying a trace with other times: predictions, efficiencies and repaired clocks.
 
+local account = require "earl.native.account"
 local core = require "earl.core"
 local native = require "earl.native.replay"
 
@@ -108,7 +109,11 @@ function Trace:efficiency(options)
   options = core.options(options, { "from", "to" })
   local efficiency, from, to = require "earl.causes.efficiency", native.windows(self)
   from, to = options.from or math.min(from, options.to or to), options.to or to
-  local figures = efficiency.measure(self, from, options.to or math.max(from, to), true)
+  local figures = efficiency.measure(
+    self,
+    account.summary(self:result(), from, options.to or math.max(from, to)),
+    true
+  )
   local columns = {
     { key = "from", title = "From", unit = "seconds" },
     { key = "to", title = "To", unit = "seconds" },

@@ -15,6 +15,7 @@ local Trace = core.Trace
 ---@field threads? integer The number of threads to work on; by default, one for each CPU.
 ---@field memory? integer Keeps about this many bytes resident, by working through a scratch file.
 ---@field scratch? string The folder for that file.
+---@field roles? string[][] Rules such as `{ "^spin$", "synchronisation" }`: a pattern for regions, and what they are.
 ---@field salvage? boolean Reads what can be read of a damaged archive.
 ---@field reader? "earl"|"libotf2" The decoder of event files.
 

@@ -1,20 +1,15 @@
 -- Puts the POP efficiencies into each result.
 
+local account = require "earl.native.account"
 local causes = require "earl.native.cause"
 local efficiency = require "earl.causes.efficiency"
-local replay = require "earl.native.replay"
 
 ---A result that was narrowed to a window gets that window's, and any other the main phase's.
 ---@param result earl.Result
 ---@param conclusions earl.Conclusions
 return function(result, conclusions)
-  local has_causes, from, to = causes.scope(result)
-  local main_from, main_to, length = replay.windows(result.trace)
-  if from <= 0 and to >= length then
-    from, to = main_from, main_to
-  end
-  local figures = efficiency.measure(result.trace, from, to, has_causes)
-  if not figures.parallel_efficiency then return end
+  local figures = efficiency.measure(result.trace, account.summary(result), (causes.scope(result)))
+  if not (figures.parallel_efficiency or figures.device_parallel_efficiency) then return end
   for _, column in ipairs(efficiency.columns) do
     local value = figures[column.key]
     if value then

@@ -3,7 +3,6 @@
 local replay = {}
 
 ---@alias earl.native.Change { callpaths: table?, locations: table?, scale: number? } Without `scale`, it balances.
----@alias earl.native.Times { count: integer, sum: number, max: number } Seconds, over locations.
 
 ---@param trace earl.Trace
 ---@param changes earl.native.Change[]
@@ -26,13 +25,6 @@ function replay.fix_clocks(trace) end
 ---@return number to
 ---@return number length
 function replay.windows(trace) end
-
----@param trace earl.Trace
----@param from number
----@param to number
----@return earl.native.Times useful
----@return earl.native.Times outside_mpi
-function replay.useful_time(trace, from, to) end
 
 ---@param trace earl.Trace
 ---@param from number

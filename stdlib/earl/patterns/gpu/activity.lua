@@ -1,11 +1,5 @@
-local classes = require "earl.classes"
 local devices = require "earl.devices"
 local earl = require "earl"
-
-local is_gpu_call = {}
-for _, paradigm in ipairs(devices.paradigms) do
-  is_gpu_call[paradigm] = true
-end
 
 return {
   earl.metric {
@@ -16,7 +10,7 @@ return {
     of = function(_, trace)
       return devices.exist(trace) and "comp"
     end,
-    where = { region = true, except = { ["region.role"] = { "artificial", "data_transfer" } } },
+    where = { is_on_device = true, runtime = "device", except = { operation = "^transfer$" } },
     compute = function(_, run, time)
       for i = 1, #time do
         time[i] = run.is_stream[i] and time[i] or 0
@@ -42,8 +36,11 @@ return {
     description = "A process's first thread computes while its devices neither run a kernel nor copy.",
     advice = "Move this code to the device, or launch device work before it so that the two overlap.",
   }, function(report, activity, event, from, to)
-    local path, region = event.callpath, event.region
-    if not path or classes.of(path) or region and is_gpu_call[region.paradigm] then return end
+    if
+      not event.callpath or event.callpath.activity ~= "work" and event.callpath.runtime ~= "io"
+    then
+      return
+    end
     local busy = activity.busy
     for i = devices.over_by(busy, from) + 1, #busy.starts do
       if busy.starts[i] >= to then break end

@@ -5,8 +5,7 @@ local calls = require "earl.calls"
 local devices = require "earl.devices"
 local earl = require "earl"
 
-local synchronises = "Synchronize|^cl(Finish|WaitForEvents)$|^acc_wait|^WAIT FOR COMMAND QUEUE$"
-local copies = "Memcpy(?!.*Async)|^clEnqueue(Read|Write|Map)|^(cuMem|cuda|hip)Free(_v2)?$"
+local synchronises, copies = "^(device_sync|stream_sync|target)$", "^(copy|free)$"
 
 ---Completes a pattern as the wait in some calls for one kind of device work.
 ---@param pattern table
@@ -16,8 +15,7 @@ local copies = "Memcpy(?!.*Async)|^clEnqueue(Read|Write|Map)|^(cuMem|cuda|hip)Fr
 local function blocked(pattern, names, work)
   pattern.parent, pattern.on = "gpu_calls", "visit"
   pattern.where = {
-    ["callpath.name"] = names,
-    ["region.paradigm"] = devices.paradigms,
+    ["callpath.operation"] = names,
     ["location.type"] = "cpu_thread",
   }
   pattern.cause = { kind = "device", family = "gpu", group = "delay_gpu" }
@@ -44,7 +42,7 @@ return {
     parent = "comp",
     description = "Time that the host spends in CUDA, HIP, OpenCL and OpenACC.",
     of = "comp",
-    where = { ["region.paradigm"] = devices.paradigms },
+    where = { runtime = "device" },
     compute = function(_, run, time)
       for i = 1, #time do
         time[i] = run.is_cpu[i] and time[i] or 0

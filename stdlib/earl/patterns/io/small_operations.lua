@@ -10,7 +10,7 @@ local advice = "Gather the data in a buffer and move it in large pieces, or use 
 ---@return earl.Pattern
 local function time_in_calls(pattern, is_mpi)
   pattern.advice, pattern.on = advice, "io_small_operations"
-  pattern.where = { ["region.is_mpi"] = is_mpi, ["region.role"] = "file_io" }
+  pattern.where = { ["region.operation"] = is_mpi and "^MPI_File_i?(read|write)" or "^file_io$" }
   pattern.tally = { at = "event", value = "event.visit.exclusive" }
   pattern.keep = { per = "call", largest = "first" }
   return earl.pattern(pattern)
@@ -36,7 +36,6 @@ return {
     name = "io_small_operations",
     title = "Small File Operations",
     unit = "count",
-    parent = "io_operations",
     description = "Reads and writes of fewer than `bytes` that a process makes alone.",
     advice = advice,
     parameters = { bytes = 4096 },

@@ -39,7 +39,7 @@ return {
     description = "Time in the file calls of POSIX, ISO C and other interfaces.",
     advice = "Write less or less often, in larger pieces, or overlap it with computation.",
     of = "comp",
-    where = { ["region.role"] = { "file_io", "file_io_metadata" } },
+    where = { runtime = "io" },
   },
   earl.metric {
     name = "io_operations",

@@ -14,7 +14,7 @@ return {
         above = "completion.enter.ticks",
         below = "completion.visit.stop_ticks",
       },
-      ["completion.callpath.name"] = classes.mpi_name("S?send|Wait(any|all|some)?"),
+      ["completion.callpath.operation"] = classes.mpi("S?send|Wait(any|all|some)?"),
     },
     fields = {
       "completion",

@@ -11,7 +11,7 @@ return {
     on = "message",
     where = {
       ["send.enter.ticks"] = { above = "recv.enter.ticks" },
-      except = { ["recv.callpath.name"] = classes.mpi_name("Test.*") },
+      except = { ["recv.callpath.operation"] = classes.mpi("Test.*") },
     },
     fields = {
       "recv",

@@ -94,7 +94,7 @@ return earl.pattern {
   detect = function(report, instance, starts, began, stops, is_root, sent, received)
     for i, cause in ipairs(causes_in(instance, began, is_root, sent, received)) do
       local call = cause and began[cause] > began[i] and report:event(stops[i]).visit
-      if call and call.callpath.name:lower():find("^p?mpi_wait") then
+      if call and (call.callpath.operation or ""):find("^MPI_Wait") then
         report:wait(
           stops[i],
           own_start(call),

@@ -26,7 +26,7 @@ return {
     description = "Time in tests that complete a request.",
     on = "request",
     where = {
-      ["callpath.name"] = classes.mpi_name("Test(any|all|some)?"),
+      ["callpath.operation"] = classes.mpi("Test(any|all|some)?"),
       except = { kind = "mpi_request_test" },
     },
     fields = { "enter", "enter.ticks", "visit.stop_ticks" },
@@ -38,7 +38,7 @@ return {
     hidden = true,
     description = "Time in the last immediate probe before a receive.",
     on = "visit",
-    where = { ["callpath.name"] = classes.mpi_name("Im?probe"), probed = true },
+    where = { ["callpath.operation"] = classes.mpi("Im?probe"), probed = true },
     fields = { "enter", "start_ticks", "stop_ticks" },
     detect = calls.whole_span,
   },

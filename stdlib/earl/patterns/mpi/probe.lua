@@ -11,7 +11,7 @@ return earl.pattern {
   advice = "Send earlier, or post a receive into a large enough buffer and do other work meanwhile.",
   on = "visit",
   where = {
-    ["callpath.name"] = classes.mpi_name("M?probe"),
+    ["callpath.operation"] = classes.mpi("M?probe"),
     ["probed.send.enter.ticks"] = { above = "start_ticks" },
   },
   fields = { "enter", "start_ticks", "stop_ticks", "probed.send", "probed.send.enter.ticks" },

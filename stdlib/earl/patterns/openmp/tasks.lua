@@ -1,23 +1,19 @@
 -- How many tasks there are, where they run, and whether they are worth their creation.
 
-local core = require "earl.core"
 local earl = require "earl"
 local format = require "earl.display.format"
 
 local creates = { "thread_task_create", "omp_task_create" }
 local barriers = { barrier = true, implicit_barrier = true }
 
----By call path, whether it is an OpenMP barrier or lies inside one.
----@param trace earl.Trace
----@return table<integer, boolean>
-local function paths_in_barriers(trace)
-  local inside = {}
-  for _, path in ipairs(trace.callpaths) do
-    local region, parent = path.region, path.parent
-    inside[path.number] = region and region.paradigm == "openmp" and barriers[region.role]
-      or parent and inside[parent.number]
+---@param path earl.Callpath?
+---@return boolean
+local function is_in_barrier(path)
+  while path and path.is_parallel do
+    if barriers[path.operation] then return true end
+    path = path.parent
   end
-  return inside
+  return false
 end
 
 return {
@@ -55,12 +51,16 @@ return {
     name = "omp_tiny_tasks",
     title = "Tiny Tasks",
     unit = "count",
-    parent = "omp_tasks",
     description = "Tasks that are over sooner than `factor` times their creation takes.",
     advice = "Make tasks larger, with a cut-off, the final or if clause, or a larger grainsize.",
     parameters = { factor = 2 },
     on = "task",
-    where = { kind = creates, start = true, completion = true, ["region.role"] = "task_create" },
+    where = {
+      kind = creates,
+      start = true,
+      completion = true,
+      ["region.operation"] = "^task_create$",
+    },
     fields = { "self", "visit.exclusive", "start.ticks", "completion.ticks" },
     detect = function(report, creation, cost, started, completed)
       if completed - started < report.parameters.factor * cost * report.resolution then
@@ -98,11 +98,7 @@ return {
     description = "Computation in tasks that a thread runs while it is in a barrier.",
     needs = "task",
     of = "comp",
-    class = function(path)
-      local trace = core.owner(path) --[[@as earl.Trace]]
-      local cache = core.cache(trace)
-      cache.in_barriers = cache.in_barriers or paths_in_barriers(trace)
-      return cache.in_barriers[path.number]
-    end,
+    where = { is_parallel = true, activity = "work" },
+    class = is_in_barrier,
   },
 }

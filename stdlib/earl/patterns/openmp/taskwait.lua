@@ -50,7 +50,7 @@ return {
     parent = "comp",
     description = "Time in taskwait, apart from the tasks that run there.",
     of = "comp",
-    where = { ["region.role"] = "task_wait" },
+    where = { ["region.operation"] = "^taskwait$" },
   },
   earl.pattern {
     name = "omp_taskwait_wait",
@@ -60,11 +60,11 @@ return {
     advice = "Create the long tasks first, split them, or use depend clauses in place of taskwait.",
     on = "event",
     where = function(_, trace)
-      return #trace:visits({ ["region.role"] = "task_wait" }) > 0
+      return #trace:visits({ ["region.operation"] = "^taskwait$" }) > 0
         and {
           any = {
             { kind = { "task", "thread_team_begin", "thread_team_end" } },
-            { kind = "enter", ["region.role"] = "task_wait" },
+            { kind = "enter", ["region.operation"] = "^taskwait$" },
           },
         }
     end,

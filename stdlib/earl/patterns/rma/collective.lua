@@ -4,7 +4,7 @@ local rma = require "earl.rma"
 ---@param calls string
 ---@return table
 local function inside(calls)
-  return { ["leader.stop.callpath.name"] = classes.mpi_name(calls) }
+  return { ["leader.stop.callpath.operation"] = classes.mpi(calls) }
 end
 
 return {

@@ -11,7 +11,7 @@ return {
     description = "A target waits in MPI_Win_wait for the last origin to call MPI_Win_complete.",
     advice = "Do other work before MPI_Win_wait, or close the access epochs sooner.",
     on = "rma_group_sync",
-    where = { ["callpath.name"] = classes.mpi_name("Win_wait") },
+    where = { ["callpath.operation"] = classes.mpi("Win_wait") },
     fields = { "self", "enter.ticks", "visit.stop_ticks", "partners", "partners.enter.ticks" },
     cause = rma.cause,
     detect = function(report, wait, entered, left, completes, completing)

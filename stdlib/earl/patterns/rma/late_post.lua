@@ -9,7 +9,7 @@ local rma = require "earl.rma"
 local function late_post(pattern, calls)
   pattern.advice = "Call MPI_Win_post earlier on the target, or open the access epoch later."
   pattern.on, pattern.cause = "rma_group_sync", rma.cause
-  pattern.where = { ["callpath.name"] = classes.mpi_name("Win_start") }
+  pattern.where = { ["callpath.operation"] = classes.mpi("Win_start") }
   pattern.fields = { "self", "partners", "partners.enter.ticks" }
   pattern.detect = function(report, start, posts, entered)
     local last = collective.last(entered)

@@ -3,12 +3,10 @@
 local earl = require "earl"
 local rma = require "earl.rma"
 
-local shmem = "^(shmem_|sh(malloc|memalign|realloc|free)|start_pes)"
-
 ---@param operations string|string[]
 ---@return table
 local function among(operations)
-  return { ["leader.stop.callpath.name"] = shmem, operation = operations }
+  return { ["leader.stop.callpath.runtime"] = "shmem", operation = operations }
 end
 
 return earl.metric {
@@ -17,7 +15,7 @@ return earl.metric {
   parent = "comp",
   description = "Time in SHMEM calls.",
   of = "comp",
-  where = { name = shmem },
+  where = { runtime = "shmem" },
   rma.wait_for_all {
     name = "shmem_wait_at_create",
     title = "SHMEM Wait at Allocation",
@@ -59,5 +57,5 @@ return earl.metric {
     title = "SHMEM Lock Competition",
     description = "A process waits for another to clear a lock.",
     advice = "Hold the lock for less time, or use atomic operations.",
-  }, "ends", { ["callpath.name"] = shmem }),
+  }, "ends", { ["callpath.runtime"] = "shmem" }),
 }

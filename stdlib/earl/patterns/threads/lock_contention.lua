@@ -28,7 +28,7 @@ return {
     description = "A thread waits for another to leave a critical section.",
     advice = "Shorten the section, give unrelated sections different names, or use a reduction.",
     cause = openmp,
-  }, { ["region.paradigm"] = "openmp", ["region.role"] = { "critical", "atomic" } }),
+  }, { ["callpath.operation"] = "^(critical|atomic)$" }),
   contention({
     name = "omp_lock_contention_api",
     title = "OpenMP Lock Contention",
@@ -36,7 +36,7 @@ return {
     description = "A thread waits for another to release an OpenMP lock.",
     advice = "Hold the lock for less time, or split it into several.",
     cause = openmp,
-  }, { ["callpath.name"] = "^omp_set_.*lock$" }),
+  }, { ["callpath.operation"] = "^omp_set_.*lock$" }),
   contention({
     name = "pthread_lock_contention_mutex_lock",
     title = "Mutex Contention",
@@ -44,7 +44,7 @@ return {
     description = "A thread waits for another to unlock a mutex.",
     advice = "Hold the mutex for less time, or split it into several.",
     cause = pthread,
-  }, { ["callpath.name"] = "^pthread_mutex_(timed)?lock$" }),
+  }, { ["callpath.operation"] = "^pthread_mutex_(timed)?lock$" }),
   contention({
     name = "pthread_lock_contention_conditional",
     title = "Wait at Condition",
@@ -52,5 +52,5 @@ return {
     description = "A thread waits on a condition variable until another releases its mutex.",
     advice = "Produce what the thread waits for sooner, or use fewer consumers.",
     cause = pthread,
-  }, { ["callpath.name"] = "^pthread_cond_" }),
+  }, { ["callpath.operation"] = "^pthread_cond_" }),
 }

@@ -1,0 +1,29 @@
+---@meta
+
+local account = {}
+
+---@alias earl.native.Side { lines: earl.Lines, count: integer, most_useful: number, most_busy: number }
+
+---@class earl.native.Account
+---@field from number
+---@field to number
+---@field host earl.native.Side
+---@field device earl.native.Side
+---@field outside_mpi { count: integer, sum: number, most: number } Over each process's first thread.
+---@field in_mpi number
+---@field in_openmp number
+---@field in_device_calls number
+
+---@param result earl.Result
+---@param from? number Without a window, it is the result's own account.
+---@param to? number
+---@return earl.native.Account
+function account.summary(result, from, to) end
+
+---@param result earl.Result
+---@param from? number
+---@param to? number
+---@return table[] rows The lines of each thread and device, with its `location`.
+function account.rows(result, from, to) end
+
+return account

@@ -1,0 +1,40 @@
+/* What the streams of devices do. */
+#pragma once
+
+#include "store/trace.h"
+
+typedef enum {
+  EARL_COMMAND_KERNEL,
+  EARL_COMMAND_COPY,
+  EARL_COMMAND_COLLECTIVE /* A kernel that communicates. */
+} earl_command_kind;
+
+enum { EARL_ALL_COMMANDS = 7 }; /* A bit for each kind. */
+
+/** A piece of a stream's work: an outermost visit, or a one-sided transfer up to its completion.
+ *
+ *    for (earl_command c = {0}; earl_command_next(trace, location, &c);) use(c.begin, c.end); */
+typedef struct {
+  uint32_t begin, end;
+  earl_command_kind kind;
+  uint32_t next; /* The event from which the search goes on. */
+} earl_command;
+
+bool earl_command_next(const earl_trace *trace, uint32_t location, earl_command *command);
+
+/** What tells a stream's device from the others of its process: its location group. */
+static inline uint32_t earl_device_of(const earl_trace *trace, uint32_t location) {
+  return earl_def_follow(&trace->defs, EARL_DEF_LOCATION,
+                         trace->defs.places.at[location].definition, EARL_AT(LOCATION, group));
+}
+
+typedef struct {
+  int64_t from, to;
+} earl_period;
+
+typedef EARL_VEC(earl_period) earl_periods;
+
+/** Fills the empty `ret`, in order, with the periods in which any of the streams runs a command of
+ *  the given kinds. No two touch. */
+EARL_NODISCARD earl_error *earl_busy_periods(const earl_trace *trace, const uint32_t *streams,
+                                             size_t count, unsigned kinds, earl_periods *ret);
