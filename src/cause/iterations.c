@@ -69,11 +69,18 @@ static uint32_t heaviest(const finder *f, const earl_choice *allowed, const doub
   return best;
 }
 
+/* Allocations and the like come in rows without being in a loop. */
+static bool is_housekeeping(earl_roles roles) {
+  return roles.use == EARL_USE_MANAGEMENT && roles.call != EARL_CALL_LAUNCH;
+}
+
 static earl_error *choose_marker(finder *f, const earl_filter *callpaths) {
   const earl_trace *trace = f->result->trace;
   EARL_CLEANUP(earl_vec_free) earl_choice allowed = {0};
   EARL_AUTOVEC(double) time = {0};
   EARL_TRY(earl_choose(trace, &earl_type_callpath, callpaths, &allowed));
+  for (size_t path = 0; !callpaths && path < allowed.count; path++)
+    allowed.at[path] &= !is_housekeeping(trace->callpaths.at[path].roles);
   EARL_TRY(earl_vec_fill(&time, allowed.count, 0));
   EARL_EACH (row, earl_result_find_pattern(f->result, "execution")->rows)
     time.at[row->callpath] = row->sum;

@@ -2,64 +2,143 @@
 
 #include "report/formats.h"
 
+#include <math.h>
+
 bool earl_is_fringe(const earl_trace *trace, uint32_t callpath) {
   if (callpath == EARL_EVERY) return false;
   return earl_call_is_between(trace->callpaths.at[callpath].roles, EARL_CALL_INIT,
                               EARL_CALL_FINALIZE);
 }
 
-/* The worst of a metric's call paths, among all or among those outside start-up and shutdown. */
-static uint32_t worst_among(const earl_metric *metric, bool with_fringe) {
-  const earl_row *worst = NULL;
-  EARL_EACH (row, metric->rows) {
-    if (worst && row->sum <= worst->sum) continue;
-    if (with_fringe || !earl_is_fringe(metric->result->trace, row->callpath)) worst = row;
-  }
-  return worst ? worst->callpath : EARL_EVERY;
+/* A finding leaves out the parts of its metric that have findings of their own. */
+typedef struct {
+  const earl_metric *whole;
+  EARL_VEC(const earl_metric *) parts; /* None lies within another. */
+  EARL_VEC(double) values;             /* By location. */
+  earl_row_builder builder;
+} remainder_of;
+
+static void remainder_free(remainder_of *r) {
+  earl_vec_free(&r->parts);
+  earl_vec_free(&r->values);
+  earl_row_builder_deinit(&r->builder);
 }
 
-uint32_t earl_worst_callpath(const earl_metric *metric) { return worst_among(metric, true); }
+static bool has_finding(const earl_metric *metric) {
+  EARL_EACH (finding, metric->result->findings) {
+    if (finding->metric == metric) return true;
+  }
+  return false;
+}
 
-static double fringe_value(const earl_metric *metric) {
+static earl_error *find_parts(remainder_of *r) {
+  if (!r->whole->is_time) return NULL;
+  EARL_EACH (metric, r->whole->result->metrics) {
+    if (!(*metric)->parent || !has_finding(*metric)) continue;
+    const earl_metric *above = (*metric)->parent;
+    while (above && above != r->whole && !has_finding(above)) above = above->parent;
+    if (above == r->whole) EARL_TRY(earl_vec_push(&r->parts, *metric));
+  }
+  return NULL;
+}
+
+static double remainder_at(const remainder_of *r, const earl_row *row) {
+  double sum = row->sum;
+  EARL_EACH (part, r->parts) {
+    const earl_row *explained = earl_metric_row(*part, row->callpath);
+    if (explained) sum -= explained->sum;
+  }
+  return sum;
+}
+
+/* The worst call path, among all or among those outside start-up and shutdown. */
+static uint32_t worst_among(const remainder_of *r, bool with_fringe) {
+  uint32_t worst = EARL_EVERY;
+  double most = -INFINITY;
+  EARL_EACH (row, r->whole->rows) {
+    const double value = remainder_at(r, row);
+    if (value <= most || (!with_fringe && earl_is_fringe(r->whole->result->trace, row->callpath)))
+      continue;
+    worst = row->callpath;
+    most = value;
+  }
+  return worst;
+}
+
+uint32_t earl_worst_callpath(const earl_metric *metric) {
+  return worst_among(&(remainder_of){.whole = metric}, true);
+}
+
+/* The remainder in start-up and shutdown, or everywhere. */
+static double remainder_sum(const remainder_of *r, bool only_fringe) {
   double sum = 0;
-  EARL_EACH (row, metric->rows) {
-    if (earl_is_fringe(metric->result->trace, row->callpath)) sum += row->sum;
+  EARL_EACH (row, r->whole->rows) {
+    if (!only_fringe || earl_is_fringe(r->whole->result->trace, row->callpath))
+      sum += remainder_at(r, row);
   }
-  return earl_metric_scale(metric, sum);
+  return earl_metric_scale(r->whole, sum);
 }
 
-/* A loss that is worst in start-up or shutdown is split, so that the rest is not hidden there. */
-static earl_error *add_loss(const earl_trace *trace, earl_losses *losses, earl_loss loss) {
-  if (loss.metric && loss.callpath == EARL_EVERY) loss.callpath = earl_worst_callpath(loss.metric);
-  loss.is_fringe = earl_is_fringe(trace, loss.callpath);
-  loss.serial = losses->count;
-  if (!loss.is_fringe || !loss.metric) return earl_vec_push(losses, loss);
-  double share = fringe_value(loss.metric) / earl_metric_value(loss.metric, EARL_EVERY, EARL_EVERY);
-  if (share < 1) {
-    earl_loss rest = loss;
-    rest.is_fringe = false;
-    rest.callpath = worst_among(loss.metric, false);
-    rest.seconds *= 1 - share;
-    loss.seconds *= share;
-    loss.serial++;
-    EARL_TRY(earl_vec_push(losses, rest));
+static earl_error *subtract_parts(remainder_of *r, const earl_row *row, earl_row *ret) {
+  *ret = *row;
+  if (!r->parts.count) return NULL;
+  EARL_TRY(earl_vec_fill(&r->values, r->whole->result->trace->locations.count, 0));
+  EARL_EACH (part, r->parts) earl_row_spread(earl_metric_row(*part, row->callpath), r->values.at);
+  earl_row_builder_deinit(&r->builder);
+  r->builder = earl_row_builder_empty(NULL);
+  EARL_EACH_CELL (cell, row) {
+    const double left = cell.value - r->values.at[cell.location];
+    if (left > 0) EARL_TRY(earl_row_builder_add(&r->builder, cell.location, 1, 1, left));
+  }
+  *ret = earl_row_builder_peek(&r->builder);
+  return NULL;
+}
+
+/* A property with a severity of its own may claim less time than its metric holds there. */
+static earl_error *push_loss(remainder_of *r, earl_losses *losses, earl_loss loss) {
+  const earl_row *whole = loss.metric ? earl_metric_row(loss.metric, loss.callpath) : NULL;
+  const double value = whole ? earl_metric_scale(loss.metric, remainder_at(r, whole)) : NAN;
+  loss.at_callpath = NAN;
+  loss.who = (earl_label){""};
+  if (whole && (!loss.metric->is_time || value <= 1.001 * loss.seconds)) {
+    earl_row own;
+    EARL_TRY(subtract_parts(r, whole, &own));
+    loss.at_callpath = value;
+    if (own.run_count) loss.who = earl_bearers_label(loss.metric, &own);
   }
   return earl_vec_push(losses, loss);
 }
 
-/* Whether a metric is a kind of wait that neither a finding nor its parent stands for. */
-static bool is_unlisted_wait(const earl_result *result, const earl_metric *metric) {
-  if (!metric->has_waits || !metric->is_time || !metric->rows.count) return false;
-  if (metric->parent && metric->parent->has_waits) return false;
-  EARL_EACH (finding, result->findings) {
-    if (finding->metric == metric) return false;
+/* A loss that is worst in start-up or shutdown is split, so that the rest is not hidden there. */
+static earl_error *add_loss(const earl_trace *trace, earl_losses *losses, earl_loss loss) {
+  EARL_CLEANUP(remainder_free) remainder_of r = {.whole = loss.metric};
+  if (loss.metric) EARL_TRY(find_parts(&r));
+  if (loss.metric && loss.callpath == EARL_EVERY) loss.callpath = worst_among(&r, true);
+  loss.is_fringe = earl_is_fringe(trace, loss.callpath);
+  loss.serial = losses->count;
+  if (!loss.is_fringe || !loss.metric) return push_loss(&r, losses, loss);
+  double share = remainder_sum(&r, true) / remainder_sum(&r, false);
+  if (share < 1) {
+    earl_loss rest = loss;
+    rest.is_fringe = false;
+    rest.callpath = worst_among(&r, false);
+    rest.seconds *= 1 - share;
+    loss.seconds *= share;
+    loss.serial++;
+    EARL_TRY(push_loss(&r, losses, rest));
   }
-  return true;
+  return push_loss(&r, losses, loss);
+}
+
+/* Whether a metric is a kind of wait that neither a finding nor its parent stands for. */
+static bool is_unlisted_wait(const earl_metric *metric) {
+  if (!metric->has_waits || !metric->is_time || !metric->rows.count) return false;
+  return !(metric->parent && metric->parent->has_waits) && !has_finding(metric);
 }
 
 static int by_rank(const void *a, const void *b) {
   const earl_loss *first = a, *second = b;
-  int order = EARL_ORDER(second->seconds * second->confidence, first->seconds * first->confidence);
+  int order = EARL_ORDER(second->seconds, first->seconds);
   return order ? order : EARL_ORDER(first->serial, second->serial);
 }
 
@@ -75,7 +154,7 @@ earl_error *earl_list_losses(const earl_result *result, earl_losses *losses) {
     EARL_TRY(add_loss(result->trace, losses, loss));
   }
   EARL_EACH (metric, result->metrics) {
-    if (!is_unlisted_wait(result, *metric)) continue;
+    if (!is_unlisted_wait(*metric)) continue;
     earl_loss loss = {(*metric)->title,
                       "",
                       *metric,
@@ -85,8 +164,14 @@ earl_error *earl_list_losses(const earl_result *result, earl_losses *losses) {
     EARL_TRY(add_loss(result->trace, losses, loss));
   }
   const earl_metric *execution = earl_result_find_metric(result, "execution");
-  earl_loss calls = {"Time in MPI_Init and MPI_Finalize",     "", NULL,          EARL_EVERY,
-                     execution ? fringe_value(execution) : 0, 1,  losses->count, true};
+  earl_loss calls = {"Time in MPI_Init and MPI_Finalize",
+                     "",
+                     .callpath = EARL_EVERY,
+                     .confidence = 1,
+                     .serial = losses->count,
+                     .is_fringe = true,
+                     .at_callpath = NAN};
+  if (execution) calls.seconds = remainder_sum(&(remainder_of){.whole = execution}, true);
   if (calls.seconds > 0) EARL_TRY(earl_vec_push(losses, calls));
   earl_vec_sort(losses, by_rank);
   return NULL;
@@ -118,31 +203,48 @@ static void add_rank(rank_list *list, uint32_t process) {
   list->count++;
 }
 
+/* The sum of a row's values on the process of `*cell`, which moves on to the next process. */
+static double take_process(const earl_trace *trace, earl_cell *cell, earl_cell *largest) {
+  const uint32_t process = earl_process_of(trace, cell->location);
+  double sum = 0;
+  for (*largest = *cell; cell->left && earl_process_of(trace, cell->location) == process;
+       earl_cell_skip(cell, 1)) {
+    sum += cell->value;
+    if (cell->value > largest->value) *largest = *cell;
+  }
+  return sum;
+}
+
+/* Processes are compared by their sums, as in the system tree. */
 earl_label earl_bearers_label(const earl_metric *metric, const earl_row *row) {
-  const earl_result *result = metric->result;
-  const earl_trace *trace = result->trace;
-  const earl_cell largest = earl_row_largest(row);
-  const uint32_t count = earl_row_count(row);
-  earl_label worst = earl_location_label(trace, largest.location);
-  if (count == 1) return worst;
-  // Those with less than a twentieth of the largest value would only blur the picture.
+  const earl_trace *trace = metric->result->trace;
+  const size_t processes = trace->defs.processes.count;
+  earl_cell largest = earl_row_largest(row), each;
+  if (earl_row_count(row) == 1) return earl_location_label(trace, largest.location);
+  double most = processes == 1 ? largest.value : -INFINITY;
+  for (earl_cell cell = earl_row_first(row); processes > 1 && cell.left;) {
+    const double sum = take_process(trace, &cell, &each);
+    if (sum > most) largest = each;
+    most = fmax(most, sum);
+  }
+  // Those with less than a twentieth of the most would only blur the picture.
   rank_list list = {0};
-  EARL_EACH_CELL (cell, row) {
-    if (cell.value >= largest.value / 20)
-      add_rank(&list, earl_process_numeral(trace, earl_process_of(trace, cell.location)));
+  for (earl_cell cell = earl_row_first(row); cell.left;) {
+    if (take_process(trace, &cell, &each) >= most / 20)
+      add_rank(&list, earl_process_numeral(trace, earl_process_of(trace, each.location)));
   }
   close_range(&list);
-  size_t processes = trace->defs.processes.count;
+  const earl_label worst =
+      largest.value == most ? earl_location_label(trace, largest.location)
+                            : earl_process_label(trace, earl_process_of(trace, largest.location));
   const char *noun = earl_process_noun(trace, list.count);
   earl_label who = earl_label_format("%s %s", noun, list.text.text);
-  if (processes == 1) who = earl_label_plural(count, "thread", "threads");
-  else if (list.count == 1)
-    return earl_process_label(trace, earl_process_of(trace, largest.location));
+  if (processes == 1) who = earl_label_plural(earl_row_count(row), "thread", "threads");
+  else if (list.count <= 1) return worst;
   else if (list.count == processes) who = earl_label_format("all %s", noun);
   else if (list.ranges > MOST_RANGES) who = earl_label_plural(list.count, noun, noun);
-  return earl_label_format(
-      "%s, most on %s (%s)", who.text, worst.text,
-      earl_label_value(earl_metric_scale(metric, largest.value), metric->unit).text);
+  return earl_label_format("%s, most on %s (%s)", who.text, worst.text,
+                           earl_label_value(earl_metric_scale(metric, most), metric->unit).text);
 }
 
 const earl_figure *earl_find_figure(const earl_result *result, const char *name) {

@@ -11,12 +11,16 @@ typedef struct {
   double seconds, confidence;
   size_t serial;  /* It settles ties. */
   bool is_fringe; /* It belongs to start-up or shutdown. */
+  /* Its own part of the metric at the call path, in the metric's unit, and who bears that. They
+   * leave out what other findings explain, and are NaN and "" if the metric does not tell. */
+  double at_callpath;
+  earl_label who;
 } earl_loss;
 
 typedef EARL_VEC(earl_loss) earl_losses;
 
 /** Lists the result's findings, each kind of wait that no finding shows, and the time in start-up
- * and shutdown, by falling seconds times confidence. */
+ * and shutdown, by falling seconds. */
 EARL_NODISCARD earl_error *earl_list_losses(const earl_result *result, earl_losses *losses);
 
 /** Whether a call path is that of MPI_Init or MPI_Finalize. */

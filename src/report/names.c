@@ -10,7 +10,9 @@ static const char *step_in_trace(const void *data, uint32_t callpath, uint32_t *
   return earl_callpath_name(trace, callpath);
 }
 
-earl_tree earl_tree_of(const earl_trace *trace) { return (earl_tree){trace, step_in_trace}; }
+earl_tree earl_tree_of(const earl_trace *trace) {
+  return (earl_tree){trace, step_in_trace, trace->callpaths.count};
+}
 
 size_t earl_path_join(earl_tree tree, uint32_t callpath, char *buffer, size_t size) {
   size_t total = 0;
@@ -49,24 +51,6 @@ earl_error *earl_check_spelt_depth(uint32_t depth) {
                            DEEPEST);
 }
 
-earl_label earl_path_label(earl_tree tree, uint32_t callpath, size_t width) {
-  enum { LEAST_CUT = 16 }; // A caller of which less would show is left out.
-  const size_t gap = strlen(".../");
-  uint32_t at;
-  const char *name = tree.step(tree.data, callpath, &at);
-  earl_label label = earl_label_cut(name, at == EARL_NONE ? width : width - gap);
-  while (at != EARL_NONE) {
-    name = tree.step(tree.data, at, &at);
-    size_t length = strlen(label.text), name_length = strlen(name);
-    size_t taken = earl_printable_width(label.text, length) + 1 + (at == EARL_NONE ? 0 : gap);
-    bool fits = taken + earl_printable_width(name, name_length) <= width;
-    if (length + name_length + gap + 2 > sizeof label || (!fits && taken + LEAST_CUT > width))
-      return earl_label_format(".../%s", label.text);
-    label = earl_label_format("%s/%s", earl_label_cut(name, width - taken).text, label.text);
-  }
-  return label;
-}
-
 const earl_region *earl_callpath_region(const earl_trace *trace, uint32_t callpath) {
   static const earl_region none = {.name = EARL_TEXT_EMPTY, .file = EARL_TEXT_EMPTY};
   uint32_t region = trace->callpaths.at[callpath].region;
@@ -80,6 +64,9 @@ earl_label earl_source_label(const earl_trace *trace, uint32_t callpath) {
     const earl_region *region = earl_callpath_region(trace, callpath);
     const char *file = basename(earl_text(&trace->defs, region->file));
     if (region->line && region->line != UINT32_MAX && *file) {
+      if (up)
+        return strstr(name, file) ? (earl_label){""}
+                                  : earl_label_format("in %s", earl_label_cut(file, WIDTH).text);
       earl_label source =
           earl_label_format("%s:%u", earl_label_cut(file, WIDTH).text, region->line);
       return strstr(name, source.text) ? (earl_label){""} : source;
@@ -123,6 +110,14 @@ uint32_t earl_process_numeral(const earl_trace *trace, uint32_t process) {
   return rank == EARL_NONE ? process : rank;
 }
 
+static bool is_only_thread(const earl_trace *trace, uint32_t location) {
+  const earl_process *process = &trace->defs.processes.at[earl_process_of(trace, location)];
+  for (uint32_t other = process->first; other < process->first + process->count; other++)
+    if (other != location && trace->defs.places.at[other].type == EARL_LOCATION_THREAD)
+      return false;
+  return true;
+}
+
 earl_label earl_location_label(const earl_trace *trace, uint32_t location) {
   const earl_place *place = &trace->defs.places.at[location];
   const earl_label process = earl_process_label(trace, place->process);
@@ -134,7 +129,7 @@ earl_label earl_location_label(const earl_trace *trace, uint32_t location) {
   if (*name && (place->type == EARL_LOCATION_METRIC || (is_stream && strstr(name, "stream "))))
     own = earl_label_cut(name, NAME_WIDTH);
   if (trace->defs.processes.count == 1) return own;
-  if (!place->thread && place->type != EARL_LOCATION_METRIC && !is_stream) return process;
+  if (place->type == EARL_LOCATION_THREAD && is_only_thread(trace, location)) return process;
   return earl_label_format("%s %s", process.text, own.text);
 }
 

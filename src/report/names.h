@@ -8,6 +8,7 @@
 typedef struct {
   const void *data;
   const char *(*step)(const void *data, uint32_t callpath, uint32_t *parent);
+  size_t count;
 } earl_tree;
 
 earl_tree earl_tree_of(const earl_trace *trace);
@@ -18,7 +19,8 @@ size_t earl_path_join(earl_tree tree, uint32_t callpath, char *buffer, size_t si
 /** The same into an array, which it makes large enough. */
 EARL_NODISCARD earl_error *earl_path_text(earl_tree tree, uint32_t callpath, earl_chars *text);
 
-/** As much of the path's end as fits `width` columns. */
+/** As much of the path as fits `width` columns, and unlike the label of any other path. It may
+ *  search the whole tree, so it is for the few paths that people read. */
 earl_label earl_path_label(earl_tree tree, uint32_t callpath, size_t width);
 
 /** Refuses a call path that is too deep for a format that spells out each one, as its text grows
@@ -32,8 +34,8 @@ static inline const char *earl_callpath_name(const earl_trace *trace, uint32_t c
 /** The call path's region; one without texts for the program and for THREADS. */
 const earl_region *earl_callpath_region(const earl_trace *trace, uint32_t callpath);
 
-/** "file.c:12" for the call path, or for a near caller if it has no source line. It is "" if there
- * is none, or if the name says it already. */
+/** "file.c:12", where the call path's region starts. Without that, "in file.c" for the file of a
+ *  near caller, as the line of the call is not recorded. It is "" if the name says it already. */
 earl_label earl_source_label(const earl_trace *trace, uint32_t callpath);
 
 /** The text of a definition's string field, or "". `index` may be EARL_NONE. */

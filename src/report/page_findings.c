@@ -141,7 +141,6 @@ static earl_error *write_instance(earl_page *page, earl_id wait) {
 
 static earl_error *write_loss(earl_page *page, const earl_loss *loss, earl_id wait) {
   const earl_metric *metric = loss->metric;
-  const earl_row *row = metric ? earl_metric_row(metric, loss->callpath) : NULL;
   earl_json *json = &page->json;
   earl_json_record(json, NULL);
   earl_json_text(json, "title", loss->title);
@@ -150,7 +149,7 @@ static earl_error *write_loss(earl_page *page, const earl_loss *loss, earl_id wa
   earl_json_index(json, "node", earl_page_node(page, loss->callpath));
   earl_json_number(json, "seconds", loss->seconds);
   earl_json_bool(json, "fringe", loss->is_fringe);
-  earl_json_text(json, "who", row ? earl_bearers_label(metric, row).text : "");
+  earl_json_text(json, "who", loss->who.text);
   if (wait != EARL_NIL) EARL_TRY(write_instance(page, wait));
   earl_json_end(json);
   return NULL;

@@ -9,7 +9,7 @@ static const char *step_in_paths(const void *data, uint32_t callpath, uint32_t *
 }
 
 earl_tree earl_tree_of_paths(const earl_named_paths *paths) {
-  return (earl_tree){paths, step_in_paths};
+  return (earl_tree){paths, step_in_paths, paths->count};
 }
 
 void earl_summary_destroy(earl_summary *summary) {

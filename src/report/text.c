@@ -4,6 +4,8 @@
 #include "report/formats.h"
 #include "report/losses.h"
 
+#include <math.h>
+
 enum { MOST_DETAILED = 3, MOST_BRIEF = 6, TITLE_WIDTH = 40 };
 
 void earl_say_cost(const earl_report *r, double seconds) {
@@ -69,18 +71,17 @@ static void say_warnings(const earl_report *r) {
     earl_say_warning(r->screen, warning);
 }
 
-/* `metric` may be NULL. */
-static void say_place(const earl_report *r, const earl_metric *metric, uint32_t callpath) {
+/* `value` may be NaN, and `who` empty. */
+static void say_place(const earl_report *r, const earl_metric *metric, uint32_t callpath,
+                      double value, earl_label who) {
   earl_screen *screen = r->screen;
-  const earl_row *row = metric ? earl_metric_row(metric, callpath) : NULL;
   earl_line(screen, screen->indent);
-  if (row)
-    earl_say(screen, EARL_PLAIN, "%s ",
-             earl_label_value(earl_metric_scale(metric, row->sum), metric->unit).text);
+  if (!isnan(value))
+    earl_say(screen, EARL_PLAIN, "%s ", earl_label_value(value, metric->unit).text);
   earl_say(screen, EARL_PLAIN, "in ");
   earl_say_callpath(r, callpath);
   earl_line(screen, screen->indent);
-  if (row) earl_say(screen, EARL_PLAIN, "on %s", earl_bearers_label(metric, row).text);
+  if (*who.text) earl_say(screen, EARL_PLAIN, "on %s", who.text);
 }
 
 static void say_advice(const earl_report *r, const earl_metric *metric) {
@@ -95,7 +96,8 @@ static void say_loss(const earl_report *r, const earl_loss *loss) {
   earl_say(r->screen, EARL_STRONG, "%s", loss->title);
   earl_line(r->screen, r->screen->indent);
   earl_say(r->screen, EARL_FAINT, "%s", loss->text);
-  if (loss->callpath != EARL_EVERY) say_place(r, loss->metric, loss->callpath);
+  if (loss->callpath != EARL_EVERY)
+    say_place(r, loss->metric, loss->callpath, loss->at_callpath, loss->who);
   say_advice(r, loss->metric);
 }
 
@@ -171,7 +173,9 @@ static void say_metrics(const earl_report *r, const earl_losses *losses) {
              metric->title);
     earl_say(r->screen, EARL_FAINT, " (%s)", metric->name);
     if (is_selection || !metric->rows.count) continue;
-    say_place(r, metric, earl_worst_callpath(metric));
+    const earl_row *row = earl_metric_row(metric, earl_worst_callpath(metric));
+    say_place(r, metric, row->callpath, earl_metric_scale(metric, row->sum),
+              earl_bearers_label(metric, row));
     say_advice(r, metric);
   }
 }

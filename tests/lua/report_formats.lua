@@ -76,7 +76,7 @@ H.test("the text leads with the wait, its place and its cause", function()
   local text = squeezed(H.output("analyze", late, "--predict"))
   H.contains(text, "100 s on 2 processes")
   H.contains(text, "Where time is lost 20.0 s 10.0% Late Sender")
-  H.contains(text, "20.0 s in main/MPI_Recv (main.c:7) on rank 1 Try: ")
+  H.contains(text, "20.0 s in main/MPI_Recv (in main.c) on rank 1 Try: ")
   H.contains(text, "20.0 s 10.0% main/work (work.c:12) on rank 0: 20.0 s directly")
   H.contains(text, "Predicted gains")
   H.contains(text, "Efficiency from 0 s to 100 s")
@@ -143,7 +143,7 @@ H.test("a user's own metric is listed with its place and advice, and no other is
   local text = squeezed(H.output("analyze", late, "--pattern", pattern))
   H.contains(
     text,
-    "Your patterns 1 Sent (sent) 1 in main/MPI_Send (main.c:7) on rank 0 Try: Send less. Root"
+    "Your patterns 1 Sent (sent) 1 in main/MPI_Send (in main.c) on rank 0 Try: Send less. Root"
   )
 end)
 
