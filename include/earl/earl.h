@@ -4,6 +4,7 @@
 
 #include <earl/account.h>
 #include <earl/analysis.h>
+#include <earl/arrow.h>
 #include <earl/base.h>
 #include <earl/cause.h>
 #include <earl/compare.h>

@@ -11,8 +11,8 @@
 #include <earl/table.h>
 
 /** A set of objects, in time order unless it was sorted or made from a list. It never changes, and
- *  any number of threads may use it. It keeps its trace's memory, but is of no use once its result
- *  is destroyed. Ownership: release each with earl_selection_destroy(), in any order. */
+ *  any number of threads may use it. It keeps the memory of its trace and its result. Ownership:
+ * release each with earl_selection_destroy(), in any order. */
 typedef struct earl_selection earl_selection;
 
 /** Selects a whole stream, without reading it yet: "event", a kind or family of events, "visit",

@@ -5,8 +5,8 @@
 #include <earl/object.h>
 #include <stdio.h>
 
-/** Rows of cells, in named columns; both count from 0. Its texts and ids hold while its scope does.
- *  It never changes. Ownership: release it with earl_table_destroy(). */
+/** Rows of cells, in named columns; both count from 0. It keeps the memory of its scope, and never
+ *  changes. Ownership: release it with earl_table_destroy(). */
 typedef struct earl_table earl_table;
 
 /** Releases a table. Accepts NULL. */
@@ -33,9 +33,16 @@ EARL_API int64_t earl_table_cell(const earl_table *table, size_t row, size_t col
 /** The cell as a number, in seconds for a time; NaN if it is missing or no number. */
 EARL_API double earl_table_number(const earl_table *table, size_t row, size_t column);
 
-/** Writes rows to a stream, one value after another. Text stays text, whatever it holds. An event
- *  is written as its position, a location as "PROCESS.THREAD", a call path as its regions with
- *  slashes between them, and any other object as its name or description. Threads: one. */
+/** The plain value that stands for an object in rows: an event's position, "p3t1" for thread 1 of
+ *  process 3, a call path's regions with slashes between them, and any other object's name or
+ *  description. A text lasts as long as both the scope and `buffer`. */
+EARL_API EARL_NODISCARD earl_error *earl_object_label(earl_scope scope, const earl_type *type,
+                                                      earl_id id,
+                                                      char buffer[EARL_DESCRIPTION_SIZE],
+                                                      earl_value *ret);
+
+/** Writes rows to a stream, one value after another. Text stays text, whatever it holds. An object
+ *  is written as earl_object_label() gives it. Threads: one. */
 typedef struct earl_sheet earl_sheet;
 
 typedef enum {

@@ -3,6 +3,7 @@
 
 #include "query/filter.h"
 #include "query/measure.h"
+#include "result/result.h"
 
 #include <math.h>
 
@@ -30,7 +31,7 @@ void earl_selection_destroy(earl_selection *selection) {
   earl_field_destroy(selection->timing.time);
   earl_field_destroy(selection->timing.start);
   earl_field_destroy(selection->timing.stop);
-  earl_trace_close((earl_trace *)selection->scope.trace);
+  earl_scope_release(selection->scope);
   free(selection);
 }
 
@@ -51,7 +52,7 @@ static earl_error *allocate(earl_scope scope, const earl_type *type, earl_select
   earl_selection *made = *ret = malloc(sizeof *made);
   if (!made) return &earl_error_nomem;
   *made = (earl_selection){.references = 1,
-                           .scope = {earl_trace_retain(scope.trace), scope.result},
+                           .scope = earl_scope_retain(scope),
                            .type = type,
                            .from = -EARL_TICKS_LIMIT,
                            .to = EARL_TICKS_LIMIT,

@@ -17,7 +17,7 @@ typedef struct {
 
 struct earl_selection {
   atomic_uint references;
-  earl_scope scope; /* It retains the trace. */
+  earl_scope scope; /* It is retained. */
   const earl_type *type;
   earl_timing timing;
   int64_t from, to; /* The window, in timestamps. Without one they are -+EARL_TICKS_LIMIT. */

@@ -70,24 +70,29 @@ static void put_plain(earl_sheet *self, const earl_trace *trace, earl_cell_type 
   end_value(self);
 }
 
-static earl_error *put_object(earl_sheet *self, earl_scope scope, const earl_type *type,
-                              earl_id id) {
+earl_error *earl_object_label(earl_scope scope, const earl_type *type, earl_id id,
+                              char buffer[EARL_DESCRIPTION_SIZE], earl_value *ret) {
   const char *member = type == &earl_type_event      ? "pos"
                        : type == &earl_type_callpath ? "path"
                                                      : "name";
-  char text[EARL_DESCRIPTION_SIZE];
   if (type == &earl_type_location) { /* As "3.1", a reader would confuse threads 1 and 10. */
     const earl_place *place = &scope.trace->defs.places.at[id];
-    snprintf(text, sizeof text, "p%" PRIu32 "t%" PRIu32, place->process, place->thread);
+    snprintf(buffer, EARL_DESCRIPTION_SIZE, "p%" PRIu32 "t%" PRIu32, place->process, place->thread);
   } else if (earl_member_find(type, member)) {
-    earl_value value;
-    EARL_TRY(earl_get(scope, type, id, member, &value));
-    return earl_sheet_put_cell(self, scope, value.type, value.target, value.cell);
+    return earl_get(scope, type, id, member, ret);
   } else {
-    earl_describe(scope, type, id, text, sizeof text);
+    earl_describe(scope, type, id, buffer, EARL_DESCRIPTION_SIZE);
   }
-  earl_sheet_put_text(self, text);
+  *ret = (earl_value){EARL_CELL_STRING, NULL, earl_string_cell(buffer)};
   return NULL;
+}
+
+static earl_error *put_object(earl_sheet *self, earl_scope scope, const earl_type *type,
+                              earl_id id) {
+  char buffer[EARL_DESCRIPTION_SIZE];
+  earl_value label;
+  EARL_TRY(earl_object_label(scope, type, id, buffer, &label));
+  return earl_sheet_put_cell(self, scope, label.type, label.target, label.cell);
 }
 
 earl_error *earl_sheet_put_cell(earl_sheet *sheet, earl_scope scope, earl_cell_type type,

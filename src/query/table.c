@@ -2,14 +2,14 @@
 #include "query/table.h"
 
 #include "query/measure.h"
+#include "result/result.h"
 
 #include <math.h>
 
 earl_error *earl_table_create(earl_scope scope, earl_table **ret) {
   earl_table *made = malloc(sizeof *made);
   if (!made) return &earl_error_nomem;
-  *made = (earl_table){{earl_trace_retain(scope.trace), scope.result},
-                       .cells.space = scope.trace->job.space};
+  *made = (earl_table){earl_scope_retain(scope), .cells.space = scope.trace->job.space};
   *ret = made;
   return NULL;
 }
@@ -19,7 +19,7 @@ void earl_table_destroy(earl_table *table) {
   EARL_EACH (heading, table->headings) free((char *)heading->name);
   earl_vec_free(&table->headings);
   earl_vec_free(&table->cells);
-  earl_trace_close((earl_trace *)table->scope.trace);
+  earl_scope_release(table->scope);
   free(table);
 }
 

@@ -17,7 +17,7 @@ static inline earl_heading earl_count_heading(const char *name) {
 }
 
 struct earl_table {
-  earl_scope scope; /* It retains the trace. */
+  earl_scope scope; /* It is retained. */
   EARL_VEC(earl_heading) headings;
   EARL_VEC(int64_t) cells;
 };

@@ -4,7 +4,8 @@
 earl_error *earl_result_create(const earl_trace *trace, earl_result **ret) {
   EARL_CLEANUP(earl_result_destroyp) earl_result *result = calloc(1, sizeof *result);
   if (!result) return &earl_error_nomem;
-  *result = (earl_result){.trace = earl_trace_retain(trace),
+  *result = (earl_result){.references = 1,
+                          .trace = earl_trace_retain(trace),
                           .from = trace->facts.first_ticks,
                           .to = trace->facts.last_ticks,
                           .to_the_end = true};
@@ -15,7 +16,7 @@ earl_error *earl_result_create(const earl_trace *trace, earl_result **ret) {
 }
 
 void earl_result_destroy(earl_result *result) {
-  if (!result) return;
+  if (!result || --result->references) return;
   if (result->causes.data) result->causes.destroy(result->causes.data);
   EARL_EACH (metric, result->patterns) {
     earl_vec_free(&(*metric)->rows);
@@ -32,6 +33,17 @@ void earl_result_destroy(earl_result *result) {
   earl_lexicon_free(&result->names);
   earl_trace_close(result->trace);
   free(result);
+}
+
+earl_scope earl_scope_retain(earl_scope scope) {
+  if (scope.result) ((earl_result *)scope.result)->references++;
+  earl_trace_retain(scope.trace);
+  return scope;
+}
+
+void earl_scope_release(earl_scope scope) {
+  earl_result_destroy((earl_result *)scope.result);
+  earl_trace_close((earl_trace *)scope.trace);
 }
 
 earl_error *earl_result_keep_text(earl_result *result, const char *text, const char **ret) {

@@ -6,6 +6,7 @@
 #include "store/trace.h"
 
 #include <earl/findings.h>
+#include <earl/object.h>
 
 /** How root causes treat a pattern's waits. Texts are NULL where the pattern gave none. */
 typedef struct {
@@ -80,6 +81,7 @@ typedef struct {
 } earl_attachment;
 
 struct earl_result {
+  atomic_uint references;
   earl_trace *trace;
   int64_t from, to;           /* The window that was analysed, in timestamps. */
   bool to_the_end;            /* Whether it holds the last event. */
@@ -104,6 +106,11 @@ struct earl_result {
 EARL_NODISCARD earl_error *earl_result_create(const earl_trace *trace, earl_result **ret);
 
 static inline void earl_result_destroyp(earl_result **result) { earl_result_destroy(*result); }
+
+/** Keeps the trace, and the result if there is one, until earl_scope_release(). */
+earl_scope earl_scope_retain(earl_scope scope);
+
+void earl_scope_release(earl_scope scope);
 
 /** Whether the window is the whole trace. */
 static inline bool earl_result_is_whole(const earl_result *result) {

@@ -3,6 +3,7 @@
 #include "support/check.h"
 #include "support/random_trace.h"
 
+#include <earl/arrow.h>
 #include <earl/event.h>
 #include <earl/select.h>
 #include <earl/writer.h>
@@ -262,10 +263,30 @@ static void windows_add_up_even_if_the_events_make_no_sense(void **state) {
   }
 }
 
+static void a_stream_follows_the_positions_through_every_batch(void **state) {
+  (void)state;
+  earl_selection *events = NULL;
+  struct ArrowArrayStream stream;
+  assert_ok(earl_selection_create((earl_scope){traces[1], NULL}, "event", &events));
+  assert_ok(earl_selection_to_arrow(events, (const char *[]){"pos", "region", NULL}, &stream));
+  earl_selection_destroy(events);
+  int64_t position = 0, batches = 0;
+  for (struct ArrowArray batch; !stream.get_next(&stream, &batch) && batch.release; batches++) {
+    for (int64_t row = 0; row < batch.length; row++)
+      assert_int_equal(((const int64_t *)batch.children[0]->buffers[1])[row], ++position);
+    assert_int_equal(batch.children[1]->dictionary->length, REGIONS);
+    batch.release(&batch);
+  }
+  stream.release(&stream);
+  assert_int_equal(position, 2 * visits.count);
+  assert_true(batches > 1);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_window_finds_the_visits_that_began_in_earlier_tasks),
       cmocka_unit_test(a_listing_follows_the_positions_through_every_slab),
+      cmocka_unit_test(a_stream_follows_the_positions_through_every_batch),
       cmocka_unit_test(the_longest_visits_and_the_median_are_found_across_tasks),
       cmocka_unit_test(windows_add_up_even_if_the_events_make_no_sense),
       cmocka_unit_test(the_output_does_not_depend_on_threads_or_memory)};
