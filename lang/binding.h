@@ -92,5 +92,9 @@ const earl_selection *earl_lua_check_selection(lua_State *L, int index);
  *  that owns the returned list, which ends with NULL. */
 const char *const *earl_lua_push_texts(lua_State *L, int index);
 
+/** Calls `body` in the shell's state, with `data` as a light userdata, as the shell runs its own
+ *  code. It may be called again from within `body`. */
+EARL_NODISCARD earl_error *earl_shell_protect(earl_shell *shell, lua_CFunction body, void *data);
+
 /** A state with Lua's libraries, in which `require "earl"` works; NULL if memory is short. */
 lua_State *earl_lua_new_state(void);

@@ -170,24 +170,29 @@ static int call_method(lua_State *L) {
   return 0;
 }
 
-static earl_error *protect(lua_CFunction body, call *request) {
-  earl_shell *shell = request->shell;
+earl_error *earl_shell_protect(earl_shell *shell, lua_CFunction body, void *data) {
   lua_State *L = shell->L;
+  int top = lua_gettop(L);
+  bool is_nested = shell->running;
   lua_pushcfunction(L, describe_error);
   lua_pushcfunction(L, body);
-  lua_pushlightuserdata(L, request);
-  shell->stopping = shell->exited = false;
+  lua_pushlightuserdata(L, data);
+  if (!is_nested) shell->stopping = shell->exited = false;
   shell->running = true;
-  int status = lua_pcall(L, 1, 0, 1);
-  shell->running = false;
-  lua_sethook(L, NULL, 0, 0);
+  int status = lua_pcall(L, 1, 0, top + 1);
+  shell->running = is_nested;
+  if (!is_nested) lua_sethook(L, NULL, 0, 0);
 
   earl_error *error = NULL;
   if (status != LUA_OK && !shell->exited)
     error = shell->stopping ? earl_error_create(EARL_ERR_CANCELLED, "interrupted")
                             : earl_lua_take_error(L, status, EARL_ERR_SCRIPT);
-  lua_settop(L, 0);
+  lua_settop(L, top);
   return error;
+}
+
+static earl_error *protect(lua_CFunction body, call *request) {
+  return earl_shell_protect(request->shell, body, request);
 }
 
 /* The interface */

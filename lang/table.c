@@ -1,5 +1,7 @@
-/* Turns an earl_table into plain Lua tables. */
+/* Turns an earl_table into plain Lua tables, and their values back into cells. */
 #include "userdata.h"
+
+#include <string.h>
 
 static void destroy_table(void *table) { earl_table_destroy(table); }
 
@@ -62,4 +64,20 @@ int earl_lua_return_table(lua_State *L, int owner_index, const earl_table *table
   }
   lua_pushvalue(L, keys + 1);
   return 2;
+}
+
+earl_value earl_lua_to_cell(lua_State *L, earl_scope *scope) {
+  const earl_lua_handle *handle = earl_lua_to_handle(L, -1);
+  *scope = handle ? earl_lua_scope_of(L, handle->owner) : (earl_scope){0};
+  if (handle) return (earl_value){EARL_CELL_OBJECT, handle->type, handle->id};
+  if (lua_isinteger(L, -1)) return (earl_value){EARL_CELL_INTEGER, NULL, lua_tointeger(L, -1)};
+  if (lua_isboolean(L, -1)) return (earl_value){EARL_CELL_BOOLEAN, NULL, lua_toboolean(L, -1)};
+  earl_value value = {EARL_CELL_NUMBER, NULL, EARL_NIL};
+  if (lua_type(L, -1) == LUA_TNUMBER) { /* The sum drops the sign of -0, whose bits are EARL_NIL. */
+    memcpy(&value.cell, &(double){lua_tonumber(L, -1) + 0.0}, sizeof value.cell);
+  } else if (!lua_isnil(L, -1)) {
+    value = (earl_value){EARL_CELL_STRING, NULL, (intptr_t)luaL_tolstring(L, -1, NULL)};
+    lua_remove(L, -2);
+  }
+  return value;
 }

@@ -104,6 +104,10 @@ earl_table **earl_lua_push_table_box(lua_State *L);
  * columns, from a C function. */
 int earl_lua_return_table(lua_State *L, int owner_index, const earl_table *table);
 
+/** The value on top of the stack as the cell of a row, and the scope that an object needs. What is
+ *  no plain value or handle is replaced by its text, which lasts as long as Lua keeps it. */
+earl_value earl_lua_to_cell(lua_State *L, earl_scope *scope);
+
 /** Converts the filter table at `index`, without the top-level keys in `skipped`, which end with
  *  NULL. Handles in it must be of `trace`, and of the type that their field has in `type`; either
  *  may be NULL if it is not known yet. Pushes the box that owns the returned filter. */

@@ -9,7 +9,7 @@ SHELL_FILES = $(shell grep -rlI '^#!/.*sh$$' .ci tests tools) tools/completion.b
 STYLUA := npx --yes @johnnymorganz/stylua-bin@2.5.2
 LUA_CHECKER := $(BUILD)/lua-tools/bin/lua-language-server
 
-lint: lint-format lint-c lint-lua lint-shell lint-page ## Run every formatter's check, linter and type checker
+lint: lint-format lint-c lint-lua lint-shell lint-page lint-python ## Run every formatter's check, linter and type checker
 
 format: ## Format the C and Lua sources
 	@clang-format -i $(C_FILES)
@@ -24,7 +24,7 @@ lint-c: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 # The analyser's search of each function is bounded, which keeps a whole run to a few minutes.
 $(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | $(BUILD)/gen/modules.h
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- -std=gnu11 -D_GNU_SOURCE -fwrapv -Iinclude -Isrc -Ilang -Itests -I$(BUILD)/gen \
+	@clang-tidy --quiet $< -- -std=gnu11 -D_GNU_SOURCE -fwrapv -Iinclude -Isrc -Ilang -Itests -I$(BUILD)/gen $(PYTHON_INCLUDES) \
 	  -Xclang -analyzer-config -Xclang max-nodes=20000 \
 	  $(call cflags_of,$(CORE_PACKAGES) $(LUA_PACKAGE) cmocka mpi-c) >$@.log 2>&1 || { cat $@.log; false; }
 	@touch $@

@@ -3,7 +3,6 @@
 
 #include <earl/output.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { SOURCE = 1, KEYS, FORMAT, PATH, ANCHOR };
 
@@ -47,27 +46,11 @@ static sink *push_sink(lua_State *L, const char *const *keys) {
   return self;
 }
 
-static earl_value plain_value(lua_State *L) {
-  if (lua_isinteger(L, -1)) return (earl_value){EARL_CELL_INTEGER, NULL, lua_tointeger(L, -1)};
-  if (lua_isboolean(L, -1)) return (earl_value){EARL_CELL_BOOLEAN, NULL, lua_toboolean(L, -1)};
-  earl_value value = {EARL_CELL_NUMBER, NULL, EARL_NIL};
-  if (!lua_isnil(L, -1)) memcpy(&value.cell, &(double){lua_tonumber(L, -1)}, sizeof value.cell);
-  return value;
-}
-
 /* Writes the value on top of the stack. */
 static void put_value(lua_State *L, earl_sheet *sheet) {
-  const earl_lua_handle *handle = earl_lua_to_handle(L, -1);
-  int type = lua_type(L, -1);
-  if (handle) {
-    earl_lua_check(L, earl_sheet_put_cell(sheet, earl_lua_scope_of(L, handle->owner),
-                                          EARL_CELL_OBJECT, handle->type, handle->id));
-  } else if (type == LUA_TNIL || type == LUA_TBOOLEAN || type == LUA_TNUMBER) {
-    earl_value value = plain_value(L);
-    earl_lua_check(L, earl_sheet_put_cell(sheet, (earl_scope){0}, value.type, NULL, value.cell));
-  } else {
-    earl_sheet_put_text(sheet, luaL_tolstring(L, -1, NULL));
-  }
+  earl_scope scope;
+  earl_value value = earl_lua_to_cell(L, &scope);
+  earl_lua_check(L, earl_sheet_put_cell(sheet, scope, value.type, value.target, value.cell));
 }
 
 static void put_rows(lua_State *L, earl_sheet *sheet, const char *const *keys) {

@@ -72,6 +72,30 @@ local function add_lua()
   end
 end
 
+-- What the Python package has beyond Lua's names, which it takes as they are.
+local function add_python()
+  local exported = H.read("lang/python/earl/__init__.py"):match("__all__ = (%b[])")
+  for name in (exported .. '"__version__"'):gmatch('"(.-)"') do
+    add("python", "earl." .. name)
+  end
+  local methods = {}
+  local source = H.read("lang/python/earl/_objects.py")
+  for class, bases, body in source:gsub("\n\n\n", "\0"):gmatch("class ([%w_]+)(%b()):([^\0]*)") do
+    methods[class] = {}
+    for base in bases:gmatch("[%w_]+") do
+      for name in pairs(methods[base] or {}) do
+        methods[class][name] = true
+      end
+    end
+    for name in body:gmatch("\n    def ([%w_]+)") do
+      methods[class][name] = not name:find("^_%l.*%l$") or nil
+    end
+    for name in pairs(class:find("^_") and {} or methods[class]) do
+      add("python", class .. "." .. name)
+    end
+  end
+end
+
 -- The names that users pass as text.
 local function add_names()
   local kinds, families = earl.kinds()
@@ -150,6 +174,7 @@ end
 
 add_c()
 add_lua()
+add_python()
 add_names()
 add_tables()
 add_options()

@@ -98,6 +98,7 @@ end
 ---@param screen earl.Screen
 ---@return string[]
 function grid.lines(columns, rows, screen)
+  if screen.take_grid then return screen.take_grid(columns, rows) end
   local titles, natural, lines = {}, {}, {}
   for i, column in ipairs(columns) do
     titles[i] = column.title or ""

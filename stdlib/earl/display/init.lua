@@ -16,9 +16,10 @@ local function metatable_of(value)
   return type(metatable) == "table" and metatable or {}
 end
 
+---Returns the columns, title and note of an array of rows or a record; nil for another table.
 ---@param value table
 ---@return earl.Layout?
-local function layout_of(value)
+function display.layout_of(value)
   local metatable, layout = metatable_of(value), {}
   local hints = rawget(value, "columns") and value or metatable
   local columns = rawget(hints, "columns")
@@ -66,7 +67,7 @@ function display.show(value, screen)
   local entry = type(value) == "function" and require("earl.help.index").of_function(value)
   if entry then return display.show(require("earl.help").page(value), screen) end
   if type(value) ~= "table" then return safe(tostring(value), screen) end
-  local layout, rows = layout_of(value), require "earl.display.rows"
+  local layout, rows = display.layout_of(value), require "earl.display.rows"
   if layout then
     return (display.is_record(value, layout.columns) and rows.record or rows.table)(
       value,

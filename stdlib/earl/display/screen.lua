@@ -7,6 +7,7 @@ local format = require "earl.display.format"
 ---@field rows number The height, likewise.
 ---@field color boolean
 ---@field terminal boolean Whether control characters would be obeyed.
+---@field take_grid? fun(columns: earl.GridColumn[], rows: string[][]): string[] Lays grids out in another way.
 local Screen = {}
 Screen.__index = Screen
 

@@ -1,0 +1,6 @@
+from collections.abc import Callable
+from typing import Any
+
+class Error(Exception): ...
+
+def ask(message: bytes, serve: Callable[[bytes], bytes], /) -> Any: ...
