@@ -94,12 +94,12 @@ static void destroy_capsule(PyObject *capsule) {
 PyObject *earl_python_capsule(struct ArrowArrayStream *stream) {
   struct ArrowArrayStream *wrapper = malloc(sizeof *wrapper), *inner = malloc(sizeof *inner);
   PyObject *capsule =
-      wrapper && inner ? PyCapsule_New(wrapper, CAPSULE_NAME, destroy_capsule) : PyErr_NoMemory();
+      wrapper && inner ? PyCapsule_New(wrapper, CAPSULE_NAME, destroy_capsule) : NULL;
   if (!capsule) {
     stream->release(stream);
     free(wrapper);
     free(inner);
-    return NULL;
+    return PyErr_NoMemory();
   }
   *inner = *stream;
   *wrapper = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release, inner};

@@ -38,8 +38,6 @@ static void stream_destroy(stream *self) {
   free(self);
 }
 
-static void stream_destroyp(stream **self) { stream_destroy(*self); }
-
 static earl_error *add_column(stream *self, earl_scope scope, earl_heading heading) {
   EARL_TRY(earl_vec_reserve(&self->columns, 1));
   return earl_arrow_column_init(&self->columns.at[self->columns.count++], scope, heading.name,
@@ -173,17 +171,17 @@ static void release(struct ArrowArrayStream *exported) {
   exported->release = NULL;
 }
 
-static earl_error *hand_over(stream **self, struct ArrowArrayStream *ret) {
-  if (!(*self)->columns.count)
-    return earl_error_create(EARL_ERR_ARGUMENT, "rows need at least one column");
-  *ret = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release, EARL_TAKE(*self)};
-  return NULL;
+/* Exports a stream, or destroys it if setting it up has failed with `error`. */
+static earl_error *hand_over(stream *self, earl_error *error, struct ArrowArrayStream *ret) {
+  if (!error && !self->columns.count)
+    error = earl_error_create(EARL_ERR_ARGUMENT, "rows need at least one column");
+  if (error) stream_destroy(self);
+  else *ret = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release, self};
+  return error;
 }
 
-earl_error *earl_selection_to_arrow(const earl_selection *selection, const char *const *fields,
-                                    struct ArrowArrayStream *ret) {
-  EARL_CLEANUP(stream_destroyp) stream *self = calloc(1, sizeof *self);
-  if (!self) return &earl_error_nomem;
+static earl_error *follow(stream *self, const earl_selection *selection,
+                          const char *const *fields) {
   self->selection = earl_selection_retain(selection);
   for (; *fields; fields++) {
     EARL_TRY(earl_vec_reserve(&self->measures, 1));
@@ -193,7 +191,13 @@ earl_error *earl_selection_to_arrow(const earl_selection *selection, const char 
                         (earl_heading){*fields, earl_measure_unit(measure), measure->type,
                                        earl_field_target(measure->field)}));
   }
-  return hand_over(&self, ret);
+  return NULL;
+}
+
+earl_error *earl_selection_to_arrow(const earl_selection *selection, const char *const *fields,
+                                    struct ArrowArrayStream *ret) {
+  stream *self = calloc(1, sizeof *self);
+  return self ? hand_over(self, follow(self, selection, fields), ret) : &earl_error_nomem;
 }
 
 /* Rows that are in memory */
@@ -242,12 +246,14 @@ static int64_t table_cell(const void *table, const stream *self, size_t row, siz
   return earl_table_row(table, row)[column];
 }
 
-earl_error *earl_table_to_arrow(const earl_table *table, struct ArrowArrayStream *ret) {
-  EARL_CLEANUP(stream_destroyp) stream *self = calloc(1, sizeof *self);
-  if (!self) return &earl_error_nomem;
+static earl_error *copy_table(stream *self, const earl_table *table) {
   EARL_EACH (heading, table->headings) EARL_TRY(add_column(self, table->scope, *heading));
-  EARL_TRY(copy_rows(self, &(rows){table->scope, earl_table_row_count(table), table_cell, table}));
-  return hand_over(&self, ret);
+  return copy_rows(self, &(rows){table->scope, earl_table_row_count(table), table_cell, table});
+}
+
+earl_error *earl_table_to_arrow(const earl_table *table, struct ArrowArrayStream *ret) {
+  stream *self = calloc(1, sizeof *self);
+  return self ? hand_over(self, copy_table(self, table), ret) : &earl_error_nomem;
 }
 
 static int64_t value_cell(const void *values, const stream *self, size_t row, size_t column) {
@@ -275,11 +281,8 @@ static earl_error *infer_type(const earl_value *values, size_t stride, size_t co
   return NULL;
 }
 
-earl_error *earl_values_to_arrow(const char *const *names, const char *const *units,
-                                 const earl_value *values, size_t row_count,
-                                 struct ArrowArrayStream *ret) {
-  EARL_CLEANUP(stream_destroyp) stream *self = calloc(1, sizeof *self);
-  if (!self) return &earl_error_nomem;
+static earl_error *copy_values(stream *self, const char *const *names, const char *const *units,
+                               const earl_value *values, size_t row_count) {
   size_t columns = 0;
   while (names[columns]) columns++;
   for (size_t i = 0; i < columns; i++) {
@@ -287,6 +290,13 @@ earl_error *earl_values_to_arrow(const char *const *names, const char *const *un
     EARL_TRY(infer_type(row_count ? values + i : NULL, columns, row_count, &heading));
     EARL_TRY(add_column(self, (earl_scope){0}, heading));
   }
-  EARL_TRY(copy_rows(self, &(rows){{0}, row_count, value_cell, values}));
-  return hand_over(&self, ret);
+  return copy_rows(self, &(rows){{0}, row_count, value_cell, values});
+}
+
+earl_error *earl_values_to_arrow(const char *const *names, const char *const *units,
+                                 const earl_value *values, size_t row_count,
+                                 struct ArrowArrayStream *ret) {
+  stream *self = calloc(1, sizeof *self);
+  if (!self) return &earl_error_nomem;
+  return hand_over(self, copy_values(self, names, units, values, row_count), ret);
 }

@@ -243,12 +243,10 @@ earl_error *earl_arrow_batch_create(const earl_arrow_column *columns, size_t cou
 
 /* Sets a bit for each cell that differs from `clear`. */
 static void pack_bits(const int64_t *cells, size_t count, int64_t clear, uint8_t *bits) {
-  for (size_t first = 0; first < count; first += 8) {
-    unsigned byte = 0;
-    for (size_t i = first; i < first + 8 && i < count; i++)
-      byte |= (unsigned)(cells[i] != clear) << (i - first);
-    bits[first / 8] = (uint8_t)byte;
-  }
+  memset(bits, UINT8_MAX, count / 8);
+  if (count % 8) bits[count / 8] = (uint8_t)((1U << count % 8) - 1);
+  for (size_t i = 0; i < count; i++)
+    if (cells[i] == clear) bits[i / 8] &= (uint8_t) ~(1U << i % 8);
 }
 
 static void fill_indices(const earl_map *indices, int64_t *cells, size_t count, int32_t *values) {

@@ -12,7 +12,6 @@ typedef struct {
 
 typedef struct {
   EARL_VEC(item) items;
-  size_t taken; /* By the merge. */
   bool is_full; /* Its first `limit` items are sorted, so a later one must beat the last of them. */
 } run;
 
@@ -25,7 +24,7 @@ typedef struct {
   earl_ids *sorted;
 } sorter;
 
-static int compare(const void *left, const void *right, void *context) {
+static inline int compare(const void *left, const void *right, void *context) {
   const item *a = left, *b = right;
   const sorter *self = context;
   int order = earl_cell_order(self->key.type, a->key, b->key);
@@ -64,27 +63,34 @@ static earl_error *gather(void *context, const earl_lot *lot) {
   return r->items.count / 2 > self->limit ? trim_run(self, lot->task) : NULL;
 }
 
-static bool comes_first(sorter *self, const run *a, const run *b) {
-  return compare(&a->items.at[a->taken], &b->items.at[b->taken], self) < 0;
+/* What the merge has yet to take of a run. */
+typedef struct {
+  const item *next, *end;
+} cursor;
+
+static inline bool comes_first(sorter *self, cursor a, cursor b) {
+  bool rank_decides = a.next->key == b.next->key && a.next->rank != b.next->rank;
+  return rank_decides ? a.next->rank < b.next->rank : compare(a.next, b.next, self) < 0;
 }
 
-static void sift_down(sorter *self, run **heap, size_t count, size_t parent) {
+static inline void sift_down(sorter *self, cursor *heap, size_t count, size_t parent) {
+  cursor moved = heap[parent];
   for (size_t child; (child = 2 * parent + 1) < count; parent = child) {
     child += child + 1 < count && comes_first(self, heap[child + 1], heap[child]);
-    if (!comes_first(self, heap[child], heap[parent])) break;
-    run *moved = heap[parent];
+    if (!comes_first(self, heap[child], moved)) break;
     heap[parent] = heap[child];
-    heap[child] = moved;
   }
+  heap[parent] = moved;
 }
 
 static earl_error *merge_runs(void *context, size_t task, earl_worker *worker) {
   (void)task;
   sorter *self = context;
-  EARL_AUTOVEC(run *) heap = {0};
+  EARL_AUTOVEC(cursor) heap = {0};
   size_t total = 0;
   EARL_EACH (r, self->runs) {
-    if (r->items.count) EARL_TRY(earl_vec_push(&heap, r));
+    if (!r->items.count) continue;
+    EARL_TRY(earl_vec_push(&heap, ((cursor){r->items.at, r->items.at + r->items.count})));
     total += r->items.count;
   }
   if (total > self->limit) total = self->limit;
@@ -92,9 +98,9 @@ static earl_error *merge_runs(void *context, size_t task, earl_worker *worker) {
   for (size_t i = heap.count / 2; i--;) sift_down(self, heap.at, heap.count, i);
   for (size_t i = 0; i < total && heap.count; i++) {
     EARL_POLL_AT(worker, i, total);
-    run *first = heap.at[0];
-    self->sorted->at[self->sorted->count++] = first->items.at[first->taken++].id;
-    if (first->taken == first->items.count) heap.at[0] = heap.at[--heap.count];
+    cursor *first = heap.at;
+    self->sorted->at[self->sorted->count++] = first->next++->id;
+    if (first->next == first->end) *first = heap.at[--heap.count];
     sift_down(self, heap.at, heap.count, 0);
   }
   return NULL;

@@ -125,7 +125,8 @@ static void a_stream_outlives_its_result_and_a_column_its_stream(void **state) {
   assert_ok(earl_selection_table(waits, fields, &table));
   assert_ok(earl_selection_to_arrow(waits, fields, &stream));
   earl_selection_destroy(waits);
-  EARL_AUTOFREE char *pattern = strdup(earl_cell_string(earl_table_cell(table, 0, 0)));
+  char pattern[EARL_DESCRIPTION_SIZE];
+  snprintf(pattern, sizeof pattern, "%s", earl_cell_string(earl_table_cell(table, 0, 0)));
   earl_table_destroy(table);
 
   struct ArrowArray batch;
