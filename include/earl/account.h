@@ -28,6 +28,10 @@ EARL_API const char *earl_line_name(earl_account_line line);
  * the main phase. The result owns it. */
 EARL_API const earl_account *earl_result_account(const earl_result *result);
 
+/** The account of the time within the regions of earl_analysis_set_within(), for the threads and
+ *  devices that have any; NULL if there are no such regions. The result owns it. */
+EARL_API const earl_account *earl_result_within_account(const earl_result *result);
+
 /** Makes the account of another window, in seconds since the first event, with the result's waits.
  *  Ownership: release `*ret` with earl_account_destroy(). It keeps the trace readable.
  *  Errors: EARL_ERR_ARGUMENT unless `from` <= `to`. */

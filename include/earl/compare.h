@@ -105,6 +105,10 @@ EARL_API EARL_NODISCARD earl_error *earl_check_create(earl_check **ret);
 /** Releases a check. Accepts NULL. */
 EARL_API void earl_check_destroy(earl_check *check);
 
+/** Sets whether a limit on something that the run or the baseline could not measure is broken. By
+ *  default it is only marked. */
+EARL_API void earl_check_set_strict(earl_check *check, bool is_strict);
+
 typedef enum { EARL_LIMIT_MAX, EARL_LIMIT_MIN } earl_limit_kind;
 
 /** Adds a limit, written NAME=LIMIT. LIMIT is a time ("0.5s", "20ms"), a plain number, or a

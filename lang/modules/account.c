@@ -20,10 +20,11 @@ static void push_lines(lua_State *L, const earl_account *account, earl_side side
 
 /* What the efficiencies need of one side: its sums, and the greatest of any one. */
 static void push_side(lua_State *L, const earl_account *account, earl_side side) {
-  double most_useful = 0, most_busy = 0;
+  double most_useful = 0, most_busy = 0, longest = 0;
   for (uint32_t i = 0; i < earl_account_count(account, side); i++) {
     const double useful = earl_account_seconds(account, side, i, EARL_LINE_USEFUL);
     most_useful = fmax(most_useful, useful);
+    longest = fmax(longest, earl_account_seconds(account, side, i, EARL_LINE_TOTAL));
     most_busy = fmax(most_busy, earl_account_seconds(account, side, i, EARL_LINE_TOTAL) -
                                     earl_account_seconds(account, side, i, EARL_LINE_IDLE));
   }
@@ -34,6 +35,7 @@ static void push_side(lua_State *L, const earl_account *account, earl_side side)
   lua_setfield(L, -2, "count");
   set_seconds(L, "most_useful", most_useful);
   set_seconds(L, "most_busy", most_busy);
+  set_seconds(L, "longest", longest);
 }
 
 /* The time that the first thread of each process spends outside MPI. */
@@ -62,13 +64,15 @@ static void push_processes(lua_State *L, const earl_account *account, const earl
 
 static void release_account(void *account) { earl_account_destroy(account); }
 
-/* That of the result at index 1, or of its window from index 2 to index 3. */
+/* That of the result at index 1, of its window from index 2 to index 3, or of its `within` if
+ * index 2 is true. Only the last may be NULL. */
 static const earl_account *check_account(lua_State *L) {
   lua_settop(L, 3);
   const earl_result *result = earl_lua_check_scope(L, 1).result;
   luaL_argexpected(L, result, 1, "earl.Result");
   earl_lua_pin(L, 1);
   if (lua_isnil(L, 2)) return earl_result_account(result);
+  if (lua_isboolean(L, 2)) return earl_result_within_account(result);
   earl_account **made = (earl_account **)earl_lua_push_box(L, release_account);
   lua_toclose(L, -1);
   earl_lua_check(L,
@@ -78,6 +82,7 @@ static const earl_account *check_account(lua_State *L) {
 
 static int summary(lua_State *L) {
   const earl_account *account = check_account(L);
+  if (!account) return 0;
   double from, to;
   earl_account_window(account, &from, &to);
   lua_newtable(L);

@@ -32,6 +32,7 @@ earl_error *earl_cli_check(earl_cli *cli) {
   EARL_CLEANUP(destroy_checkp) earl_check *check = NULL;
   EARL_TRY(earl_check_create(&check));
   EARL_TRY(add_limits(cli, check));
+  earl_check_set_strict(check, earl_cli_value(cli, OPTION_STRICT));
   const char *baseline_path = earl_cli_value(cli, OPTION_BASELINE);
   if (baseline_path) EARL_TRY(earl_cli_summarize(&work, baseline_path, &baseline));
   EARL_TRY(earl_cli_summarize(&work, cli->operands[0], &summary));

@@ -17,7 +17,10 @@ typedef struct {
 typedef struct {
   const earl_limit *limit;
   const earl_quantity *quantity;
-  double bound, base; /* The base is NaN for an absolute limit. */
+  double bound, base;     /* The base is NaN for an absolute limit. */
+  const char *unmeasured; /* Why the value, or else the baseline's, may be wrong; or NULL. */
+  bool is_baseline_unmeasured;
+  bool is_beyond; /* The value lies beyond the bound. */
   bool is_broken;
   bool is_diluted; /* The limit is a share of all time, of which much is start-up or shutdown. */
 } earl_limit_verdict;

@@ -19,25 +19,40 @@ static void say_peak(earl_screen *screen, const earl_summary *run, const earl_qu
            earl_label_value(q->peak.max, q->unit).text);
 }
 
-static void say_verdict(earl_screen *screen, const earl_summary *run, const earl_limit_verdict *v) {
+static void say_value(earl_screen *screen, const earl_summary *run, const earl_limit_verdict *v) {
   const earl_quantity *q = v->quantity;
-  bool is_max = v->limit->kind == EARL_LIMIT_MAX;
-  earl_line(screen, 0);
-  earl_column(screen, v->is_broken ? EARL_BAD : EARL_GOOD, -8, v->is_broken ? "BROKEN" : "ok");
-  earl_hang(screen);
-  earl_say(screen, EARL_STRONG, "%s", q->name);
+  const bool is_max = v->limit->kind == EARL_LIMIT_MAX;
+  const double whole = q->account ? q->account_total : run->total_time;
   earl_say(screen, EARL_PLAIN, " is %s", earl_label_value(q->total, q->unit).text);
-  if (!q->is_figure && !strcmp(q->unit, "seconds") && run->total_time > 0)
-    earl_say(screen, EARL_PLAIN, " (%s of all time)",
-             earl_label_share(q->total / run->total_time).text);
+  if (earl_quantity_is_sum(q) && !strcmp(q->unit, "seconds") && whole > 0)
+    earl_say(screen, EARL_PLAIN, " (%s of %s)", earl_label_share(q->total / whole).text,
+             q->account ? q->account : "all time");
   earl_say(screen, EARL_PLAIN, ", %s the %s of %s",
-           !v->is_broken ? "within"
+           !v->is_beyond ? "within"
            : is_max      ? "above"
                          : "below",
            is_max ? "limit" : "minimum", v->limit->written);
   if (v->limit->is_change)
     earl_say(screen, EARL_PLAIN, " on the baseline's %s", earl_label_value(v->base, q->unit).text);
-  if (v->is_broken && is_max && q->row_count) say_peak(screen, run, q);
+  if (v->is_beyond && is_max && q->row_count) say_peak(screen, run, q);
+}
+
+static void say_verdict(earl_screen *screen, const earl_summary *run, const earl_limit_verdict *v) {
+  earl_line(screen, 0);
+  earl_column(screen, v->is_broken || v->unmeasured ? EARL_BAD : EARL_GOOD, -8,
+              v->is_broken    ? "BROKEN"
+              : v->unmeasured ? "UNKNOWN"
+                              : "ok");
+  earl_hang(screen);
+  earl_say(screen, EARL_STRONG, "%s", v->quantity->name);
+  if (v->unmeasured) {
+    earl_say(screen, EARL_PLAIN, " is unmeasured%s: %s",
+             v->is_baseline_unmeasured ? " in the baseline" : "", v->unmeasured);
+    if (isnan(v->quantity->total) || isnan(v->bound)) return;
+    earl_line(screen, screen->indent);
+    earl_say(screen, EARL_PLAIN, "What was seen");
+  }
+  say_value(screen, run, v);
 }
 
 static void say_dilution(earl_screen *screen, const earl_checked *c) {
@@ -71,10 +86,11 @@ static void write_text(const earl_checked *c, earl_screen *screen) {
 }
 
 static void write_csv(const earl_checked *c, FILE *stream) {
-  fputs("metric,unit,kind,value,bound,baseline,broken,diluted\n", stream);
+  fputs("metric,unit,kind,value,bound,baseline,broken,diluted,unmeasured\n", stream);
   EARL_EACH (v, c->verdicts) {
     const char *texts[] = {v->quantity->name, v->quantity->unit, kind_name(v->limit)};
-    const double numbers[] = {v->quantity->total, v->bound, v->base, v->is_broken, v->is_diluted};
+    const double numbers[] = {v->quantity->total, v->bound,      v->base,
+                              v->is_broken,       v->is_diluted, v->unmeasured != NULL};
     earl_put_csv_line(stream, texts, EARL_COUNT(texts), numbers, EARL_COUNT(numbers));
   }
 }
@@ -92,6 +108,7 @@ static earl_error *json_verdict(earl_json *json, const earl_summary *run,
   earl_json_number(json, "value", q->total);
   earl_json_bool(json, "broken", v->is_broken);
   earl_json_bool(json, "diluted", v->is_diluted);
+  earl_json_bool(json, "unmeasured", v->unmeasured);
   if (q->row_count) {
     EARL_CLEANUP(earl_vec_free) earl_chars path = {0};
     EARL_TRY(earl_path_text(earl_tree_of_paths(&run->callpaths), q->peak.callpath, &path));

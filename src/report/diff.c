@@ -37,6 +37,7 @@ static uint32_t number_of(const earl_diff *diff, const earl_summary *run, uint32
 static bool is_comparable(const earl_summary *run, const earl_summary *other,
                           const earl_quantity *quantity) {
   const earl_quantity *twin = earl_summary_find(other, quantity->name, quantity->is_figure);
+  if (quantity->account && (quantity->unmeasured || (twin && twin->unmeasured))) return false;
   if (twin) return !strcmp(twin->unit, quantity->unit);
   return earl_summary_find(other, run->quantities.at[quantity->root].name, quantity->is_figure);
 }
@@ -74,10 +75,12 @@ static earl_error *add_run(pairing *p, bool is_after) {
     if (!is_comparable(run, other, q)) continue;
     earl_difference blank = {.change = {q->name, q->title, q->unit, .is_figure = q->is_figure},
                              .quantity = number_of(p->diff, run, i),
+                             .is_line = q->account,
                              .is_time = !strcmp(q->unit, "seconds")};
     blank.is_main = blank.is_time && !q->is_figure && (!execution || q->root == execution->root);
     p->parents.at[blank.quantity] = number_of(p->diff, run, q->parent);
-    EARL_TRY(add(p, blank, EARL_EVERY, is_after, q->is_figure ? q->total : q->total / divisor));
+    EARL_TRY(
+        add(p, blank, EARL_EVERY, is_after, q->total / (earl_quantity_is_sum(q) ? divisor : 1)));
     for (size_t row = q->first_row; row < q->first_row + q->row_count; row++)
       EARL_TRY(add(p, blank, merged.at[run->rows.at[row].callpath], is_after,
                    run->rows.at[row].sum / divisor));
@@ -102,11 +105,11 @@ static double size_of(const earl_difference *d) {
 }
 
 static int class_of(const earl_difference *d) {
-  return d->change.is_figure ? 0 : d->is_time ? 1 : 2;
+  return d->change.is_figure ? d->is_line : d->is_time ? 2 : 3;
 }
 
 static double weight_of(const earl_difference *d) {
-  if (d->change.is_figure) return 0;
+  if (d->change.is_figure && !d->is_line) return 0;
   return d->is_time ? fabs(delta(d)) : fabs(delta(d)) / size_of(d);
 }
 

@@ -6,6 +6,7 @@
 typedef struct {
   earl_change change;
   uint32_t quantity; /* Numbers the quantities of both runs together. */
+  bool is_line;      /* Of an account. */
   bool is_time;
   bool is_main;     /* It is part of all time, and no other view of it such as the delay costs. */
   double explained; /* The part of it that the children of its metric account for. */

@@ -3,10 +3,11 @@
 
 #include <math.h>
 
-typedef enum { FIGURES, TIMES, CALLPATHS, OTHERS } section;
+typedef enum { FIGURES, LINES, TIMES, CALLPATHS, OTHERS } section;
 
 static bool belongs(const earl_difference *d, section s) {
   const earl_change *c = &d->change;
+  if (d->is_line) return s == LINES;
   if (c->is_figure)
     return s == FIGURES && strcmp(c->name, "efficiency_from") != 0 &&
            strcmp(c->name, "efficiency_to") != 0;
@@ -26,7 +27,7 @@ static bool has_other_threads(const earl_diff *diff) {
 
 static void say_change(earl_screen *screen, const earl_diff *diff, const earl_difference *d) {
   earl_change shown = d->change, *c = &shown;
-  if (!c->is_figure && has_other_threads(diff)) {
+  if ((!c->is_figure || d->is_line) && has_other_threads(diff)) {
     c->before /= diff->before->processes;
     c->after /= diff->after->processes;
   }
@@ -58,8 +59,11 @@ static void write_text(const earl_diff *diff, earl_screen *screen) {
   static const struct {
     const char *title;
     size_t most;
-  } sections[] = {
-      {"The run", 6}, {"Time by metric", 6}, {"Time by call path", 10}, {"Other metrics", 5}};
+  } sections[] = {{"The run", 6},
+                  {"The account", 8},
+                  {"Time by metric", 6},
+                  {"Time by call path", 10},
+                  {"Other metrics", 5}};
   earl_say_summary(screen, "Before", diff->before);
   earl_say_summary(screen, "After", diff->after);
   earl_say_unlike(screen, diff->before, diff->after);

@@ -4,6 +4,7 @@
 #include "report/json_writer.h"
 #include "report/names.h"
 
+#include <earl/account.h>
 #include <earl/cause.h>
 
 EARL_NODISCARD earl_error *earl_write_text(const earl_result *result, earl_screen *screen);
@@ -45,6 +46,11 @@ EARL_NODISCARD earl_error *earl_find_iterations(const earl_result *result, earl_
 
 static inline void earl_iterations_destroyp(earl_iterations **iterations) {
   earl_iterations_destroy(*iterations);
+}
+
+/** Whether the account of devices can hold time in a line. */
+static inline bool earl_devices_have(earl_account_line line) {
+  return line != EARL_LINE_RUNTIME && line != EARL_LINE_IO && line != EARL_LINE_MEASUREMENT;
 }
 
 /* These add members, which the JSON report and the page share, to an open object. */

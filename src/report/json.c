@@ -50,9 +50,7 @@ static void write_side(earl_json *json, const char *key, const earl_account *acc
   }
   earl_json_record(json, key);
   for (earl_account_line line = 0; line <= EARL_LINE_TOTAL; line++) {
-    const bool is_hosts =
-        line == EARL_LINE_RUNTIME || line == EARL_LINE_IO || line == EARL_LINE_MEASUREMENT;
-    if (side == EARL_SIDE_HOST || !is_hosts)
+    if (side == EARL_SIDE_HOST || earl_devices_have(line))
       earl_json_number(json, earl_line_name(line),
                        earl_account_seconds(account, side, EARL_EVERY, line));
   }
@@ -198,6 +196,7 @@ earl_error *earl_write_json(const earl_result *result, FILE *stream) {
   earl_json_document(&d.json, EARL_RESULT_FORMAT);
   earl_json_scope(&d.json, result);
   earl_json_account(&d.json, "account", result->account);
+  if (result->within_account) earl_json_account(&d.json, "within_account", result->within_account);
   earl_json_figures(&d.json, result);
   write_findings(&d.json, result);
   write_origins(&d.json, result);

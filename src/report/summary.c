@@ -62,6 +62,7 @@ earl_error *earl_summary_add(earl_summary *s, earl_quantity quantity) {
   EARL_TRY(earl_summary_keep(s, &quantity.name));
   EARL_TRY(earl_summary_keep(s, &quantity.title));
   EARL_TRY(earl_summary_keep(s, &quantity.unit));
+  EARL_TRY(earl_summary_keep(s, &quantity.unmeasured));
   quantity.root = quantity.parent == EARL_NONE ? (uint32_t)s->quantities.count
                                                : s->quantities.at[quantity.parent].root;
   EARL_TRY(earl_vec_push(&s->quantities, quantity));
@@ -72,6 +73,32 @@ earl_error *earl_summary_add_duration(earl_summary *s) {
   return earl_summary_add(
       s, (earl_quantity){"duration", "Run time", "seconds", .is_figure = true, .parent = EARL_NONE,
                          .total = s->is_main_phase ? s->to - s->from : s->duration});
+}
+
+earl_error *earl_summary_add_lines(earl_summary *s, bool is_within, earl_side side,
+                                   const double seconds[EARL_LINE_TOTAL + 1]) {
+  static const char *const accounts[2][2] = {
+      {"the threads' account", "the devices' account"},
+      {"the threads' time within", "the devices' time within"}};
+  const bool is_device = side == EARL_SIDE_DEVICE;
+  for (earl_account_line line = 0; line < EARL_LINE_TOTAL; line++) {
+    if (is_device && !earl_devices_have(line)) continue;
+    const earl_label name = earl_label_format("%s%s%s", is_within ? "within_" : "",
+                                              is_device ? "device_" : "", earl_line_name(line));
+    if (earl_summary_find(s, name.text, true)) continue;
+    earl_quantity added = {name.text,
+                           name.text,
+                           "seconds",
+                           .is_figure = true,
+                           .parent = EARL_NONE,
+                           .total = seconds[line],
+                           .account = accounts[is_within][is_device],
+                           .account_total = seconds[EARL_LINE_TOTAL]};
+    if (isnan(seconds[EARL_LINE_WAITING]) && earl_line_may_hold_waits(line))
+      added.unmeasured = "the analysis left out patterns that find waits";
+    EARL_TRY(earl_summary_add(s, added));
+  }
+  return NULL;
 }
 
 int earl_summary_sign(const earl_summary *summary, const earl_quantity *metric) {

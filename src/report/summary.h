@@ -5,6 +5,7 @@
 #include "base/lexicon.h"
 #include "report/formats.h"
 
+#include <earl/account.h>
 #include <earl/compare.h>
 
 typedef struct {
@@ -27,15 +28,23 @@ typedef struct {
   double sum, max;
 } earl_peak;
 
-/** A metric, or a figure, which has no rows. */
+/** A metric, or a figure, which has no rows. The lines of accounts are figures too. */
 typedef struct {
   const char *name, *title, *unit;
   bool is_figure, has_waits;
   uint32_t parent, root; /* Earlier quantities; a root has no parent, and is its own root. */
   double total;
   size_t first_row, row_count;
-  earl_peak peak; /* If it has rows. */
+  earl_peak peak;      /* If it has rows. */
+  const char *account; /* For a line, what its account covers, such as "the threads' time". */
+  double account_total;
+  const char *unmeasured; /* Why its value may be wrong, or NULL. The value may then be NaN. */
 } earl_quantity;
+
+/** Whether it is a sum over locations. */
+static inline bool earl_quantity_is_sum(const earl_quantity *q) {
+  return !q->is_figure || q->account;
+}
 
 typedef struct {
   uint32_t process, thread;
@@ -118,6 +127,16 @@ EARL_NODISCARD earl_error *earl_summary_add(earl_summary *summary, earl_quantity
 
 /** Adds the figure "duration", once the summary has its scope. */
 EARL_NODISCARD earl_error *earl_summary_add_duration(earl_summary *summary);
+
+/** Whether waits that were not found stay in a line, or are missing from it. */
+static inline bool earl_line_may_hold_waits(earl_account_line line) {
+  return line >= EARL_LINE_WAITING && line <= EARL_LINE_IO;
+}
+
+/** Adds the lines of one side of an account, from their seconds. Those of `waiting` may be NaN. */
+EARL_NODISCARD earl_error *earl_summary_add_lines(earl_summary *summary, bool is_within,
+                                                  earl_side side,
+                                                  const double seconds[EARL_LINE_TOTAL + 1]);
 
 /** What a metric's values add to the time of regions: 1 for "execution", -1 for a wait in it that
  *  is no part of another wait, and else 0. */

@@ -70,6 +70,17 @@ static earl_error *add_metric(earl_summary *s, const earl_metric *metric,
   return earl_summary_add(s, q);
 }
 
+static earl_error *add_account(earl_summary *s, const earl_account *account, bool is_within) {
+  for (earl_side side = EARL_SIDE_HOST; account && side <= EARL_SIDE_DEVICE; side++) {
+    if (side == EARL_SIDE_DEVICE && !earl_account_count(account, side)) continue;
+    double seconds[EARL_LINE_TOTAL + 1];
+    for (earl_account_line line = 0; line <= EARL_LINE_TOTAL; line++)
+      seconds[line] = earl_account_seconds(account, side, EARL_EVERY, line);
+    EARL_TRY(earl_summary_add_lines(s, is_within, side, seconds));
+  }
+  return NULL;
+}
+
 earl_error *earl_summary_create(const earl_result *result, earl_summary **ret) {
   EARL_CLEANUP(earl_summary_destroyp) earl_summary *s = calloc(1, sizeof *s);
   if (!s) return &earl_error_nomem;
@@ -81,6 +92,8 @@ earl_error *earl_summary_create(const earl_result *result, earl_summary **ret) {
                                                  .is_figure = true, .parent = EARL_NONE,
                                                  .total = figure->value}));
   }
+  EARL_TRY(add_account(s, earl_result_account(result), false));
+  EARL_TRY(add_account(s, earl_result_within_account(result), true));
   EARL_CLEANUP(earl_vec_free) earl_region_parts parts = {0};
   EARL_EACH (metric, result->metrics) EARL_TRY(add_metric(s, *metric, &parts));
   EARL_TRY(earl_summary_add_regions(s, &parts));

@@ -295,6 +295,23 @@ static earl_error *read_figures(earl_summary *s, const json_t *figures) {
   return NULL;
 }
 
+/* Release 0.1.0 had no account. */
+static earl_error *read_account(earl_summary *s, const json_t *head, bool is_within) {
+  const json_t *account = json_object_get(head, is_within ? "within_account" : "account");
+  for (earl_side side = EARL_SIDE_HOST; account && side <= EARL_SIDE_DEVICE; side++) {
+    const json_t *lines = json_object_get(account, side == EARL_SIDE_HOST ? "host" : "device");
+    if (side == EARL_SIDE_DEVICE && !json_is_object(lines)) continue;
+    double seconds[EARL_LINE_TOTAL + 1] = {[EARL_LINE_WAITING] = NAN};
+    for (earl_account_line line = 0; line <= EARL_LINE_TOTAL; line++) {
+      if (side == EARL_SIDE_DEVICE && !earl_devices_have(line)) continue;
+      if (line != EARL_LINE_WAITING || json_is_number(json_object_get(lines, "waiting")))
+        EARL_TRY(get_number(lines, earl_line_name(line), &seconds[line]));
+    }
+    EARL_TRY(earl_summary_add_lines(s, is_within, side, seconds));
+  }
+  return NULL;
+}
+
 /* Release 0.1.0 gave the main phase only as the efficiencies' window of a whole run. */
 static earl_error *read_main_phase(earl_summary *s, const json_t *head) {
   if (json_object_get(head, "phase")) {
@@ -341,6 +358,8 @@ static earl_error *read_document(loader *l) {
   }
   EARL_TRY(read_scope(l->summary, l->head));
   EARL_TRY(read_figures(l->summary, json_object_get(l->head, "figures")));
+  EARL_TRY(read_account(l->summary, l->head, false));
+  EARL_TRY(read_account(l->summary, l->head, true));
   EARL_TRY(read_main_phase(l->summary, l->head));
   EARL_TRY(read_threads(l));
   return earl_summary_add_regions(l->summary, &l->parts);

@@ -213,6 +213,7 @@ static void say_product(const earl_report *r, const char *prefix, const char *la
 }
 
 static bool is_efficiency(const char *name) {
+  if (!strncmp(name, "within_", 7)) return true;
   if (!strncmp(name, "mpi_", 4) || !strncmp(name, "omp_", 4)) name += 4;
   for (size_t i = 0; i < EARL_COUNT(factors); i++)
     if (!strcmp(name, factors[i].name)) return true;
@@ -255,6 +256,7 @@ earl_error *earl_write_text(const earl_result *result, earl_screen *screen) {
   say_run(&r);
   say_breakdown(&r);
   say_warnings(&r);
+  earl_say_within(&r);
   bool seeks_losses = losses.count || earl_result_find_metric(result, "execution");
   if (seeks_losses && say_losses(&r, &losses) < MOST_DETAILED) say_hot_spots(&r);
   if (seeks_losses) earl_say_samples(&r);

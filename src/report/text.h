@@ -28,3 +28,6 @@ EARL_NODISCARD earl_error *earl_say_causes(const earl_report *r);
 
 /** Says the main origin of start-up and that of shutdown. */
 void earl_say_fringe_origins(const earl_report *r, bool has_heading);
+
+/** Says the account and the efficiencies of the regions of --within. */
+void earl_say_within(const earl_report *r);

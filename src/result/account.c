@@ -1,6 +1,7 @@
 /* Divides the time of a window among the lines of the account. */
 #include "result/account.h"
 
+#include "result/within.h"
 #include "store/landmarks.h"
 #include "store/split.h"
 #include "store/streams.h"
@@ -104,11 +105,16 @@ static earl_error *sum_times(const drawing *d, scratch *s, uint32_t location, ea
   return NULL;
 }
 
+static inline bool is_excluded(const earl_account *account, uint32_t callpath) {
+  return account->excluded && (callpath == EARL_NONE || account->excluded[callpath]);
+}
+
 /* A wait can take no more than the time of its call path. Returns all the time in call paths. */
 static int64_t post_times(earl_account *account, const scratch *s, earl_account_row *row) {
   int64_t sum = 0;
   for (uint32_t i = 0; i < s->spent.count; i++) {
     const uint32_t callpath = s->spent.callpaths[i];
+    if (is_excluded(account, callpath)) continue;
     const earl_roles roles = account->trace->callpaths.at[callpath].roles;
     const int64_t ticks = s->spent.ticks[callpath],
                   waited = earl_min(ticks, s->waited.ticks[callpath]);
@@ -129,6 +135,7 @@ static void post_team_overhead(earl_account *account, scratch *s, const earl_loc
   if (first == EARL_NONE || last == EARL_NONE || first >= last) return;
   const uint32_t node = earl_walk_node_after(l, last - 1);
   const uint32_t callpath = node == EARL_NONE ? node : l->callpaths.at[node];
+  if (is_excluded(account, callpath)) return;
   int64_t ticks = clip(account, earl_ticks(l, first), earl_ticks(l, last));
   if (callpath == EARL_NONE) {
     ticks = earl_min(ticks, *outside);
@@ -154,7 +161,10 @@ static earl_error *draw_thread(void *context, size_t index, earl_worker *worker)
   EARL_TRY(sum_times(d, s, row->location, worker));
   const int64_t alive = clip(account, earl_ticks(l, 0), earl_ticks(l, earl_event_count(l) - 1));
   int64_t gaps[EARL_GAP_KINDS] = {0};
-  EARL_EACH (gap, l->gaps) gaps[gap->kind] += earl_gap_overlap(l, gap, account->from, account->to);
+  EARL_EACH (gap, l->gaps) {
+    if (!is_excluded(account, earl_callpath_of(l, gap->event)))
+      gaps[gap->kind] += earl_gap_overlap(l, gap, account->from, account->to);
+  }
   int64_t outside = alive - post_times(account, s, row) - gaps[EARL_GAP_FLUSH] - gaps[EARL_GAP_OFF];
   EARL_EACH (team, l->teams) {
     if (team->fork == EARL_NONE) continue;
@@ -168,11 +178,52 @@ static earl_error *draw_thread(void *context, size_t index, earl_worker *worker)
                                    [EARL_LINE_MEASUREMENT] = gaps[EARL_GAP_FLUSH]};
   rest[earl_works_outside_regions(account->trace, row->location) ? EARL_LINE_USEFUL
                                                                  : EARL_LINE_IDLE] += outside;
+  if (account->excluded) rest[EARL_LINE_USEFUL] = rest[EARL_LINE_IDLE] = 0;
   for (earl_account_line line = 0; line < EARL_LINE_TOTAL; line++) {
     row->lines[line] += rest[line];
     if (rest[line]) account->outside[line] += rest[line];
   }
   return NULL;
+}
+
+static int64_t total_of(const earl_account_row *row) {
+  int64_t sum = 0;
+  for (earl_account_line line = 0; line < EARL_LINE_TOTAL; line++) sum += row->lines[line];
+  return sum;
+}
+
+/* Workers idle while their master is within regions that hold the forks of teams. */
+static void idle_workers_within(earl_account *account) {
+  const earl_trace *trace = account->trace;
+  bool holds_forks = false;
+  for (uint32_t path = 0; path < trace->callpaths.count; path++)
+    holds_forks |= !account->excluded[path] && !trace->callpaths.at[path].is_parallel;
+  int64_t master = 0;
+  EARL_EACH (row, account->sides[EARL_SIDE_HOST]) {
+    if (!trace->defs.places.at[row->location].thread) master = total_of(row);
+    if (!holds_forks || earl_works_outside_regions(trace, row->location)) continue;
+    const int64_t idle = earl_max(0, master - total_of(row));
+    row->lines[EARL_LINE_IDLE] += idle;
+    account->outside[EARL_LINE_IDLE] += idle;
+  }
+}
+
+static void drop_empty_rows(earl_account *account, earl_side side) {
+  size_t kept = 0;
+  EARL_EACH (row, account->sides[side]) {
+    if (total_of(row)) account->sides[side].at[kept++] = *row;
+  }
+  account->sides[side].count = kept;
+}
+
+/* A stream's call paths lie under no region of the host, so its waits go by their times. */
+static int64_t waited_within(const earl_result *result, uint32_t stream, const earl_periods *in) {
+  int64_t sum = 0;
+  if (stream >= result->waits.count) return 0;
+  EARL_EACH (wait, result->waits.at[stream]) {
+    if (earl_wait_counts(wait)) sum += earl_periods_cover(in, wait->from, wait->to);
+  }
+  return sum;
 }
 
 /* Where a device's streams overlap, a kernel counts before a copy. */
@@ -182,12 +233,21 @@ static earl_error *draw_device(void *context, size_t index, earl_worker *worker)
   const earl_trace *trace = account->trace;
   earl_account_row *row = &account->sides[EARL_SIDE_DEVICE].at[index], streams = {0};
   EARL_AUTOVEC(uint32_t) locations = {0};
-  const earl_process *process = &trace->defs.processes.at[earl_process_of(trace, row->location)];
+  const uint32_t number = earl_process_of(trace, row->location);
+  const earl_process *process = &trace->defs.processes.at[number];
+  EARL_CLEANUP(earl_vec_free) earl_periods window = {.space = trace->job.space};
+  EARL_TRY(account->excluded
+               ? earl_periods_within(d->result, number, account->from, account->to, &window)
+               : earl_vec_push(&window, ((earl_period){account->from, account->to})));
   for (uint32_t location = row->location; location < process->first + process->count; location++) {
     if (!earl_is_stream(trace, location) ||
         earl_device_of(trace, location) != earl_device_of(trace, row->location))
       continue;
     EARL_TRY(earl_vec_push(&locations, location));
+    if (account->excluded) {
+      streams.lines[EARL_LINE_WAITING] += waited_within(d->result, location, &window);
+      continue;
+    }
     EARL_TRY(sum_times(d, &d->scratches.at[worker->index], location, worker));
     post_times(account, &d->scratches.at[worker->index], &streams);
   }
@@ -196,14 +256,14 @@ static earl_error *draw_device(void *context, size_t index, earl_worker *worker)
   for (size_t i = 0; i < EARL_COUNT(kinds); i++) {
     EARL_CLEANUP(earl_vec_free) earl_periods busy = {.space = trace->job.space};
     EARL_TRY(earl_busy_periods(trace, locations.at, locations.count, kinds[i], &busy));
-    EARL_EACH (period, busy) ticks[i] += clip(account, period->from, period->to);
+    EARL_EACH (period, busy) ticks[i] += earl_periods_cover(&window, period->from, period->to);
     EARL_TRY(earl_worker_poll(worker, 0.5));
   }
   const int64_t waited = earl_min(streams.lines[EARL_LINE_WAITING], ticks[1] - ticks[0]);
   row->lines[EARL_LINE_USEFUL] = ticks[0];
   row->lines[EARL_LINE_WAITING] = waited;
   row->lines[EARL_LINE_COMMUNICATION] = ticks[1] - ticks[0] - waited;
-  row->lines[EARL_LINE_IDLE] = account->to - account->from - ticks[1];
+  row->lines[EARL_LINE_IDLE] = earl_periods_cover(&window, account->from, account->to) - ticks[1];
   return NULL;
 }
 
@@ -229,14 +289,15 @@ static uint64_t weigh_thread(void *context, size_t index) {
   return account->trace->locations.at[account->sides[EARL_SIDE_HOST].at[index].location].kind.count;
 }
 
-earl_error *earl_account_draw(const earl_trace *trace, const earl_result *result, int64_t from,
-                              int64_t to, earl_account **ret) {
+static earl_error *draw(const earl_trace *trace, const earl_result *result, int64_t from,
+                        int64_t to, const uint8_t *excluded, earl_account **ret) {
   EARL_CLEANUP(drawing_deinit) drawing d = {result, .account = calloc(1, sizeof *d.account)};
   if (!d.account) return &earl_error_nomem;
   earl_account *account = d.account;
   account->trace = earl_trace_retain(trace);
   account->from = earl_min(trace->facts.last_ticks, earl_max(trace->facts.first_ticks, from));
   account->to = earl_min(trace->facts.last_ticks, earl_max(account->from, to));
+  account->excluded = excluded;
   account->knows_waits = result && !result->lacks_waits;
   EARL_TRY(earl_vec_fill(&account->paths, trace->callpaths.count, 0));
   EARL_TRY(earl_vec_fill(&d.scratches, trace->job.threads, 0));
@@ -245,7 +306,9 @@ earl_error *earl_account_draw(const earl_trace *trace, const earl_result *result
                               weigh_thread, draw_thread, &d));
   EARL_TRY(earl_parallel_for(&trace->job, "accounting", account->sides[EARL_SIDE_DEVICE].count,
                              draw_device, &d));
+  if (excluded) idle_workers_within(account);
   for (earl_side side = EARL_SIDE_HOST; side <= EARL_SIDE_DEVICE; side++) {
+    if (excluded) drop_empty_rows(account, side);
     EARL_EACH (row, account->sides[side]) {
       for (earl_account_line line = 0; line < EARL_LINE_TOTAL; line++)
         account->sums[side][line] += (double)row->lines[line];
@@ -253,6 +316,11 @@ earl_error *earl_account_draw(const earl_trace *trace, const earl_result *result
   }
   *ret = EARL_TAKE(d.account);
   return NULL;
+}
+
+earl_error *earl_account_draw(const earl_trace *trace, const earl_result *result, int64_t from,
+                              int64_t to, earl_account **ret) {
+  return draw(trace, result, from, to, NULL, ret);
 }
 
 earl_error *earl_account_create(const earl_result *result, double from, double to,
@@ -266,11 +334,17 @@ earl_error *earl_account_create(const earl_result *result, double from, double t
 
 earl_error *earl_result_draw_account(earl_result *result) {
   int64_t from = result->from, to = result->to;
+  if (result->excluded.count)
+    EARL_TRY(draw(result->trace, result, from, to, result->excluded.at, &result->within_account));
   if (earl_result_is_whole(result)) earl_main_phase(result->trace, &from, &to);
   return earl_account_draw(result->trace, result, from, to, &result->account);
 }
 
 const earl_account *earl_result_account(const earl_result *result) { return result->account; }
+
+const earl_account *earl_result_within_account(const earl_result *result) {
+  return result->within_account;
+}
 
 void earl_account_destroy(earl_account *account) {
   if (!account) return;

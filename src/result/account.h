@@ -21,6 +21,7 @@ struct earl_account {
   earl_trace *trace;
   int64_t from, to;
   bool knows_waits;
+  const uint8_t *excluded; /* By call path, in the account of `within`; else NULL. */
   EARL_VEC(earl_account_row) sides[EARL_SIDE_DEVICE + 1];
   double sums[EARL_SIDE_DEVICE + 1][EARL_LINE_TOTAL];
   EARL_VEC(earl_path_ticks) paths;
@@ -33,7 +34,8 @@ static inline void earl_account_destroyp(earl_account **account) { earl_account_
 EARL_NODISCARD earl_error *earl_account_draw(const earl_trace *trace, const earl_result *result,
                                              int64_t from, int64_t to, earl_account **ret);
 
-/** Attaches the account of the efficiencies' window to a result whose waits are settled. */
+/** Attaches the account of the efficiencies' window, and that of `within`, to a result whose waits
+ *  are settled. */
 EARL_NODISCARD earl_error *earl_result_draw_account(earl_result *result);
 
 /** The line that a call path's time is in, apart from waits. */

@@ -98,7 +98,7 @@ struct earl_result {
   EARL_VEC(earl_finding) findings; /* The most severe first. */
   EARL_VEC(earl_figure) figures;
   bool lacks_waits; /* Whether patterns that find waits were left out. */
-  struct earl_account *account;
+  struct earl_account *account, *within_account;
   earl_attachment causes;
 };
 

@@ -35,6 +35,24 @@ bool earl_command_next(const earl_trace *trace, uint32_t location, earl_command 
   return false;
 }
 
+size_t earl_periods_over(const earl_periods *periods, int64_t ticks) {
+  size_t low = 0, high = periods->count;
+  while (low < high) {
+    const size_t middle = low + (high - low) / 2;
+    if (periods->at[middle].to <= ticks) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+int64_t earl_periods_cover(const earl_periods *periods, int64_t from, int64_t to) {
+  int64_t sum = 0;
+  for (size_t i = earl_periods_over(periods, from); i < periods->count && periods->at[i].from < to;
+       i++)
+    sum += earl_min(to, periods->at[i].to) - earl_max(from, periods->at[i].from);
+  return sum;
+}
+
 static inline void append(earl_periods *periods, earl_period added) {
   earl_period *last = periods->count ? &periods->at[periods->count - 1] : NULL;
   if (last && last->to >= added.from) last->to = earl_max(last->to, added.to);

@@ -34,6 +34,12 @@ typedef struct {
 
 typedef EARL_VEC(earl_period) earl_periods;
 
+/** The number of periods, which are in order, that are over by a timestamp. */
+size_t earl_periods_over(const earl_periods *periods, int64_t ticks);
+
+/** The ticks between two timestamps that they cover. */
+int64_t earl_periods_cover(const earl_periods *periods, int64_t from, int64_t to);
+
 /** Fills the empty `ret`, in order, with the periods in which any of the streams runs a command of
  *  the given kinds. No two touch. */
 EARL_NODISCARD earl_error *earl_busy_periods(const earl_trace *trace, const uint32_t *streams,

@@ -213,6 +213,7 @@ H.test("a check names what broke which limit, and where", function()
         value = 40,
         broken = true,
         diluted = false,
+        unmeasured = false,
         callpath = "main/MPI_Recv",
         process = 1,
         thread = 0,
@@ -237,4 +238,33 @@ H.test("a limit that makes no sense is wrong usage, and never passes", function(
     H.equal({ out, status }, { "", 2 }, limit)
     H.contains(err, message)
   end
+end)
+
+H.test("check and diff take the lines of the account", function()
+  for _, run in ipairs({ new, now }) do
+    H.contains(
+      squeezed(H.output("check", run, "--max=waiting=20%")),
+      "40.0 s (20.0% of the threads'"
+    )
+    for _, limit in ipairs({ "--max=waiting=19.9%", "--min=useful=146s", "--max=waiting=+99%" }) do
+      H.equal(select(3, H.earl("check", run, "--baseline", saved, limit)), 3, limit)
+    end
+    H.equal(change(earl.diff(saved, run), "waiting"), { 20, 40 })
+  end
+  H.equal(change(earl.diff(saved, late_run({ ranks = 6, work = 50 })), "useful"), { 82.5, 72.5 })
+  H.contains(squeezed(H.output("diff", saved, now)), "+20.0 s +100.0% 20.0 s 40.0 s waiting")
+  H.equal(change(earl.diff("tests/saved/version-1.json", new), "waiting"), nil)
+  local _, err, status = H.earl("check", "tests/saved/version-1.json", "--max=waiting=1%")
+  H.equal({ status, err:match("kept no account") }, { 2, "kept no account" })
+end)
+
+H.test("a limit on waits that were not looked for is unmeasured, and fails if strict", function()
+  local bare = H.temp(".json")
+  H.output("analyze", new, "--only=visits", "-o", bare)
+  H.contains(squeezed(H.output("check", bare, "--max=waiting=1%")), "UNKNOWN waiting is unmeasured")
+  local out, _, status = H.earl("check", bare, "--max=waiting=1%", "--strict", "--format=json")
+  local verdict = formats.json(out).limits[1]
+  H.equal({ status, verdict.unmeasured, verdict.broken, verdict.value }, { 3, true, true })
+  H.contains(H.output("check", now, "--baseline", bare, "--max=waiting=+0%"), "in the baseline")
+  H.output("check", now, "--max=waiting=20%", "--strict")
 end)

@@ -72,3 +72,37 @@ end)
 H.test("a short window late in a run shows two different moments", function()
   H.contains(H.output("analyze", trace, "--from", "1001", "--to", "1002"), "1001.0 s to 1002.0 s")
 end)
+
+local function figures_of(result)
+  local figures = {}
+  for _, figure in ipairs(result.figures) do
+    figures[figure.name] = figure.value
+  end
+  return figures
+end
+
+H.test("--within yields the region's own account and efficiencies, under new names", function()
+  local whole, halo = json("analyze", trace), json("analyze", trace, "--within", "^halo$")
+  H.equal({ halo.account, whole.within_account }, { whole.account, nil })
+  local host, figures = halo.within_account.host, figures_of(halo)
+  H.equal({ host.total, host.useful, host.waiting, host.communication }, { 100, 50, 30, 20 })
+  H.equal(figures.parallel_efficiency, figures_of(whole).parallel_efficiency)
+  H.equal({ figures.within_duration, figures.within_parallel_efficiency }, { 50, 0.5 })
+  H.equal({ figures.within_load_balance, figures.within_communication_efficiency }, { 0.625, 0.8 })
+  local text = H.output("analyze", trace, "--within", "^halo$"):gsub("%s+", " ")
+  H.contains(text, "100 s in all: useful 50.0%, waiting 30.0%, communication 20.0%")
+  H.equal(json("check", trace, "--within=^halo$", "--max=within_waiting=29%").limits[1].bound, 29)
+end)
+
+H.test("workers idle, and devices work, while their master is within the region", function()
+  local hybrid = test.trace({ ranks = 2 })
+  hybrid:rank(1):call("other", 0, 100)
+  local threads = { hybrid:rank(0):call("main", 0, 100):call("step", 20, 60), hybrid:rank(0, 1) }
+  hybrid:parallel(threads, 50, 60)
+  hybrid:stream(0):call("kernel", 10, 30)
+  local account = hybrid:analyze({ within = "^step$" }):account({ within = true })
+  H.equal({ account.host.total, account.host.useful, account.host.idle }, { 80, 50, 30 })
+  H.equal({ account.device.total, account.device.useful, account.device.idle }, { 40, 10, 30 })
+  local whole = hybrid:analyze()
+  H.raises("had no `within`", whole.account, whole, { within = true })
+end)

@@ -11,7 +11,7 @@ local function run_of(ranks, work, options)
   local run, solved = test.trace({ ranks = ranks }), 700 + work // ranks
   for rank = 0, ranks - 1 do
     local thread = run:rank(rank):call("MPI_Init", 0, 500)
-    if rank == 0 then thread:call(options.name or "read", 500, 600) end
+    if rank == 0 then thread:call(options.name or "input", 500, 600) end
     thread:collective("MPI_Barrier", rank == 0 and 600 or 500, 600)
     thread:call("table", 600, 700):call("solve", 700, solved)
     thread:call("MPI_Finalize", solved, solved + 10 * ranks)
@@ -43,7 +43,7 @@ H.test("strong scaling follows from the program's arithmetic, in any order of th
     H.near(run.global_efficiency, run.speedup / ranks)
   end
   H.equal({ table.unpack(study.regions, 1, 3) }, {
-    { name = "read", lost = 87.5, times = { 100, 100, 100 } },
+    { name = "input", lost = 87.5, times = { 100, 100, 100 } },
     { name = "table", lost = 87.5, times = { 100, 100, 100 } },
     { name = "solve", lost = 0, times = { 1600, 800, 200 } },
   })

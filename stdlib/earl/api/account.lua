@@ -27,11 +27,18 @@ local Result = core.Result
 local lines = { "useful", "waiting", "communication", "runtime", "io", "idle", "measurement" }
 
 ---@param result earl.Result
----@param options? { from?: number, to?: number }
----@return number? from
+---@param options? { from?: number, to?: number, within?: boolean }
+---@return number|true? from True for the regions of `within`.
 ---@return number? to
 local function window(result, options)
-  options = core.options(options, { "from", "to" })
+  options = core.options(options, { "from", "to", "within" })
+  if options.within then
+    if options.from or options.to then
+      core.fail("'within' takes no window; narrow the analysis")
+    end
+    if not native.summary(result, true) then core.fail("the analysis had no `within`") end
+    return true, nil
+  end
   if not (options.from or options.to) then return nil, nil end
   local own = native.summary(result)
   local from = options.from or math.min(own.from, options.to)
@@ -43,7 +50,7 @@ end
 ---local account = trace:result():account()
 ---print(account, account.host.waiting / account.host.total)
 ---```
----@param options? { from?: number, to?: number } Seconds since the first event.
+---@param options? { from?: number, to?: number, within?: boolean } Seconds since the first event; or, for a result that was narrowed to regions, whether to take the time within those.
 ---@return earl.Account rows With `line`, `seconds` and `share`; with devices, `device_seconds` and `device_share`.
 function Result:account(options)
   local summary, rows = native.summary(self, window(self, options)), {}
@@ -69,7 +76,7 @@ end
 ---```lua
 ---print(trace:result():account_by_location():top(3))
 ---```
----@param options? { from?: number, to?: number } As for `account`.
+---@param options? { from?: number, to?: number, within?: boolean } As for `account`.
 ---@return earl.Table rows With `location` and the seconds of each line.
 function Result:account_by_location(options)
   local columns = { { key = "location", group = true } }

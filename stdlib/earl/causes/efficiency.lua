@@ -94,13 +94,14 @@ end
 ---@param trace earl.Trace
 ---@param account earl.native.Account
 ---@param replays boolean Whether to split communication, which takes a replay.
+---@param length? number That of the account of a region, in which each thread has another time.
 ---@return earl.Efficiency
-function efficiency.measure(trace, account, replays)
+function efficiency.measure(trace, account, replays, length)
   local figures, host, outside =
     { from = account.from, to = account.to }, account.host, account.outside_mpi
   if account.device.count > 0 then add_devices(figures, trace, account) end
   if host.most_useful == 0 then return figures end
-  local length = host.lines.total / host.count
+  length = length or host.lines.total / host.count
   local unrecorded = account.to - account.from - length
   local ideal = replays and native.ideal_runtime(trace, account.from, account.to) - unrecorded
     or nil

@@ -2,7 +2,7 @@
 
 local account = {}
 
----@alias earl.native.Side { lines: earl.Lines, count: integer, most_useful: number, most_busy: number }
+---@alias earl.native.Side { lines: earl.Lines, count: integer, most_useful: number, most_busy: number, longest: number }
 
 ---@class earl.native.Account
 ---@field from number
@@ -15,13 +15,13 @@ local account = {}
 ---@field in_device_calls number
 
 ---@param result earl.Result
----@param from? number Without a window, it is the result's own account.
+---@param from? number|true Without a window, it is the result's own account; with true, that of its `within`, or nil.
 ---@param to? number
 ---@return earl.native.Account
 function account.summary(result, from, to) end
 
 ---@param result earl.Result
----@param from? number
+---@param from? number|true
 ---@param to? number
 ---@return table[] rows The lines of each thread and device, with its `location`.
 function account.rows(result, from, to) end
