@@ -2,9 +2,6 @@
 BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
-PKG_CONFIG ?= pkg-config
-LUA ?= lua5.4
-LUA_PACKAGE ?= lua5.4
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -15,12 +12,13 @@ LUA_PACKAGE ?= lua5.4
 VERSION := $(shell sed -n 's/^\#define EARL_VERSION "\(.*\)"/\1/p' include/earl/base.h)
 SONAME_VERSION := 0
 
-# The shell asks pkg-config as each recipe runs, so that `make deps all` sees the new packages.
+# In this order, so that `make deps all` sees the new packages.
+FIRST_INCLUDED := mk/deps.mk mk/libraries.mk
+include $(FIRST_INCLUDED)
+
 CORE_PACKAGES := otf2 libpcre2-8 jansson libarchive
-cflags_of = $$($(PKG_CONFIG) --cflags $(1))
-libs_of = $$($(PKG_CONFIG) --libs $(1))
 CORE_LIBS = $(call libs_of,$(CORE_PACKAGES)) -lm
-LUA_LIBS = $(call libs_of,$(LUA_PACKAGE))
+LUA_LIBS = $(call libs_of,lua)
 
 # Sums of damaged timestamps may wrap, and figures must not depend on fused multiplication.
 EARL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -pthread -fPIC -fvisibility=hidden \
@@ -31,7 +29,7 @@ EARL_CFLAGS += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-
 EARL_LDFLAGS += -fsanitize=$(SANITIZE)
 endif
 INCLUDES = -Isrc $(call cflags_of,$(CORE_PACKAGES))
-COMPILE = $(CC) $(EARL_CFLAGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+COMPILE = $(REQUIRE)$(CC) $(EARL_CFLAGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 LINK = $(CC) $(EARL_LDFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
@@ -49,6 +47,7 @@ picked = $(sort $(wildcard $(if $(ONLY),$(foreach word,$(ONLY),$(1)/*$(word)*.$(
 LUA_TESTS := $(call picked,tests/lua,lua)
 
 all: $(BUILD)/earl $(BUILD)/libearl.so $(BUILD)/libearl-lua.so $(BUILD)/lua/earl.so ## Build the program and the libraries
+	@$(if $(LEFT_OUT),printf '%s\n' $(LEFT_OUT))
 
 $(BUILD)/earl: $(CLI_OBJECTS) $(LIBRARIES)
 	$(LINK) -rdynamic $(LUA_LIBS) $(call libs_of,readline) $(CORE_LIBS)
@@ -77,7 +76,7 @@ $(BUILD)/gen/%.o: $(BUILD)/gen/%.c
 	$(COMPILE)
 
 # lang/ sees the core through its public headers alone.
-$(BUILD)/obj/lang/%.o: INCLUDES = -Ilang -I$(BUILD)/gen $(call cflags_of,$(LUA_PACKAGE))
+$(BUILD)/obj/lang/%.o: INCLUDES = -Ilang -I$(BUILD)/gen $(call cflags_of,lua)
 $(call objects,lang/*.c): | $(BUILD)/gen/modules.h
 
 # Lists of files are rewritten only if they differ, so that adding or removing one rebuilds.
@@ -89,9 +88,9 @@ $(BUILD)/gen/embedded.txt: FORCE
 	$(call update,$(LUA_FILES) $(PAGE_FILES))
 
 $(BUILD)/gen/lua_files.c: $(LUA_FILES) $(BUILD)/gen/embedded.txt tools/embed.lua
-	@$(LUA) tools/embed.lua earl_lua_files $(LUA_FILES) >$@
+	@$(REQUIRE)$(LUA) tools/embed.lua earl_lua_files $(LUA_FILES) >$@
 $(BUILD)/gen/page_files.c: $(PAGE_FILES) $(BUILD)/gen/embedded.txt tools/embed.lua
-	@$(LUA) tools/embed.lua earl_page_files $(PAGE_FILES) >$@
+	@$(REQUIRE)$(LUA) tools/embed.lua earl_page_files $(PAGE_FILES) >$@
 
 clean: ## Remove everything that was built
 	rm -rf $(BUILD)
@@ -99,5 +98,5 @@ clean: ## Remove everything that was built
 help: ## List the targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile mk/*.mk | sort | expand -t 16
 
-include $(sort $(wildcard mk/*.mk))
+include $(filter-out $(FIRST_INCLUDED),$(sort $(wildcard mk/*.mk)))
 -include $(shell find $(BUILD)/obj $(BUILD)/gen -name '*.d' 2>/dev/null)

@@ -3,7 +3,7 @@
 
 C_EXAMPLES := $(patsubst examples/c/%.c,$(BUILD)/examples/%,$(wildcard examples/c/*.c))
 
-$(BUILD)/obj/examples/%.o: INCLUDES = $(call cflags_of,$(LUA_PACKAGE))
+$(BUILD)/obj/examples/%.o: INCLUDES = $(call cflags_of,lua)
 
 $(BUILD)/examples/%: $(BUILD)/obj/examples/c/%.o $(LIBRARIES)
 	@mkdir -p $(@D)

@@ -26,7 +26,7 @@ $(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | $(BUILD)/gen/modu
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- -std=gnu11 -D_GNU_SOURCE -fwrapv -Iinclude -Isrc -Ilang -Itests -I$(BUILD)/gen $(PYTHON_INCLUDES) \
 	  -Xclang -analyzer-config -Xclang max-nodes=20000 \
-	  $(call cflags_of,$(CORE_PACKAGES) $(LUA_PACKAGE) cmocka mpi-c) >$@.log 2>&1 || { cat $@.log; false; }
+	  $(call cflags_of,$(CORE_PACKAGES) lua cmocka mpi-c) >$@.log 2>&1 || { cat $@.log; false; }
 	@touch $@
 
 $(LUA_CHECKER):

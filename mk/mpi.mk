@@ -5,6 +5,8 @@ MPI_OBJECTS := $(call objects,src/cli/mpi/*.c)
 
 ifneq ($(HAS_MPI),)
 all test-programs: $(BUILD)/earl-mpi
+else ifneq ($(MPICC),)
+LEFT_OUT += 'earl-mpi is left out: it needs $(MPICC) on PATH.'
 endif
 
 $(MPI_OBJECTS) $(BUILD)/earl-mpi: private override CC = $(MPICC)

@@ -10,7 +10,7 @@ PYTHON_INCLUDES = -isystem "$$('$(PYTHON)' -c 'import sysconfig; print(sysconfig
 
 python: $(PYTHON_PACKAGE)/__init__.pyi ## Build the Python package in build/python
 
-$(PYTHON_OBJECTS): CPPFLAGS += $(PYTHON_INCLUDES)
+$(PYTHON_OBJECTS): INCLUDES += $(PYTHON_INCLUDES)
 
 # The module takes Python's symbols from its host, and exports nothing but its entry.
 $(PYTHON_PACKAGE)/_native.abi3.so: $(PYTHON_OBJECTS) $(LIBRARIES)

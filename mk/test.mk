@@ -4,7 +4,7 @@
 TEST_SUPPORT := $(call objects,tests/support/*.c)
 C_TESTS := $(patsubst tests/c/%.c,$(BUILD)/tests/%,$(call picked,tests/c,c))
 
-$(BUILD)/obj/tests/%.o: INCLUDES += -Itests $(call cflags_of,cmocka $(LUA_PACKAGE))
+$(BUILD)/obj/tests/%.o: INCLUDES += -Itests $(call cflags_of,cmocka lua)
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/c/%.o $(TEST_SUPPORT) $(LIBRARIES)
 	@mkdir -p $(@D)

@@ -1,5 +1,5 @@
 -- Prints a C file that holds other files: embed.lua SYMBOL FILE...
--- It defines `const earl_embedded SYMBOL[]`, as src/base/embedded.h describes.
+-- It defines `const earl_embedded SYMBOL[]`, as src/base/embedded.h describes. Any Lua 5 can run it.
 
 local symbol = assert(arg[1], "usage: embed.lua SYMBOL FILE...")
 
@@ -16,8 +16,9 @@ end
 print('#include "base/embedded.h"\n')
 print(("const earl_embedded %s[] = {"):format(symbol))
 for i = 2, #arg do
-  local file <close> = assert(io.open(arg[i], "rb"))
-  local text = file:read("a")
+  local file = assert(io.open(arg[i], "rb"))
+  local text = file:read("*a")
+  file:close()
   print(("{%s,\n%s,\n%d},"):format(literal(arg[i]), literal(text), #text))
 end
 print("{0}};")

@@ -69,6 +69,24 @@ test("the examples build with pkg-config, and the core needs no Lua", function()
   assert(not needed:find("liblua") and not needed:find("readline"), needed)
 end)
 
+test("CMake finds the package, and minds its version", function()
+  local project = [[cmake_minimum_required(VERSION 3.11)
+project(tool C)
+find_package(earl ${WANTED} REQUIRED)
+add_executable(late_sends late_sends.c)
+target_link_libraries(late_sends earl::earl)
+add_executable(lua_host lua_host.c)
+target_link_libraries(lua_host earl::lua)
+]]
+  H.write(os.getenv("TMPDIR") .. "/CMakeLists.txt", project)
+  local configure = 'cd "$TMPDIR" && cmake -B cmake -DCMAKE_PREFIX_PATH=%s -DWANTED=%s'
+  run(configure .. " && cmake --build cmake", H.quote(prefix), "0.1")
+  H.contains(run('"$TMPDIR"/cmake/late_sends %s', H.quote(stencil)), "The latest send")
+  local host = '"$TMPDIR"/cmake/lua_host %s examples/c/lua_host_pattern.lua'
+  H.contains(run(host, H.quote(stencil)), "far_messages")
+  H.contains(select(2, H.shell(configure:format(H.quote(prefix), "0.99"))), "but not accepted")
+end)
+
 test("the static library links", function()
   local rest = "$(pkg-config --libs otf2 libpcre2-8 jansson libarchive) -lm -pthread"
   installed("cc late_sends.c $(pkg-config --cflags earl) $p/lib/libearl.a " .. rest .. " -o static")
