@@ -1,5 +1,6 @@
 /* Schedules the detectors and tallies: stage by stage, on tasks that depend on the trace alone. */
 #include "analysis/batch.h"
+#include "analysis/ranks.h"
 #include "query/type.h"
 #include "store/cluster.h"
 
@@ -17,9 +18,6 @@ typedef struct {
   earl_shares shares;
   earl_keys schedule;
   size_t first_yield;
-
-  bool is_shared;           /* Whether a cluster's ranks share the stage. They do only the first. */
-  EARL_VEC(unsigned) ranks; /* By yield: who makes it. */
 } runner;
 
 static void release(runner *r) {
@@ -29,7 +27,6 @@ static void release(runner *r) {
   earl_vec_free(&r->steps);
   earl_vec_free(&r->shares);
   earl_vec_free(&r->schedule);
-  earl_vec_free(&r->ranks);
 }
 
 static spread spread_of(const earl_plan_step *step) {
@@ -135,10 +132,12 @@ static earl_error *run_task(void *context, size_t turn, earl_worker *worker) {
   const runner *r = context;
   uint32_t task = (uint32_t)r->schedule.at[turn];
   const earl_trace *trace = r->plan->result->trace;
-  if (r->is_shared && r->ranks.at[r->first_yield + task] != r->plan->cluster->rank) return NULL;
+  earl_share share = r->shares.at[task];
+  if (trace->locations.count &&
+      !earl_cluster_owns(r->plan->result->cluster, earl_id_location(share.first)))
+    return NULL;
   earl_batch *batch = &r->batches.at[worker->index];
   EARL_TRY(earl_batch_begin(batch, r->plan, worker->index, &r->yields.at[r->first_yield + task]));
-  earl_share share = r->shares.at[task];
   if (r->steps.count && r->steps.at[0]->pattern->flags & EARL_PATTERN_IN_ORDER) {
     EARL_TRY(run_in_order(r, batch, share, worker));
   } else {
@@ -159,8 +158,6 @@ static earl_error *run_pass(runner *r, spread how) {
   EARL_TRY(earl_shares_schedule(&r->shares, &r->schedule));
   r->first_yield = r->yields.count;
   EARL_TRY(earl_yields_add(&r->yields, trace, r->shares.count));
-  for (size_t i = 0; r->is_shared && i < r->shares.count; i++)
-    EARL_TRY(earl_vec_push(&r->ranks, earl_cluster_runner(r->plan->cluster, i, r->shares.count)));
   EARL_TRY(earl_parallel_for(&trace->job, "analysing", r->shares.count, run_task, r));
   r->steps.count = 0;
   r->with_profile = false;
@@ -189,42 +186,22 @@ static earl_error *run_stage(runner *r, unsigned stage) {
   return NULL;
 }
 
-/* Yields know a pattern by its number, so the ranks must have declared the same, in one order. */
-static earl_error *pass_names(earl_segment *segment, const earl_plan *plan) {
-  uint64_t own = 0;
-  EARL_EACH (step, plan->steps) own = own * 31 + earl_hash_text(step->metric->name);
-  earl_keys names = {.at = &own, .count = 1};
-  EARL_TRY(earl_segment_pass(segment, &names));
-  if (names.at[0] == own) return NULL;
-  return earl_error_create(EARL_ERR_PATTERN,
-                           "its rank has other patterns, or has them in another order");
-}
-
-static earl_error *pass_yields(earl_segment *segment, unsigned rank, void *context) {
-  runner *r = context;
-  EARL_TRY(pass_names(segment, r->plan));
-  for (size_t i = 0; i < r->ranks.count; i++) {
-    if (r->ranks.at[i] != rank) continue;
-    EARL_TRY(earl_segment_pass(segment, &r->yields.at[i].entries));
-    EARL_TRY(earl_segment_pass(segment, &r->yields.at[i].instances));
-    EARL_TRY(earl_segment_pass(segment, &r->yields.at[i].runs));
-  }
-  return NULL;
-}
-
 earl_error *earl_plan_detect(const earl_plan *plan) {
-  earl_trace *trace = plan->result->trace;
-  bool is_first_rank = !plan->cluster || plan->cluster->rank == 0;
+  earl_result *result = plan->result;
   EARL_CLEANUP(release) runner r = {.plan = plan};
-  EARL_TRY(earl_vec_fill(&r.batches, trace->job.threads, 0));
+  EARL_TRY(earl_plan_compare_ranks(plan));
+  EARL_TRY(earl_vec_fill(&r.batches, result->trace->job.threads, 0));
   for (unsigned stage = 0; stage < plan->stages; stage++) {
-    size_t first_yield = r.yields.count;
-    r.is_shared = plan->cluster && stage == 0;
+    const size_t first_yield = r.yields.count;
+    if (stage) EARL_TRY(earl_publish_waits(result));
     EARL_TRY(run_stage(&r, stage));
-    if (r.is_shared) EARL_TRY(earl_cluster_exchange(trace, is_first_rank, pass_yields, &r));
-    if (!is_first_rank) return NULL;
+    EARL_TRY(earl_route_instances(result, &r.yields, first_yield));
     EARL_TRY(earl_settle_instances(plan, &r.yields, first_yield));
   }
+  EARL_EACH (batch, r.batches) earl_batch_free(batch);
+  r.batches.count = 0;
   EARL_TRY(earl_settle_finally(plan));
-  return earl_yields_reduce(&r.yields, plan->result);
+  EARL_TRY(earl_publish_waits(result));
+  EARL_TRY(earl_collect_entries(result, &r.yields));
+  return earl_yields_reduce(&r.yields, result);
 }

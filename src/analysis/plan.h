@@ -45,7 +45,6 @@ typedef struct {
   const earl_plan_step *built_in[EARL_STEP_VISITS + 1];
   unsigned stages;
   bool seeks_causes;
-  const struct earl_cluster *cluster; /* The ranks that share the run, or NULL. */
 } earl_plan;
 
 /** Checks the declarations, and adds a metric without values to `result` for each. Free the plan
@@ -72,8 +71,8 @@ EARL_NODISCARD earl_error *earl_plan_compile(const earl_plan *plan, earl_plan_st
 /** Sets the window and the excluded call paths of a fresh result. */
 EARL_NODISCARD earl_error *earl_analysis_narrow(const earl_analysis *analysis, earl_result *result);
 
-/** Runs the detectors and tallies, which fills their metrics and the waits. In a cluster, only
- *  the first rank gets them. */
+/** Runs the detectors and tallies, which fills their metrics and the waits. In a cluster,
+ *  every rank sees all waits, and only the first gets the values. */
 EARL_NODISCARD earl_error *earl_plan_detect(const earl_plan *plan);
 
 /** Fills the derived metrics. */

@@ -1,5 +1,6 @@
 /* Turns the instances that tasks reported into each location's waits. */
 #include "analysis/yield.h"
+#include "store/cluster.h"
 
 typedef struct {
   const earl_instance *instances;
@@ -175,9 +176,9 @@ earl_error *earl_settle_instances(const earl_plan *plan, earl_yields *yields, si
   if (first == end) return NULL;
   EARL_CLEANUP(release) settler s = {.plan = plan, .parcels.space = trace->job.space};
   EARL_TRY(sort_parcels(&s, yields->at + first, yields->at + end));
-  if (!s.parcels.count) return NULL;
   EARL_TRY(earl_trace_split(trace, true, &s.shares));
   EARL_TRY(earl_yields_add(yields, trace, s.shares.count));
+  if (!s.parcels.count) return NULL;
   s.yields = yields->at + end;
   EARL_TRY(earl_parallel_for(&trace->job, "analysing", s.shares.count, settle_share, &s));
   for (size_t i = first; i < end; i++) {
@@ -187,30 +188,28 @@ earl_error *earl_settle_instances(const earl_plan *plan, earl_yields *yields, si
   return NULL;
 }
 
-static earl_error *keep_waits(void *context, size_t task, earl_worker *worker) {
-  (void)task;
-  earl_result *result = context;
-  size_t seen = 0;
-  EARL_EACH (waits, result->waits) {
-    size_t kept = 0;
-    EARL_EACH (wait, *waits) {
-      if (++seen % EARL_POLL_STRIDE == 0) EARL_TRY(earl_worker_poll(worker, 1));
-      earl_wait cut = cut_to_window(result, *wait);
-      bool waited = cut.from < cut.to;
-      if (cut.flags & EARL_WAIT_AMOUNT ||
-          !(waited || cut.flags & (EARL_WAIT_GROUP | EARL_WAIT_DEPENDS)))
-        continue;
-      result->patterns.at[cut.pattern]->has_waits |= waited;
-      if (wait != &waits->at[kept] || cut.from != wait->from || cut.to != wait->to)
-        waits->at[kept] = cut; /* Otherwise its page stays clean. */
-      kept++;
-    }
-    waits->count = kept;
-    EARL_TRY(earl_settle_overlaps(result, waits));
+static earl_error *keep_waits(void *context, size_t location, earl_worker *worker) {
+  const earl_result *result = context;
+  earl_waits *waits = &result->waits.at[location];
+  size_t kept = 0;
+  for (size_t row = 0; row < waits->count; row++) {
+    EARL_POLL_AT(worker, row, waits->count);
+    const earl_wait *wait = &waits->at[row], cut = cut_to_window(result, *wait);
+    const bool waited = cut.from < cut.to;
+    if (cut.flags & EARL_WAIT_AMOUNT ||
+        !(waited || cut.flags & (EARL_WAIT_GROUP | EARL_WAIT_DEPENDS)))
+      continue;
+    earl_metric *metric = result->patterns.at[cut.pattern];
+    if (waited && !metric->has_waits) metric->has_waits = true;
+    if (row != kept || cut.from != wait->from || cut.to != wait->to)
+      waits->at[kept] = cut; /* Otherwise its page stays clean. */
+    kept++;
   }
-  return NULL;
+  waits->count = kept;
+  return earl_settle_overlaps(result, waits);
 }
 
 earl_error *earl_settle_finally(const earl_plan *plan) {
-  return earl_parallel_for(&plan->result->trace->job, "analysing", 1, keep_waits, plan->result);
+  earl_result *result = plan->result;
+  return earl_cluster_each(result->cluster, result->trace, "analysing", keep_waits, result);
 }

@@ -16,24 +16,46 @@ void earl_yields_free(earl_yields *yields) {
   earl_vec_free(yields);
 }
 
-earl_error *earl_yields_reduce(const earl_yields *yields, earl_result *result) {
+typedef struct {
+  earl_result *result;
+  EARL_VEC(size_t) ends; /* By pattern, in `charges`. */
+  EARL_VEC(earl_charge) charges;
+} reduction;
+
+static void reduction_deinit(reduction *r) {
+  earl_vec_free(&r->ends);
+  earl_vec_free(&r->charges);
+}
+
+static uint64_t count_charges(void *context, size_t pattern) {
+  const reduction *r = context;
+  return r->ends.at[pattern] - (pattern ? r->ends.at[pattern - 1] : 0);
+}
+
+static earl_error *reduce_metric(void *context, size_t pattern, earl_worker *worker) {
+  (void)worker;
+  const reduction *r = context;
+  const size_t count = count_charges(context, pattern);
+  return earl_metric_charge(r->result, r->result->patterns.at[pattern],
+                            r->charges.at + r->ends.at[pattern] - count, count);
+}
+
+earl_error *earl_yields_reduce(earl_yields *yields, earl_result *result) {
   earl_space *space = result->trace->job.space;
-  EARL_AUTOVEC(size_t) ends = {0}; /* By pattern, in `charges`. */
-  EARL_AUTOVEC(earl_charge) charges = {.space = space};
-  size_t patterns = result->patterns.count;
-  EARL_TRY(earl_vec_fill(&ends, patterns + 1, 0));
+  EARL_CLEANUP(reduction_deinit) reduction r = {result, .charges.space = space};
+  const size_t patterns = result->patterns.count;
+  EARL_TRY(earl_vec_fill(&r.ends, patterns + 1, 0));
   EARL_EACH (yield, *yields) {
-    earl_space_trim(space);
-    EARL_EACH (entry, yield->entries) ends.at[entry->pattern + 1]++;
+    if (yield->entries.count) earl_space_trim(space);
+    EARL_EACH (entry, yield->entries) r.ends.at[entry->pattern + 1]++;
   }
-  for (size_t i = 1; i <= patterns; i++) ends.at[i] += ends.at[i - 1];
-  EARL_TRY(earl_vec_reserve(&charges, ends.at[patterns]));
+  for (size_t i = 1; i <= patterns; i++) r.ends.at[i] += r.ends.at[i - 1];
+  EARL_TRY(earl_vec_reserve(&r.charges, r.ends.at[patterns]));
   EARL_EACH (yield, *yields) {
-    earl_space_trim(space);
-    EARL_EACH (entry, yield->entries) charges.at[ends.at[entry->pattern]++] = entry->charge;
+    if (yield->entries.count) earl_space_trim(space);
+    EARL_EACH (entry, yield->entries) r.charges.at[r.ends.at[entry->pattern]++] = entry->charge;
+    earl_vec_free(&yield->entries);
   }
-  for (size_t i = 0, first = 0; i < patterns; first = ends.at[i++])
-    EARL_TRY(
-        earl_metric_charge(result, result->patterns.at[i], charges.at + first, ends.at[i] - first));
-  return NULL;
+  return earl_parallel_each(&result->trace->job, "analysing", patterns, count_charges,
+                            reduce_metric, &r);
 }

@@ -38,8 +38,8 @@ EARL_NODISCARD earl_error *earl_yields_add(earl_yields *yields, const earl_trace
 
 void earl_yields_free(earl_yields *yields);
 
-/** Gives each metric the sum of its entries. */
-EARL_NODISCARD earl_error *earl_yields_reduce(const earl_yields *yields, earl_result *result);
+/** Gives each metric the sum of its entries, and frees those. */
+EARL_NODISCARD earl_error *earl_yields_reduce(earl_yields *yields, earl_result *result);
 
 /** Appends an entry that the caller has added up itself. */
 EARL_NODISCARD static inline earl_error *earl_yield_charge(earl_yield *yield, uint32_t pattern,

@@ -1,6 +1,7 @@
 /* Runs an analysis: puts detection, derived metrics, root causes and conclusions in order. */
 #include "analysis/plan.h"
 #include "cause/cause.h"
+#include "query/collective.h"
 #include "result/account.h"
 #include "store/cluster.h"
 
@@ -21,8 +22,9 @@ static earl_error *narrow_to_main_phase(earl_result *result) {
   return NULL;
 }
 
-static earl_error *measure(earl_analysis *analysis, const earl_cluster *cluster,
-                           earl_result *result) {
+static earl_error *measure(earl_analysis *analysis, earl_result *result) {
+  const bool is_first_rank = earl_cluster_rank(result->cluster) == 0;
+  if (result->cluster) EARL_TRY(earl_surveys_share(result->trace));
   EARL_CLEANUP(earl_plan_free) earl_plan plan = {0};
   EARL_EACH (hook, analysis->hooks) {
     if (hook->prepare) EARL_TRY(hook->prepare(hook->data, analysis, result->trace));
@@ -30,13 +32,11 @@ static earl_error *measure(earl_analysis *analysis, const earl_cluster *cluster,
   EARL_TRY(earl_analysis_narrow(analysis, result));
   if (analysis->is_main_phase) EARL_TRY(narrow_to_main_phase(result));
   EARL_TRY(earl_plan_make(&plan, analysis, result));
-  plan.cluster = cluster;
   EARL_TRY(earl_plan_detect(&plan));
-  if (cluster && cluster->rank != 0) return NULL;
-  EARL_TRY(earl_plan_derive(&plan));
+  if (is_first_rank) EARL_TRY(earl_plan_derive(&plan));
   EARL_TRY(earl_result_draw_account(result));
   if (plan.seeks_causes) EARL_TRY(earl_cause_run(result, analysis->causes));
-  return earl_plan_select(&plan);
+  return is_first_rank ? earl_plan_select(&plan) : NULL;
 }
 
 earl_error *earl_analysis_run(earl_analysis *analysis, const earl_trace *trace, earl_result **ret) {
@@ -45,7 +45,9 @@ earl_error *earl_analysis_run(earl_analysis *analysis, const earl_trace *trace, 
   size_t lasting = analysis->patterns.count;
   earl_cluster *cluster = trace->cluster && !trace->cluster->is_taken ? trace->cluster : NULL;
   if (cluster) cluster->is_taken = true;
-  earl_error *error = measure(analysis, cluster, result);
+  result->cluster = cluster;
+  earl_error *error = measure(analysis, result);
+  result->cluster = NULL;
   earl_analysis_truncate(analysis, lasting);
   EARL_EACH (hook, analysis->hooks) {
     bool is_complete = !error && (!cluster || cluster->rank == 0);

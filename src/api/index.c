@@ -207,7 +207,8 @@ earl_error *earl_trace_save_index(const earl_trace *trace, const char *folder) {
   EARL_TRY(prepare_folder(folder));
 
   EARL_TRY(earl_output_open(store_path, earl_trace_path(trace), &output));
-  earl_error *error = earl_segment_write(earl_output_stream(output), &trace->job, pass_store, &c);
+  earl_error *error =
+      earl_segment_write(earl_output_stream(output), true, &trace->job, pass_store, &c);
   if (error) return earl_error_wrap(error, "'%s'", store_path);
   EARL_TRY(earl_output_commit(EARL_TAKE(output)));
 

@@ -12,7 +12,8 @@ earl_error *earl_budget_memory(earl_trace *trace, const earl_options *options,
   uint64_t budget = options->memory;
   if (!budget) {
     uint64_t limit = earl_memory_limit();
-    if (needed_bytes <= limit / 4 * 3) return NULL;
+    if (needed_bytes <= limit / 4 * 3)
+      return trace->cluster ? earl_space_create_for_mappings(&trace->job.space) : NULL;
     budget = limit / 2;
   }
   const char *folder = options->scratch ? options->scratch : getenv("TMPDIR");
@@ -67,6 +68,10 @@ static earl_error *open_files(const char *path, const earl_options *options, ear
   return names_no_file ? earl_error_wrap(error, "'%s'", earl_trace_path(trace)) : error;
 }
 
+static uint64_t weigh_events(void *trace, size_t location) {
+  return ((const earl_trace *)trace)->locations.at[location].kind.count + 1;
+}
+
 earl_error *earl_trace_open(const char *path, const earl_options *options, earl_trace **ret) {
   static const earl_options defaults;
   if (!options) options = &defaults;
@@ -78,6 +83,8 @@ earl_error *earl_trace_open(const char *path, const earl_options *options, earl_
   clock_gettime(CLOCK_REALTIME, &trace->opened);
   EARL_TRY(earl_is_index(path) ? open_index(path, options, trace)
                                : open_files(path, options, trace));
+  if (trace->cluster && !trace->cluster->owners.count)
+    EARL_TRY(earl_cluster_divide(trace->cluster, trace, weigh_events, trace));
   *ret = EARL_TAKE(trace);
   return NULL;
 }

@@ -7,13 +7,17 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
   COPIED_BYTES = 1 << 20,  /* Between two looks at the budget. */
   EXTENT_BYTES = 32 << 20, /* The least by which the scratch file grows. */
+  LEAST_MAPPED_BYTES = 64 << 20,
+  LOOK_NS = 200000, /* Between two looks at the memory in use. */
   SIZE_CLASSES = 64 * 4
 };
 
@@ -24,25 +28,36 @@ typedef struct {
 } extent;
 
 struct earl_space {
-  earl_arena arena; /* A packed space has only this, and no `file`. */
+  bool is_packed;
+  earl_arena arena;
   pthread_mutex_t lock;
   char *folder;
   int file, statm;
-  uint64_t budget, file_size;
+  _Atomic uint64_t budget;
+  _Atomic int64_t next_look_ns;
+  int64_t dropped_ns; /* When pages were last dropped. */
+  uint64_t file_size;
   EARL_VEC(extent) extents;
   char *next; /* The unused end of the newest extent. */
   size_t left;
   void *free_blocks[SIZE_CLASSES]; /* Each free block starts with a pointer to the next. */
 };
 
+static earl_space *allocate(uint64_t budget) {
+  earl_space *space = calloc(1, sizeof *space);
+  if (!space) return NULL;
+  pthread_mutex_init(&space->lock, NULL);
+  space->budget = budget;
+  space->file = -1;
+  space->statm = budget ? open("/proc/self/statm", O_RDONLY | O_CLOEXEC) : -1;
+  return space;
+}
+
 earl_error *earl_space_create(const char *folder, uint64_t budget, earl_space **ret) {
   EARL_AUTOFREE char *name = NULL;
   if (asprintf(&name, "%s/earl-XXXXXX", folder) < 0) return name = NULL, &earl_error_nomem;
-  earl_space *space = calloc(1, sizeof *space);
+  earl_space *space = allocate(budget);
   if (!space) return &earl_error_nomem;
-  pthread_mutex_init(&space->lock, NULL);
-  space->budget = budget;
-  space->statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
   space->file = mkostemp(name, O_CLOEXEC);
   if (space->file < 0 || unlink(name) || !(space->folder = strdup(folder))) {
     earl_error *error = earl_error_errno("cannot make a scratch file in '%s'", folder);
@@ -54,12 +69,13 @@ earl_error *earl_space_create(const char *folder, uint64_t budget, earl_space **
 }
 
 earl_error *earl_space_create_packed(earl_space **ret) {
-  earl_space *space = calloc(1, sizeof *space);
-  if (!space) return &earl_error_nomem;
-  pthread_mutex_init(&space->lock, NULL);
-  space->file = space->statm = -1;
-  *ret = space;
+  if (!(*ret = allocate(0))) return &earl_error_nomem;
+  (*ret)->is_packed = true;
   return NULL;
+}
+
+earl_error *earl_space_create_for_mappings(earl_space **ret) {
+  return (*ret = allocate(LEAST_MAPPED_BYTES)) ? NULL : &earl_error_nomem;
 }
 
 bool earl_space_is_file(const earl_space *space) { return space && space->file >= 0; }
@@ -152,7 +168,7 @@ static home home_of(__attribute__((unused)) const earl_space *packed, size_t siz
   if (size >= EARL_POOL_LEAST) return size <= EARL_POOL_MOST ? POOL : OWN_MAPPING;
 #endif
 #if !defined EARL_SANITIZE || defined __SANITIZE_THREAD__
-  if (packed && size && size <= EARL_ARENA_MOST) return ARENA;
+  if (packed && packed->is_packed && size && size <= EARL_ARENA_MOST) return ARENA;
 #endif
   return size ? HEAP : NOWHERE;
 }
@@ -213,15 +229,40 @@ earl_error *earl_space_adopt(earl_space *space, void *mapping, size_t size) {
   return error;
 }
 
+static bool is_over(const earl_space *space, uint64_t resident, uint64_t backed) {
+  if (space->file < 0) return backed > space->budget && backed > (resident - backed) / 2;
+  return resident >= space->budget / 8 * 7 && backed >= space->budget / 4;
+}
+
+static int64_t now_ns(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
+}
+
+/* Without a scratch file nobody has set a budget, so it grows rather than let dropping pages take
+ * much of the time. */
+static void drop_pages(earl_space *space) {
+  pthread_mutex_lock(&space->lock);
+  const int64_t start = now_ns();
+  EARL_EACH (part, space->extents) madvise(part->start, part->size, MADV_DONTNEED);
+  const int64_t end = now_ns();
+  if (space->file < 0 && start - space->dropped_ns < 4 * (end - start))
+    space->budget += space->budget / 8;
+  space->dropped_ns = end;
+  pthread_mutex_unlock(&space->lock);
+}
+
 void earl_space_trim(earl_space *space) {
+  if (!space || !space->budget) return;
+  const int64_t now = now_ns();
+  if (now < space->next_look_ns) return;
+  space->next_look_ns = now + LOOK_NS;
   char text[128] = "";
-  if (!earl_space_is_file(space) || pread(space->statm, text, sizeof text - 1, 0) <= 0) return;
+  if (pread(space->statm, text, sizeof text - 1, 0) <= 0) return;
   char *rest = strchr(text, ' '); /* Pages: all, resident, resident and backed by a file. */
   if (!rest) return;
   uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
   uint64_t resident = strtoull(rest, &rest, 10) * page, backed = strtoull(rest, NULL, 10) * page;
-  if (resident < space->budget / 8 * 7 || backed < space->budget / 4) return;
-  pthread_mutex_lock(&space->lock);
-  EARL_EACH (part, space->extents) madvise(part->start, part->size, MADV_DONTNEED);
-  pthread_mutex_unlock(&space->lock);
+  if (is_over(space, resident, backed)) drop_pages(space);
 }

@@ -13,6 +13,10 @@ EARL_NODISCARD earl_error *earl_space_create(const char *folder, uint64_t budget
 /** Makes a space that keeps its small blocks in an arena (base/arena.h). */
 EARL_NODISCARD earl_error *earl_space_create_packed(earl_space **ret);
 
+/** Makes an anonymous space, which keeps the pages of the mappings that it adopts to about half of
+ *  the process's own memory. */
+EARL_NODISCARD earl_error *earl_space_create_for_mappings(earl_space **ret);
+
 /** Whether the space is a scratch file. Accepts NULL. */
 bool earl_space_is_file(const earl_space *space);
 

@@ -20,6 +20,14 @@ earl_error *earl_vec_grow_raw(earl_vec *vec, size_t more, size_t item_size) {
   return set_block(vec, needed > doubled ? needed : doubled, item_size);
 }
 
+earl_error *earl_vec_append_raw(earl_vec *vec, const void *items, size_t count, size_t item_size) {
+  if (!count) return NULL;
+  EARL_TRY(earl_vec_reserve_raw(vec, count, item_size));
+  memcpy((char *)vec->at + vec->count * item_size, items, count * item_size);
+  vec->count += count;
+  return NULL;
+}
+
 earl_error *earl_vec_resize_raw(earl_vec *vec, size_t count, size_t item_size) {
   if (count > vec->block_bytes / item_size) EARL_TRY(set_block(vec, count, item_size));
   vec->count = count;

@@ -31,7 +31,7 @@ typedef struct {
                                *item##_end_ = (item) ? (item) + (vec).count : NULL;                \
        (item) != item##_end_; (item)++)
 
-/** Makes room for `more` further items. Like the next three, it yields an error or NULL. */
+/** Makes room for `more` further items. Like the next four, it yields an error or NULL. */
 #define earl_vec_reserve(vec, more) earl_vec_reserve_raw(&(vec)->raw, (more), sizeof *(vec)->at)
 
 /** Appends an item. Put a compound literal in parentheses. */
@@ -43,6 +43,10 @@ typedef struct {
     if (!full_) to_->at[to_->count++] = item_;                                                     \
     full_;                                                                                         \
   })
+
+/** Appends `count` items, which must lie outside the array. */
+#define earl_vec_append(vec, items, count)                                                         \
+  earl_vec_append_raw(&(vec)->raw, (items), (count), sizeof *(vec)->at)
 
 /** Sets the count, allocating no more than it needs. New items are uninitialised. */
 #define earl_vec_resize(vec, count) earl_vec_resize_raw(&(vec)->raw, (count), sizeof *(vec)->at)
@@ -61,6 +65,8 @@ typedef struct {
 void earl_vec_free(void *vec);
 
 EARL_NODISCARD earl_error *earl_vec_grow_raw(earl_vec *vec, size_t more, size_t item_size);
+EARL_NODISCARD earl_error *earl_vec_append_raw(earl_vec *vec, const void *items, size_t count,
+                                               size_t item_size);
 EARL_NODISCARD earl_error *earl_vec_resize_raw(earl_vec *vec, size_t count, size_t item_size);
 EARL_NODISCARD earl_error *earl_vec_fill_raw(earl_vec *vec, size_t count, size_t item_size,
                                              int byte);

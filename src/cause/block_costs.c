@@ -7,7 +7,7 @@ static const double ROUNDING = 1e-11;
 
 void earl_block_costs_deinit(earl_block_costs *costs) {
   EARL_EACH (rates, costs->rates) {
-    if (*rates) earl_vec_free(&(*rates)->rates);
+    if (*rates) earl_heirs_deinit(*rates);
     free(*rates);
   }
   earl_vec_free(&costs->rates);
@@ -23,8 +23,7 @@ earl_error *earl_block_costs_add(earl_block_costs *costs, uint32_t location, uin
     EARL_TRY(earl_heirs_init(*own, costs->sync->checkpoints.at[location].at.count,
                              costs->ledger->width + 1, trace->job.space));
   }
-  earl_heirs_bequeath(*own, first, end, rates);
-  return NULL;
+  return earl_heirs_bequeath(*own, first, end, rates);
 }
 
 static earl_error *post_path(const earl_block_costs *costs, uint32_t location,

@@ -42,10 +42,12 @@ earl_error *earl_cause_run(earl_result *result, earl_causes causes) {
   EARL_CLEANUP(search_deinit) search s = {result, causes, .order.space = job->space};
   EARL_TRY(earl_sync_init(&blame->sync, &s.peers, result, causes));
   EARL_TRY(earl_sync_find_intervals(&blame->sync, &s.peers));
-  EARL_TRY(earl_parallel_for(job, "tracing the critical path", 2, walk_backwards, &s));
+  const bool is_first_rank = earl_cluster_rank(result->cluster) == 0;
+  if (is_first_rank)
+    EARL_TRY(earl_parallel_for(job, "tracing the critical path", 2, walk_backwards, &s));
   earl_peers_deinit(&s.peers);
   EARL_TRY(earl_find_delay_costs(blame, result, &s.order));
-  return earl_find_origins(blame, result);
+  return is_first_rank ? earl_find_origins(blame, result) : NULL;
 }
 
 bool earl_result_has_causes(const earl_result *result) { return earl_blame_of(result); }

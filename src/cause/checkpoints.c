@@ -16,6 +16,15 @@ void earl_checkpoints_deinit(earl_checkpoints *known) {
   for (size_t i = 0; i < EARL_COUNT(arrays); i++) earl_vec_free(arrays[i]);
 }
 
+earl_error *earl_checkpoints_pass(earl_segment *segment, earl_checkpoints *known) {
+  EARL_TRY(earl_segment_pass(segment, &known->at));
+  EARL_TRY(earl_segment_pass(segment, &known->before));
+  EARL_TRY(earl_segment_pass(segment, &known->paths));
+  EARL_TRY(earl_segment_pass(segment, &known->blocks));
+  EARL_TRY(earl_segment_pass(segment, &known->totals));
+  return earl_segment_pass(segment, &known->overdrawn);
+}
+
 earl_error *earl_checkpoints_index(earl_checkpoints *known, const earl_block_work *entries,
                                    size_t count) {
   EARL_CLEANUP(earl_vec_free) earl_keys order = {.space = known->at.space};

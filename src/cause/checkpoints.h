@@ -3,7 +3,7 @@
  * in which it occurs, so they take a few bytes an event however many call paths there are. */
 #pragma once
 
-#include "store/trace.h"
+#include "store/segment.h"
 
 /** A place on a location: an event, and the number of its waits that count as before it. */
 typedef struct {
@@ -37,6 +37,8 @@ EARL_NODISCARD earl_error *earl_checkpoints_index(earl_checkpoints *known,
 
 earl_checkpoints earl_checkpoints_empty(earl_space *space);
 void earl_checkpoints_deinit(earl_checkpoints *known);
+
+EARL_NODISCARD earl_error *earl_checkpoints_pass(earl_segment *segment, earl_checkpoints *known);
 
 /** The work in the blocks `first` to `end` - 1 of the call path in a row of `paths`. The row
  *  EARL_NONE has none. */

@@ -24,9 +24,9 @@ earl_error *earl_add_execution(earl_times *profile, const earl_result *result,
 static void take_waits(earl_times *profile, const earl_sync *sync, uint32_t location,
                        uint32_t first_row, uint32_t end_row) {
   const size_t first = sync->first_number.at[location];
-  for (size_t number = first + first_row; number < first + end_row; number++) {
-    const int64_t length = earl_sync_length_of(sync, number);
-    if (length) earl_times_add(profile, sync->callpaths.at[number], -length);
+  for (uint32_t row = first_row; row < end_row; row++) {
+    const int64_t length = earl_sync_length_of(sync, first + row);
+    if (length) earl_times_add(profile, sync->slices.at[location].callpaths[row], -length);
   }
 }
 
@@ -137,6 +137,7 @@ static int64_t work_in_blocks(const earl_sync *sync, const earl_contrast_side *s
 earl_error *earl_contrast_init(earl_contrast *contrast, const earl_trace *trace) {
   EARL_TRY(earl_times_init(&contrast->waiter.work, trace));
   EARL_TRY(earl_times_init(&contrast->cause.work, trace));
+  EARL_TRY(earl_times_init(&contrast->expanded.work, trace));
   return earl_times_init(&contrast->earlier.work, trace);
 }
 
@@ -144,6 +145,7 @@ void earl_contrast_deinit(earl_contrast *contrast) {
   earl_times_deinit(&contrast->waiter.work);
   earl_times_deinit(&contrast->cause.work);
   earl_times_deinit(&contrast->earlier.work);
+  earl_times_deinit(&contrast->expanded.work);
 }
 
 static bool is_side(const earl_contrast_side *side, uint32_t location,
@@ -156,7 +158,7 @@ static bool is_side(const earl_contrast_side *side, uint32_t location,
  */
 static earl_error *set_sides(earl_contrast *contrast, const earl_sync *sync, earl_id wait,
                              earl_pace *pace) {
-  const earl_sides *sides = &sync->sides.at[earl_sync_number(sync, wait)];
+  const earl_sides *sides = earl_sync_sides(sync, wait);
   const earl_wait *row = earl_wait_at(sync->result, wait);
   const uint32_t location = earl_id_location(row->cause);
   EARL_TRY(set_side(&contrast->waiter, sync, earl_id_location(wait), &sides->waiter, pace));
@@ -179,14 +181,34 @@ earl_error *earl_contrast_set(earl_contrast *contrast, const earl_sync *sync, ea
   return expand(&contrast->cause, sync, pace);
 }
 
-/* Leaves blocks to at most one side, where looking up the other's call paths is cheaper. */
-static earl_error *expand_cheaper(earl_contrast *contrast, const earl_sync *sync, earl_pace *pace) {
-  earl_contrast_side *less = &contrast->cause, *more = &contrast->waiter;
-  if (expansion_cost(sync, less) > expansion_cost(sync, more))
-    less = &contrast->waiter, more = &contrast->cause;
-  EARL_TRY(expand(less, sync, pace));
-  const size_t lookups = earl_max(FEW_PATHS, less->work.count);
-  return expansion_cost(sync, more) > lookups * LOOKUP_EVENTS ? NULL : expand(more, sync, pace);
+/* `cause` itself stays as it is, so that no wait's delays depend on the waits before it. */
+static earl_error *expand_cause(earl_contrast *contrast, const earl_sync *sync, earl_pace *pace,
+                                const earl_contrast_side **cause) {
+  const earl_contrast_side *plain = &contrast->cause;
+  if (!has_blocks(plain)) return NULL;
+  *cause = &contrast->expanded;
+  if (is_side(&contrast->expanded, plain->location, &plain->interval)) return NULL;
+  EARL_TRY(set_side(&contrast->expanded, sync, plain->location, &plain->interval, pace));
+  return expand(&contrast->expanded, sync, pace);
+}
+
+/* Whether it is cheaper to look up the call paths of `other` in the blocks of `side`. */
+static bool keeps_blocks(const earl_sync *sync, const earl_contrast_side *side,
+                         const earl_contrast_side *other) {
+  return expansion_cost(sync, side) >
+         (size_t)earl_max(FEW_PATHS, other->work.count) * LOOKUP_EVENTS;
+}
+
+/* Leaves blocks to at most one side. */
+static earl_error *expand_cheaper(earl_contrast *contrast, const earl_sync *sync, earl_pace *pace,
+                                  const earl_contrast_side **cause) {
+  earl_contrast_side *waiter = &contrast->waiter;
+  if (expansion_cost(sync, *cause) > expansion_cost(sync, waiter)) {
+    EARL_TRY(expand(waiter, sync, pace));
+    return keeps_blocks(sync, *cause, waiter) ? NULL : expand_cause(contrast, sync, pace, cause);
+  }
+  EARL_TRY(expand_cause(contrast, sync, pace, cause));
+  return keeps_blocks(sync, waiter, *cause) ? NULL : expand(waiter, sync, pace);
 }
 
 static inline void list_delay(earl_delay *list, earl_delay_summary *summary, uint32_t callpath,
@@ -223,12 +245,13 @@ static int64_t gaps_in(const earl_sync *sync, const earl_contrast_side *side) {
 
 /* A buffer flush takes its share of the blame, which no call path gets. */
 earl_error *earl_contrast_list(earl_contrast *contrast, const earl_sync *sync, earl_id wait,
-                               earl_pace *pace, earl_delays *list, earl_delay_summary *ret) {
+                               earl_pace *pace, earl_bytes *list, earl_delay_summary *ret) {
   const earl_contrast_side *cause = &contrast->cause, *waiter = &contrast->waiter;
   EARL_TRY(set_sides(contrast, sync, wait, pace));
-  if (has_blocks(cause) || has_blocks(waiter)) EARL_TRY(expand_cheaper(contrast, sync, pace));
-  EARL_TRY(earl_vec_reserve(list, cause->work.count + waiter->work.count));
-  earl_delay *room = list->at + list->count;
+  if (has_blocks(cause) || has_blocks(waiter))
+    EARL_TRY(expand_cheaper(contrast, sync, pace, &cause));
+  EARL_TRY(earl_vec_reserve(list, (cause->work.count + waiter->work.count) * sizeof(earl_delay)));
+  earl_delay *room = (earl_delay *)(list->at + list->count);
   earl_delay_summary summary = {cause->first_block, cause->end_block, 0, 0};
   if (has_blocks(cause)) list_corrections(contrast, sync, room, &summary);
   for (uint32_t i = 0; !has_blocks(cause) && i < cause->work.count; i++) {
@@ -236,7 +259,7 @@ earl_error *earl_contrast_list(earl_contrast *contrast, const earl_sync *sync, e
     const int64_t other = waiter->work.ticks[path] + work_in_blocks(sync, waiter, path);
     list_delay(room, &summary, path, earl_max(0, cause->work.ticks[path] - earl_max(0, other)));
   }
-  list->count += summary.count;
+  list->count += summary.count * sizeof(earl_delay);
   summary.ticks += earl_max(0, gaps_in(sync, cause) - gaps_in(sync, waiter));
   *ret = summary;
   return NULL;
@@ -254,16 +277,17 @@ EARL_INLINE void prefetch_interval(const earl_location *l, const earl_interval *
 }
 
 void earl_contrast_prefetch(const earl_sync *sync, earl_id soon, earl_id later) {
-  const earl_sides *far = &sync->sides.at[earl_sync_number(sync, later)];
+  const earl_sides *far = earl_sync_sides(sync, later);
   __builtin_prefetch(earl_wait_at(sync->result, later));
   __builtin_prefetch(&far->waiter);
   __builtin_prefetch(&far->cause.resume);
   const earl_wait *wait = earl_wait_at(sync->result, soon);
-  const earl_sides *sides = &sync->sides.at[earl_sync_number(sync, soon)];
-  __builtin_prefetch(&sync->callpaths.at[earl_sync_number(sync, soon)]);
-  const size_t heir = sync->first_number.at[earl_id_location(wait->cause)] + sides->cause.first_row;
-  __builtin_prefetch(sync->waited.at + heir);
-  __builtin_prefetch(sync->callpaths.at + heir);
+  const earl_sides *sides = earl_sync_sides(sync, soon);
+  __builtin_prefetch(earl_sync_callpath(sync, soon));
+  const earl_id heir = earl_id_make(earl_id_location(wait->cause), sides->cause.first_row);
+  __builtin_prefetch(sync->waited.at + earl_sync_number(sync, heir));
+  if (sides->cause.first_row < sides->cause.end_row)
+    __builtin_prefetch(earl_sync_callpath(sync, heir));
   __builtin_prefetch(&sync->waited.at[earl_sync_number(sync, soon)]);
   prefetch_interval(earl_location_of(sync->trace, soon), &sides->waiter);
   prefetch_interval(earl_location_of(sync->trace, wait->cause), &sides->cause);

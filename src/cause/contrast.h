@@ -23,8 +23,9 @@ typedef struct {
 /** The work of both sides of a wait. A call path's may be negative, and counts as 0. */
 typedef struct {
   earl_contrast_side waiter, cause;
-  bool is_group;              /* Whether the wait is a part of a group. */
-  earl_contrast_side earlier; /* The last cause of a wait for which that was otherwise. */
+  bool is_group;               /* Whether the wait is a part of a group. */
+  earl_contrast_side earlier;  /* The last cause of a wait for which that was otherwise. */
+  earl_contrast_side expanded; /* A recent cause, without blocks. */
 } earl_contrast;
 
 /** Like earl_times_init(). */
@@ -40,8 +41,6 @@ typedef struct {
   int64_t ticks;
 } earl_delay;
 
-typedef EARL_VEC(earl_delay) earl_delays;
-
 /** A wait's delays: all the work in some blocks of its cause's checkpoints, and a list of delays to
  *  add, which may be negative to correct that. So a master's long interval costs a worker's wait
  *  only as much as the worker's own. */
@@ -52,7 +51,7 @@ typedef struct {
 
 /** Finds the delays of a wait which has a length, and appends their list to `list`. */
 EARL_NODISCARD earl_error *earl_contrast_list(earl_contrast *contrast, const earl_sync *sync,
-                                              earl_id wait, earl_pace *pace, earl_delays *list,
+                                              earl_id wait, earl_pace *pace, earl_bytes *list,
                                               earl_delay_summary *ret);
 
 /** Starts loading what two waits that are about to be set will read. Waits come in backward order

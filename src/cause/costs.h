@@ -33,7 +33,8 @@ EARL_NODISCARD earl_error *earl_costs_init(earl_costs *costs, const earl_sync *s
 void earl_costs_deinit(earl_costs *costs);
 
 /** Charges the serial work of masters with the workers that it leaves idle, and fills `idle`. */
-EARL_NODISCARD earl_error *earl_costs_charge_idle(earl_costs *costs, const earl_sync *sync);
+EARL_NODISCARD earl_error *earl_costs_charge_idle(earl_costs *costs, const earl_sync *sync,
+                                                  earl_pace *pace);
 
 /** Makes the tree of metrics. */
 EARL_NODISCARD earl_error *earl_costs_post(const earl_costs *costs, earl_blame *blame,

@@ -1,211 +1,166 @@
 /* Delay costs. The waits are taken a round at a time. Finding their delays needs only the trace, so
- * all workers share it. Settling them needs what later waits have left, so one worker does it in
- * order, while the others are at the next round. */
-#include "cause/block_costs.h"
-#include "cause/contrast.h"
-#include "cause/costs.h"
-#include "cause/heirs.h"
+ * all workers share it, and in a cluster the waits' owners. Propagating their costs needs what
+ * later waits have left, so one worker does it in order, while the others are at the next round. */
+#include "cause/propagation.h"
 
-#include <math.h>
+enum { TASK_WAITS = 512, ROUND_TASKS = 48, MOST_ROUND_TASKS = 1024, LOOKAHEAD = 4 };
 
-enum { TASK_WAITS = 512, ROUND_TASKS = 48, LOOKAHEAD = 4 };
-
-/* All that settling needs to know of one wait. */
-typedef struct {
-  uint32_t callpath, cause_location;
-  uint32_t pattern;
-  earl_delay_summary delays;
-  size_t first_heir, end_heir; /* The numbers of the waits in the cause's interval. */
-  int64_t length, waited;
-} claim;
+/* The delays of some waits: for each an earl_wait_delays, and then its list. */
+typedef earl_bytes bundle;
 
 typedef struct {
-  EARL_VEC(claim) claims;
-  earl_delays delays; /* Those of each claim in turn. */
-} bundle;
-
-typedef struct {
+  earl_propagation propagation;
   const earl_sync *sync;
-  const earl_ids *order;
-  size_t round; /* The one whose delays are being found. */
-  earl_costs costs;
-  earl_heirs heirs;                  /* A rate for each slot, and then the share that propagates. */
+  earl_cluster *cluster;
+  const earl_ids *order; /* Only the first rank has it. */
+  size_t count, round_tasks;
+  size_t round;                      /* The one whose delays are being found. */
+  earl_ids own;                      /* This rank's waits in that round. */
   EARL_VEC(earl_contrast) contrasts; /* By worker. */
-  bundle bundles[2 * ROUND_TASKS];   /* For two rounds, in turn. */
-  EARL_VEC(double) rates, columns;
-  earl_block_costs blocks;
-} court;
+  EARL_VEC(bundle) bundles;          /* By task, for two rounds in turn. */
+  earl_mail mail;                    /* Waits go out from the first rank, and bundles come back. */
+} search;
 
-static void court_deinit(court *c) {
-  earl_costs_deinit(&c->costs);
-  earl_vec_free(&c->heirs.rates);
-  EARL_EACH (contrast, c->contrasts) earl_contrast_deinit(contrast);
-  earl_vec_free(&c->contrasts);
-  for (size_t i = 0; i < EARL_COUNT(c->bundles); i++) {
-    earl_vec_free(&c->bundles[i].claims);
-    earl_vec_free(&c->bundles[i].delays);
-  }
-  earl_vec_free(&c->rates);
-  earl_vec_free(&c->columns);
-  earl_block_costs_deinit(&c->blocks);
+static void search_deinit(search *s) {
+  earl_propagation_deinit(&s->propagation);
+  earl_vec_free(&s->own);
+  EARL_EACH (contrast, s->contrasts) earl_contrast_deinit(contrast);
+  earl_vec_free(&s->contrasts);
+  EARL_EACH (bytes, s->bundles) earl_vec_free(bytes);
+  earl_vec_free(&s->bundles);
+  earl_mail_deinit(&s->mail);
 }
 
-static earl_error *add_claim(const court *c, earl_id id, earl_contrast *contrast, bundle *into,
-                             earl_pace *pace) {
-  const earl_sync *sync = c->sync;
+static bundle *bundles_of(const search *s, size_t round) {
+  return s->bundles.at + round % 2 * s->round_tasks;
+}
+
+/* Where a round starts in the order. */
+static size_t start_of(const search *s, size_t round) {
+  return (size_t)earl_min((int64_t)(round * s->round_tasks * TASK_WAITS), (int64_t)s->count);
+}
+
+static earl_error *add_wait(const search *s, earl_id id, earl_contrast *contrast, bundle *into,
+                            earl_pace *pace) {
+  const earl_sync *sync = s->sync;
   const earl_wait *wait = earl_wait_at(sync->result, id);
-  const earl_interval *interval = &sync->sides.at[earl_sync_number(sync, id)].cause;
-  uint32_t cause = earl_id_location(wait->cause);
-  claim made = {sync->callpaths.at[earl_sync_number(sync, id)],
-                cause,
-                wait->pattern,
-                .first_heir = sync->first_number.at[cause] + interval->first_row,
-                .end_heir = sync->first_number.at[cause] + interval->end_row,
-                .length = wait->to - wait->from,
-                .waited = earl_sync_waited(sync, cause, interval)};
-  if (c->costs.slots.at[wait->pattern] != EARL_NONE)
-    EARL_TRY(earl_contrast_list(contrast, sync, id, pace, &into->delays, &made.delays));
-  return earl_vec_push(&into->claims, made);
+  const earl_interval *interval = &earl_sync_sides(sync, id)->cause;
+  const uint32_t cause = earl_id_location(wait->cause);
+  earl_wait_delays made = {*earl_sync_callpath(sync, id),
+                           cause,
+                           wait->pattern,
+                           interval->first_row,
+                           interval->end_row,
+                           .length = wait->to - wait->from,
+                           .waited = earl_sync_waited(sync, cause, interval)};
+  const size_t place = into->count;
+  EARL_TRY(earl_vec_reserve(into, sizeof made));
+  into->count += sizeof made;
+  if (s->propagation.costs.slots.at[wait->pattern] != EARL_NONE)
+    EARL_TRY(earl_contrast_list(contrast, sync, id, pace, into, &made.delays));
+  memcpy(into->at + place, &made, sizeof made);
+  return NULL;
 }
 
-static bundle *bundle_of(court *c, size_t round, size_t task) {
-  return &c->bundles[round % 2 * ROUND_TASKS + task];
-}
-
-static earl_error *find_claims(court *c, size_t task, earl_worker *worker) {
-  earl_contrast *contrast = &c->contrasts.at[worker->index];
-  if (!contrast->cause.work.ticks) EARL_TRY(earl_contrast_init(contrast, c->sync->trace));
+static earl_error *find_delays(search *s, size_t task, earl_worker *worker) {
+  earl_contrast *contrast = &s->contrasts.at[worker->index];
+  if (!contrast->cause.work.ticks) EARL_TRY(earl_contrast_init(contrast, s->sync->trace));
   earl_contrast own = *contrast; /* Copies, since neighbours in an array share a cache line. */
-  bundle filled = *bundle_of(c, c->round, task);
-  filled.claims.count = filled.delays.count = 0;
-  own.cause.is_set = own.earlier.is_set = false; /* No sum may depend on the task before. */
+  bundle filled = bundles_of(s, s->round)[task];
   earl_pace pace = {.worker = worker};
   earl_error *error = NULL;
-  size_t first = (c->round * ROUND_TASKS + task) * TASK_WAITS;
-  for (size_t i = first; !error && i < first + TASK_WAITS && i < c->order->count; i++) {
-    if (i + 2 * LOOKAHEAD < c->order->count)
-      earl_contrast_prefetch(c->sync, c->order->at[i + LOOKAHEAD], c->order->at[i + 2 * LOOKAHEAD]);
-    error = add_claim(c, c->order->at[i], &own, &filled, &pace);
+  const earl_id *ids = s->own.at;
+  for (size_t i = task * TASK_WAITS; !error && i < (task + 1) * TASK_WAITS && i < s->own.count;
+       i++) {
+    if (i + 2 * LOOKAHEAD < s->own.count)
+      earl_contrast_prefetch(s->sync, ids[i + LOOKAHEAD], ids[i + 2 * LOOKAHEAD]);
+    error = add_wait(s, ids[i], &own, &filled, &pace);
   }
-  *bundle_of(c, c->round, task) = filled;
+  bundles_of(s, s->round)[task] = filled;
   *contrast = own;
   return error;
 }
 
-/* `share` is the part of the wait that the cause's own waits account for. */
-static earl_error *classify(court *c, uint32_t location, const claim *wait, double share,
-                            double propagating) {
-  double *sums, length = (double)wait->length;
-  EARL_TRY(earl_ledger_row(&c->costs.classes, location, wait->callpath, &sums));
-  sums += c->costs.slots.at[wait->pattern] * EARL_CLASSES;
-  sums[EARL_INDIRECT] += share * length;
-  sums[EARL_DIRECT] += (1 - share) * length;
-  sums[EARL_PROPAGATING] += propagating * length;
-  sums[EARL_TERMINAL] += (1 - propagating) * length;
-  return NULL;
-}
-
-/* `rates` are the long-term costs of each tick of delay, and `rate` the short-term one. */
-static earl_error *charge(court *c, const claim *wait, const earl_delay *delays,
-                          const double *rates, double rate) {
-  const size_t width = c->costs.delays.width;
-  double *columns = c->columns.at;
-  for (size_t slot = 0; slot < c->costs.slot_count; slot++) {
-    columns[slot * EARL_TERMS + EARL_SHORT_TERM] = 0;
-    columns[slot * EARL_TERMS + EARL_LONG_TERM] = rates[slot];
-  }
-  columns[c->costs.slots.at[wait->pattern] * EARL_TERMS + EARL_SHORT_TERM] = rate;
-  for (uint32_t i = 0; i < wait->delays.count; i++) {
-    double *sums, ticks = (double)delays[i].ticks;
-    EARL_TRY(earl_ledger_row(&c->costs.delays, wait->cause_location, delays[i].callpath, &sums));
-    for (size_t n = 0; n < width; n++) sums[n] += columns[n] * ticks;
-  }
-  if (wait->delays.first_block == wait->delays.end_block) return NULL;
-  return earl_block_costs_add(&c->blocks, wait->cause_location, wait->delays.first_block,
-                              wait->delays.end_block, columns);
-}
-
-static earl_error *settle(court *c, earl_id id, const claim *wait, const earl_delay *delays) {
-  const earl_costs *costs = &c->costs;
-  const earl_cause_rule *rule = &c->sync->result->patterns.at[wait->pattern]->cause;
-  double *rates = c->rates.at, *propagating = &rates[costs->slot_count];
-  earl_heirs_collect(&c->heirs, earl_sync_number(c->sync, id), rates);
-  const double *idle = earl_ledger_find(&costs->idle, earl_id_location(id), wait->callpath);
-  if (idle) rates[costs->idle_slot] += idle[EARL_IDLE_RATE];
-
-  double length = (double)wait->length, total = (double)wait->delays.ticks + (double)wait->waited;
-  double spread = rule->capped && length > total ? length : total;
-  if (rule->suffix) {
-    double share = total > 0 ? (double)wait->waited / spread : 0;
-    EARL_TRY(classify(c, earl_id_location(id), wait, share, fmin(1, *propagating)));
-  }
-  if (total <= 0) return NULL;
-  for (size_t slot = 0; slot < costs->slot_count; slot++) rates[slot] *= length / total;
-  double rate = length / spread;
-  EARL_TRY(charge(c, wait, delays, rates, rate));
-  rates[costs->slots.at[wait->pattern]] += rate;
-  *propagating = rule->suffix ? rate : 0;
-  if (wait->waited) earl_heirs_bequeath(&c->heirs, wait->first_heir, wait->end_heir, rates);
-  return NULL;
-}
-
-static earl_error *settle_bundle(court *c, const bundle *from, const earl_id *ids,
-                                 earl_pace *pace) {
-  const earl_delay *delays = from->delays.at;
-  for (size_t i = 0; i < from->claims.count; i++) {
-    const claim *wait = &from->claims.at[i];
-    if (c->costs.slots.at[wait->pattern] == EARL_NONE) continue;
-    if (i + LOOKAHEAD < from->claims.count)
-      earl_heirs_prefetch(&c->heirs, earl_sync_number(c->sync, ids[i + LOOKAHEAD]));
-    EARL_TRY(settle(c, ids[i], wait, delays));
-    delays += wait->delays.count;
+static earl_error *propagate_round(search *s, size_t round, earl_pace *pace) {
+  EARL_AUTOVEC(earl_letter) letters = {0}; /* By rank. */
+  EARL_EACH (bytes, s->mail.in) EARL_TRY(earl_vec_push(&letters, earl_letter_of(bytes)));
+  const bundle *next_own = bundles_of(s, round);
+  for (size_t i = start_of(s, round), end = start_of(s, round + 1); i < end; i++) {
+    const earl_id id = s->order->at[i];
+    earl_letter *letter = &letters.at[earl_cluster_owner(s->cluster, earl_id_location(id))];
+    if (earl_letter_is_read(letter)) *letter = earl_letter_of(next_own++);
+    const earl_wait_delays *wait = earl_letter_take(letter, earl_wait_delays, 1);
+    EARL_TRY(earl_propagate(&s->propagation, id, wait,
+                            earl_letter_take(letter, earl_delay, wait->delays.count)));
     EARL_TRY(earl_pace_spend(pace, 16 + wait->delays.count));
   }
   return NULL;
 }
 
-static size_t tasks_of(const court *c, size_t round) {
-  const size_t all = (c->order->count + TASK_WAITS - 1) / TASK_WAITS, before = round * ROUND_TASKS;
-  return all > before ? (size_t)earl_min(ROUND_TASKS, (int64_t)(all - before)) : 0;
+/* Task 0 propagates the round before. */
+static earl_error *run_task(void *context, size_t task, earl_worker *worker) {
+  search *s = context;
+  if (task) return find_delays(s, task - 1, worker);
+  if (!s->round || earl_cluster_rank(s->cluster)) return NULL;
+  return propagate_round(s, s->round - 1, &(earl_pace){.worker = worker});
 }
 
-/* Task 0 settles the round before. */
-static earl_error *run_task(void *context, size_t task, earl_worker *worker) {
-  court *c = context;
-  if (task) return find_claims(c, task - 1, worker);
-  earl_pace pace = {.worker = worker};
-  for (size_t i = 0; c->round && i < tasks_of(c, c->round - 1); i++) {
-    const earl_id *ids = c->order->at + ((c->round - 1) * ROUND_TASKS + i) * TASK_WAITS;
-    EARL_TRY(settle_bundle(c, bundle_of(c, c->round - 1, i), ids, &pace));
+/* Hands out the waits of this round, and brings in the delays of the round before. */
+static earl_error *exchange(search *s) {
+  const bool is_first_rank = earl_cluster_rank(s->cluster) == 0;
+  s->own.count = 0;
+  for (size_t i = start_of(s, s->round), end = start_of(s, s->round + 1); is_first_rank && i < end;
+       i++) {
+    const unsigned owner = earl_cluster_owner(s->cluster, earl_id_location(s->order->at[i]));
+    EARL_TRY(owner ? earl_mail_put(&s->mail, owner, &s->order->at[i], 1)
+                   : earl_vec_push(&s->own, s->order->at[i]));
   }
+  for (size_t task = 0; task < s->round_tasks; task++) {
+    const bundle *before = &bundles_of(s, s->round + 1)[task];
+    if (!is_first_rank) EARL_TRY(earl_mail_put(&s->mail, 0, before->at, before->count));
+    bundles_of(s, s->round)[task].count = 0;
+  }
+  EARL_TRY(earl_mail_deliver(&s->mail));
+  return earl_vec_append(&s->own, s->mail.in.at[0].at, s->mail.in.at[0].count / sizeof(earl_id));
+}
+
+static earl_error *learn_count(search *s) {
+  EARL_MAIL(mail);
+  EARL_TRY(earl_mail_init(&mail, s->cluster, NULL));
+  EARL_TRY(earl_mail_put(&mail, 0, &s->order->count, 1));
+  EARL_TRY(earl_mail_broadcast(&mail));
+  memcpy(&s->count, mail.in.at[0].at, sizeof s->count);
   return NULL;
 }
 
 static earl_error *hold_rounds(void *context, earl_pace *pace) {
-  court *c = context;
-  earl_job quiet = c->sync->trace->job; /* Progress is that of all rounds together. */
+  search *s = context;
+  const bool is_first_rank = earl_cluster_rank(s->cluster) == 0;
+  if (is_first_rank) EARL_TRY(earl_propagation_start(&s->propagation, pace));
+  EARL_TRY(learn_count(s));
+  earl_job quiet = s->sync->trace->job; /* Progress is that of all rounds together. */
   quiet.progress = NULL;
-  for (; tasks_of(c, c->round ? c->round - 1 : 0); c->round++) {
-    pace->fraction =
-        fmin(1, (double)(c->round * ROUND_TASKS * TASK_WAITS) / (double)c->order->count);
+  for (; start_of(s, s->round ? s->round - 1 : 0) < s->count; s->round++) {
+    pace->fraction = (double)start_of(s, s->round) / (double)s->count;
     EARL_TRY(earl_pace_spend(pace, EARL_POLL_STRIDE));
-    EARL_TRY(earl_parallel_for(&quiet, "", 1 + tasks_of(c, c->round), run_task, c));
+    EARL_TRY(exchange(s));
+    EARL_TRY(earl_parallel_for(&quiet, "", 1 + (s->own.count + TASK_WAITS - 1) / TASK_WAITS,
+                               run_task, s));
   }
-  return earl_block_costs_post(&c->blocks, pace);
+  return is_first_rank ? earl_propagation_finish(&s->propagation, pace) : NULL;
 }
 
 earl_error *earl_find_delay_costs(earl_blame *blame, earl_result *result, const earl_ids *order) {
   const earl_job *job = &result->trace->job;
-  EARL_CLEANUP(court_deinit) court c = {.sync = &blame->sync, .order = order};
-  for (size_t i = 0; i < EARL_COUNT(c.bundles); i++) c.bundles[i].delays.space = job->space;
-  EARL_TRY(earl_costs_init(&c.costs, c.sync));
-  EARL_TRY(earl_costs_charge_idle(&c.costs, c.sync));
-  EARL_TRY(earl_heirs_init(&c.heirs, c.sync->sides.count, c.costs.slot_count + 1, job->space));
-  EARL_TRY(earl_vec_resize(&c.rates, c.heirs.width));
-  EARL_TRY(earl_vec_fill(&c.columns, c.costs.delays.width + 1, 0));
-  c.blocks = (earl_block_costs){.sync = c.sync, .ledger = &c.costs.delays};
-  EARL_TRY(earl_vec_fill(&c.contrasts, job->threads, 0));
-  EARL_TRY(earl_run_paced(job, "costing delays", hold_rounds, &c));
-  earl_vec_free(&c.heirs.rates);
-  return earl_costs_post(&c.costs, blame, result);
+  EARL_CLEANUP(search_deinit)
+  search s = {{.sync = &blame->sync}, &blame->sync, result->cluster, .order = order};
+  s.round_tasks = earl_min(MOST_ROUND_TASKS, ROUND_TASKS * (earl_cluster_size(s.cluster) + 1L) / 2);
+  EARL_TRY(earl_vec_fill(&s.bundles, 2 * s.round_tasks, 0));
+  EARL_EACH (bytes, s.bundles) bytes->space = job->space;
+  EARL_TRY(earl_vec_fill(&s.contrasts, job->threads, 0));
+  EARL_TRY(earl_mail_init(&s.mail, s.cluster, job->space));
+  EARL_TRY(earl_costs_init(&s.propagation.costs, s.sync));
+  EARL_TRY(earl_run_paced(job, "costing delays", hold_rounds, &s));
+  if (earl_cluster_rank(s.cluster)) return NULL;
+  return earl_costs_post(&s.propagation.costs, blame, result);
 }

@@ -69,7 +69,7 @@ static earl_error *follow(explainer *e, earl_hop *hop, earl_pace *pace) {
   const earl_sync *sync = e->sync;
   earl_id id = hop->ids[EARL_HOP_WAIT];
   const earl_wait *wait = earl_wait_at(sync->result, id);
-  const earl_sides *sides = &sync->sides.at[earl_sync_number(sync, id)];
+  const earl_sides *sides = earl_sync_sides(sync, id);
   uint32_t cause = earl_id_location(wait->cause);
   double *figures = hop->seconds;
   hop->ids[EARL_HOP_SINCE] = earl_id_make(earl_id_location(id), sides->waiter.since);

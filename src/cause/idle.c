@@ -23,12 +23,13 @@ static earl_error *count_workers(idler *self) {
 
 static earl_error *sum_waits(idler *self, uint32_t location, earl_pace *pace) {
   const earl_sync *sync = self->sync;
-  for (size_t i = sync->first_number.at[location]; i < sync->first_number.at[location + 1]; i++) {
+  for (uint32_t row = 0; row < sync->result->waits.at[location].count; row++) {
     EARL_TRY(earl_pace_spend(pace, 4));
-    const int64_t length = earl_sync_length_of(sync, i);
-    if (!length || sync->trace->callpaths.at[sync->callpaths.at[i]].is_parallel) continue;
+    const earl_id wait = earl_id_make(location, row);
+    const int64_t length = earl_sync_length_of(sync, earl_sync_number(sync, wait));
+    if (!length || sync->trace->callpaths.at[*earl_sync_callpath(sync, wait)].is_parallel) continue;
     double *sum;
-    EARL_TRY(earl_ledger_row(&self->costs->idle, location, sync->callpaths.at[i], &sum));
+    EARL_TRY(earl_ledger_row(&self->costs->idle, location, *earl_sync_callpath(sync, wait), &sum));
     sum[EARL_IDLE_WAITED] += (double)length;
   }
   return NULL;
@@ -47,8 +48,7 @@ static earl_error *charge_cell(idler *self, uint32_t callpath, const earl_cell *
   return NULL;
 }
 
-static earl_error *charge(void *context, earl_pace *pace) {
-  idler *self = context;
+static earl_error *charge(idler *self, earl_pace *pace) {
   const earl_result *result = self->sync->result;
   for (uint32_t location = 0; location < self->workers.count; location++) {
     if (self->workers.at[location]) EARL_TRY(sum_waits(self, location, pace));
@@ -63,11 +63,11 @@ static earl_error *charge(void *context, earl_pace *pace) {
   return NULL;
 }
 
-earl_error *earl_costs_charge_idle(earl_costs *costs, const earl_sync *sync) {
+earl_error *earl_costs_charge_idle(earl_costs *costs, const earl_sync *sync, earl_pace *pace) {
   if (costs->idle_slot == EARL_NONE) return NULL;
   idler self = {.costs = costs, .sync = sync};
   earl_error *error = count_workers(&self);
-  if (!error) error = earl_run_paced(&sync->trace->job, "costing idle threads", charge, &self);
+  if (!error) error = charge(&self, pace);
   earl_vec_free(&self.workers);
   return error;
 }

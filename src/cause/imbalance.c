@@ -24,10 +24,14 @@ static void add_work(survey *s, const char *name, double factor) {
 
 static earl_error *take_waits(survey *s, earl_pace *pace) {
   const earl_sync *sync = s->sync;
-  for (size_t number = 0; number < sync->callpaths.count; number++) {
-    const int64_t length = earl_sync_length_of(sync, number);
-    if (length) s->paths.at[sync->callpaths.at[number]].work -= (double)length;
-    EARL_TRY(earl_pace_spend(pace, 1));
+  for (uint32_t location = 0; location < sync->slices.count; location++) {
+    const size_t first = sync->first_number.at[location];
+    const size_t count = sync->first_number.at[location + 1] - first;
+    for (size_t row = 0; row < count; row++) {
+      const int64_t length = earl_sync_length_of(sync, first + row);
+      if (length) s->paths.at[sync->slices.at[location].callpaths[row]].work -= (double)length;
+      EARL_TRY(earl_pace_spend(pace, 1));
+    }
   }
   return NULL;
 }

@@ -2,7 +2,6 @@
  * own waits and those that it causes. */
 #include "base/map.h"
 #include "cause/contrast.h"
-#include "store/split.h"
 
 enum { LOOKAHEAD = 8 }; /* How far ahead the waits of other locations are loaded. */
 enum { MEMBERS_PER_MISS = 4 };
@@ -30,19 +29,26 @@ typedef struct {
   bool is_listed;
 } party_entry;
 
+/* The cause's interval of another rank's wait. */
+typedef struct {
+  earl_id wait;
+  earl_interval cause;
+} crossing;
+
 /* What a worker keeps from one location to the next. */
 typedef struct {
   EARL_VEC(uint32_t) first_pair; /* By peer. It is stale unless that entry is the peer's. */
   EARL_VEC(pair_entry) pairs;
   EARL_VEC(party_entry) parties;
   earl_times times;
+  earl_pace pace;
+  EARL_VEC(crossing) crossings;
   char padding[64]; /* Neighbours share no cache line. */
 } scratch;
 
 typedef struct {
   earl_sync *sync;
   const earl_peers *peers;
-  earl_shares shares;
   bool any_family;             /* Whether some wait may start at a sync point of any family. */
   EARL_VEC(scratch) scratches; /* By worker. */
 } job;
@@ -53,9 +59,9 @@ static void job_deinit(job *j) {
     earl_vec_free(&own->pairs);
     earl_vec_free(&own->parties);
     earl_times_deinit(&own->times);
+    earl_vec_free(&own->crossings);
   }
   earl_vec_free(&j->scratches);
-  earl_vec_free(&j->shares);
 }
 
 typedef struct {
@@ -171,10 +177,17 @@ static earl_error *close_own(sweep *s, earl_id id, uint32_t end_row) {
   earl_sync *sync = s->job->sync;
   const earl_wait *wait = earl_wait_at(sync->result, id);
   if (!earl_sync_length(sync, wait)) return NULL;
-  sync->callpaths.at[earl_sync_number(sync, id)] = earl_wait_callpath(s->l, wait);
+  *earl_sync_callpath(sync, id) = earl_wait_callpath(s->l, wait);
   return find_interval(s, earl_id_location(wait->cause), wait,
                        earl_sync_waiter_cut(sync, s->l, wait), end_row,
-                       &sync->sides.at[earl_sync_number(sync, id)].waiter);
+                       &earl_sync_sides(sync, id)->waiter);
+}
+
+EARL_INLINE void prefetch_caused(const earl_sync *sync, earl_id wait) {
+  __builtin_prefetch(earl_wait_at(sync->result, wait));
+  __builtin_prefetch(&earl_wait_at(sync->result, wait)->cause_resume);
+  if (earl_cluster_owns(sync->result->cluster, earl_id_location(wait)))
+    __builtin_prefetch(&earl_sync_sides(sync, wait)->cause, 1);
 }
 
 static earl_error *close_caused(sweep *s, const earl_cause_point *point, uint32_t end_row) {
@@ -182,14 +195,15 @@ static earl_error *close_caused(sweep *s, const earl_cause_point *point, uint32_
   uint32_t count;
   const earl_id *ids = earl_peers_waits(s->job->peers, point, &(earl_id){0}, &count);
   for (uint32_t i = 0; i < count; i++) {
-    if (i + LOOKAHEAD < count) {
-      __builtin_prefetch(earl_wait_at(sync->result, ids[i + LOOKAHEAD]));
-      __builtin_prefetch(&sync->sides.at[earl_sync_number(sync, ids[i + LOOKAHEAD])].cause, 1);
-    }
+    if (i + LOOKAHEAD < count) prefetch_caused(sync, ids[i + LOOKAHEAD]);
     const earl_wait *wait = earl_wait_at(sync->result, ids[i]);
     if (!earl_sync_length(sync, wait)) continue;
+    crossing found = {.wait = ids[i]};
     EARL_TRY(find_interval(s, earl_id_location(ids[i]), wait, earl_sync_cause_cut(sync, wait),
-                           end_row, &sync->sides.at[earl_sync_number(sync, ids[i])].cause));
+                           end_row, &found.cause));
+    if (earl_cluster_owns(sync->result->cluster, earl_id_location(ids[i])))
+      earl_sync_sides(sync, ids[i])->cause = found.cause;
+    else EARL_TRY(earl_vec_push(&s->own->crossings, found));
     EARL_TRY(earl_pace_spend(s->pace, EARL_PACE_JUMP / 4));
   }
   return NULL;
@@ -217,13 +231,9 @@ static earl_error *note_caused(sweep *s, const earl_cause_point *point, uint32_t
 }
 
 EARL_INLINE void prefetch_point(const sweep *s, const earl_cause_point *point) {
-  const earl_sync *sync = s->job->sync;
   earl_prefetch_event(s->l, point->event);
-  if (point->location == EARL_NONE) return;
-  earl_id wait = earl_id_make(point->location, point->row);
-  __builtin_prefetch(earl_wait_at(sync->result, wait));
-  __builtin_prefetch(&earl_wait_at(sync->result, wait)->cause_resume);
-  __builtin_prefetch(&sync->sides.at[earl_sync_number(sync, wait)].cause, 1);
+  if (point->location != EARL_NONE)
+    prefetch_caused(s->job->sync, earl_id_make(point->location, point->row));
 }
 
 /* All that happens at one event is one sync point: its intervals end before it starts any. */
@@ -247,53 +257,85 @@ static earl_error *sweep_points(sweep *s, const earl_cause_point *points, size_t
   return NULL;
 }
 
-static size_t run_end(const earl_cause_point *points, size_t first, size_t count) {
-  size_t end = first + (first < count);
-  while (end < count && points[end - 1].event <= points[end].event) end++;
-  return end;
-}
-
-/* A stable merge of the runs that the points arrive in, which is about one for each peer. */
-static earl_error *sort_points(earl_cause_point *points, size_t count, earl_space *space) {
-  EARL_AUTOVEC(earl_cause_point) merged = {.space = space};
-  while (run_end(points, 0, count) < count) {
-    EARL_TRY(earl_vec_resize(&merged, count));
-    for (size_t done = 0; done < count;) {
-      size_t a = done, middle = run_end(points, a, count), b = middle;
-      for (size_t end = run_end(points, b, count); done < end; done++) {
-        bool from_a = b == end || (a < middle && points[a].event <= points[b].event);
-        merged.at[done] = points[from_a ? a++ : b++];
-      }
-    }
-    memcpy(points, merged.at, count * sizeof *points);
-    earl_space_trim(space);
-  }
-  return NULL;
-}
-
-static earl_error *sweep_location(const job *j, uint32_t location, earl_pace *pace) {
+static earl_error *sweep_location(void *context, size_t task, earl_worker *worker) {
+  const job *j = context;
+  const uint32_t location = (uint32_t)task;
   const earl_trace *trace = j->sync->trace;
-  scratch *own = &j->scratches.at[pace->worker->index];
+  scratch *own = &j->scratches.at[worker->index];
+  earl_pace *pace = &own->pace;
+  pace->worker = worker;
   if (!own->first_pair.at) EARL_TRY(earl_vec_fill(&own->first_pair, trace->locations.count, 0));
   own->pairs.count = own->parties.count = 0;
   EARL_CLEANUP(sweep_deinit)
   sweep s = {j, pace, location, &trace->locations.at[location], own, .newest = EARL_NONE};
   const size_t *first = &j->peers->first_point.at[location], count = first[1] - first[0];
-  earl_cause_point *points = count ? j->peers->points.at + *first : NULL;
-  EARL_TRY(sort_points(points, count, trace->job.space));
-  EARL_TRY(sweep_points(&s, points, count));
+  EARL_TRY(sweep_points(&s, count ? j->peers->points.at + *first : NULL, count));
   const uint64_t walks_worth_checkpoints = 12;
   if (s.covered <= walks_worth_checkpoints * earl_event_count(s.l)) return NULL;
   if (!own->times.ticks) EARL_TRY(earl_times_init(&own->times, trace));
   return earl_checkpoints_fill(j->sync, location, &own->times, pace);
 }
 
-static earl_error *sweep_share(void *context, size_t task, earl_worker *worker) {
+/* Points the slices of a rank's locations into its share. */
+static void cut_slices(earl_sync *sync, unsigned rank) {
+  const earl_cluster *cluster = sync->result->cluster;
+  const earl_sync_rows *share = &sync->shares.at[rank];
+  const uint32_t first = earl_cluster_first(cluster, sync->trace, rank),
+                 end = earl_cluster_first(cluster, sync->trace, rank + 1);
+  for (uint32_t i = first; share->sides.count && i < end; i++) {
+    const size_t before = sync->first_number.at[i] - sync->first_number.at[first];
+    sync->slices.at[i] = (earl_sync_slice){share->sides.at + before, share->callpaths.at + before};
+  }
+}
+
+static earl_error *make_own_share(earl_sync *sync) {
+  const earl_cluster *cluster = sync->result->cluster;
+  const earl_trace *trace = sync->trace;
+  const unsigned rank = earl_cluster_rank(cluster);
+  EARL_TRY(earl_vec_fill(&sync->shares, earl_cluster_size(cluster), 0));
+  EARL_TRY(earl_vec_fill(&sync->slices, trace->locations.count, 0));
+  earl_sync_rows *own = &sync->shares.at[rank];
+  own->sides.space = own->callpaths.space = trace->job.space;
+  const size_t count = sync->first_number.at[earl_cluster_first(cluster, trace, rank + 1)] -
+                       sync->first_number.at[earl_cluster_first(cluster, trace, rank)];
+  EARL_TRY(earl_vec_resize(&own->sides, count));
+  EARL_TRY(earl_vec_resize(&own->callpaths, count));
+  cut_slices(sync, rank);
+  return NULL;
+}
+
+static earl_error *deliver_crossings(void *context, earl_pace *pace) {
   const job *j = context;
-  earl_share share = j->shares.at[task];
-  earl_pace pace = {.worker = worker};
-  for (earl_range range; earl_share_next(j->sync->trace, &share, &range);)
-    EARL_TRY(sweep_location(j, range.location, &pace));
+  earl_cluster *cluster = j->sync->result->cluster;
+  EARL_MAIL(mail);
+  EARL_TRY(earl_mail_init(&mail, cluster, j->sync->trace->job.space));
+  EARL_EACH (own, j->scratches) {
+    EARL_EACH (one, own->crossings) {
+      EARL_TRY(
+          earl_mail_put(&mail, earl_cluster_owner(cluster, earl_id_location(one->wait)), one, 1));
+      EARL_TRY(earl_pace_spend(pace, 1));
+    }
+    earl_vec_free(&own->crossings);
+  }
+  EARL_TRY(earl_mail_deliver(&mail));
+  EARL_EACH (bytes, mail.in) {
+    EARL_EACH_IN (crossing, one, bytes) {
+      earl_sync_sides(j->sync, one->wait)->cause = one->cause;
+      EARL_TRY(earl_pace_spend(pace, 8));
+    }
+  }
+  return NULL;
+}
+
+static earl_error *pass_share(earl_segment *segment, unsigned rank, void *context) {
+  earl_sync *sync = context;
+  const earl_cluster *cluster = sync->result->cluster;
+  EARL_TRY(earl_segment_pass(segment, &sync->shares.at[rank].sides));
+  EARL_TRY(earl_segment_pass(segment, &sync->shares.at[rank].callpaths));
+  cut_slices(sync, rank);
+  const uint32_t end = earl_cluster_first(cluster, sync->trace, rank + 1);
+  for (uint32_t i = earl_cluster_first(cluster, sync->trace, rank); i < end; i++)
+    EARL_TRY(earl_checkpoints_pass(segment, &sync->checkpoints.at[i]));
   return NULL;
 }
 
@@ -304,10 +346,13 @@ earl_error *earl_sync_find_intervals(earl_sync *sync, const earl_peers *peers) {
     const earl_rule *rule = &sync->rules.at[i];
     j.any_family |= rule->followed && !rule->family && sync->result->patterns.at[i]->has_waits;
   }
-  EARL_TRY(earl_vec_resize(&sync->sides, sync->waited.count - 1));
-  EARL_TRY(earl_vec_resize(&sync->callpaths, sync->sides.count));
+  EARL_TRY(make_own_share(sync));
   EARL_TRY(earl_vec_fill(&sync->checkpoints, trace->locations.count, 0));
   EARL_TRY(earl_vec_fill(&j.scratches, trace->job.threads, 0));
-  EARL_TRY(earl_trace_split(trace, true, &j.shares));
-  return earl_parallel_for(&trace->job, "finding intervals", j.shares.count, sweep_share, &j);
+  EARL_EACH (own, j.scratches) own->crossings.space = trace->job.space;
+  earl_cluster *cluster = sync->result->cluster;
+  EARL_TRY(earl_cluster_each(cluster, trace, "finding intervals", sweep_location, &j));
+  if (!cluster) return NULL;
+  EARL_TRY(earl_run_paced(&trace->job, "finding intervals", deliver_crossings, &j));
+  return earl_cluster_publish(cluster, trace, pass_share, sync);
 }

@@ -80,8 +80,8 @@ earl_error *earl_sync_order(const earl_sync *sync, const earl_peers *peers, earl
                             earl_ids *ret) {
   const size_t locations = sync->trace->locations.count;
   EARL_CLEANUP(walker_deinit) walker w = {sync, peers, ret, .listed.space = ret->space};
-  EARL_TRY(earl_vec_reserve(ret, sync->sides.count));
-  EARL_TRY(earl_vec_fill(&w.listed, sync->sides.count, 0));
+  EARL_TRY(earl_vec_reserve(ret, earl_sync_count(sync)));
+  EARL_TRY(earl_vec_fill(&w.listed, earl_sync_count(sync), 0));
   EARL_TRY(earl_vec_reserve(&w.stack, locations));
   EARL_TRY(earl_vec_resize(&w.cursors, locations));
   for (uint32_t i = 0; i < locations; i++) {

@@ -29,16 +29,13 @@ static earl_error *read_rules(earl_sync *sync, earl_causes causes) {
   return NULL;
 }
 
-static earl_error *number_waits(earl_sync *sync, earl_peers *peers) {
+static earl_error *number_waits(earl_sync *sync) {
   size_t count = 0;
   EARL_EACH (waits, sync->result->waits) {
     EARL_TRY(earl_vec_push(&sync->first_number, count));
     count += waits->count;
   }
-  EARL_TRY(earl_vec_push(&sync->first_number, count));
-  EARL_TRY(earl_vec_resize(&sync->waited, count + 1));
-  EARL_TRY(earl_vec_resize(&peers->group_of, count));
-  return earl_vec_fill(&peers->first_point, sync->result->waits.count + 2, 0);
+  return earl_vec_push(&sync->first_number, count);
 }
 
 /* Finds or adds the group of a part, and counts the part. */
@@ -141,32 +138,91 @@ static earl_error *find_parties(builder *b) {
 static earl_error *gather(void *context, earl_pace *pace) {
   builder *b = context;
   b->pace = pace;
+  const size_t locations = b->sync->result->waits.count,
+               count = b->sync->first_number.at[locations];
+  EARL_TRY(earl_vec_resize(&b->sync->waited, count + 1));
+  EARL_TRY(earl_vec_resize(&b->peers->group_of, count));
+  EARL_TRY(earl_vec_fill(&b->peers->first_point, locations + 2, 0));
   EARL_TRY(count_points(b));
   EARL_TRY(make_room(b->peers));
   EARL_TRY(place_points(b));
   return find_parties(b);
 }
 
+static uint64_t count_of_points(void *context, size_t location) {
+  const earl_peers *peers = context;
+  return peers->first_point.at[location + 1] - peers->first_point.at[location];
+}
+
+static size_t run_end(const earl_cause_point *points, size_t first, size_t count) {
+  size_t end = first + (first < count);
+  while (end < count && points[end - 1].event <= points[end].event) end++;
+  return end;
+}
+
+/* A stable merge of the runs that the points arrive in, which is about one for each peer. */
+static earl_error *sort_points(void *context, size_t location, earl_worker *worker) {
+  (void)worker;
+  const earl_peers *peers = context;
+  const size_t count = count_of_points(context, location);
+  earl_cause_point *points = count ? peers->points.at + peers->first_point.at[location] : NULL;
+  earl_space *space = peers->points.space;
+  EARL_AUTOVEC(earl_cause_point) merged = {.space = space};
+  while (run_end(points, 0, count) < count) {
+    EARL_TRY(earl_vec_resize(&merged, count));
+    for (size_t done = 0; done < count;) {
+      size_t a = done, middle = run_end(points, a, count), b = middle;
+      for (size_t end = run_end(points, b, count); done < end; done++) {
+        bool from_a = b == end || (a < middle && points[a].event <= points[b].event);
+        merged.at[done] = points[from_a ? a++ : b++];
+      }
+    }
+    memcpy(points, merged.at, count * sizeof *points);
+    earl_space_trim(space);
+  }
+  return NULL;
+}
+
+static earl_error *pass_peers(earl_segment *segment, unsigned rank, void *context) {
+  const builder *b = context;
+  if (rank) return NULL;
+  EARL_TRY(earl_segment_pass(segment, &b->sync->waited));
+  EARL_TRY(earl_segment_pass(segment, &b->peers->groups));
+  EARL_TRY(earl_segment_pass(segment, &b->peers->parts));
+  EARL_TRY(earl_segment_pass(segment, &b->peers->group_of));
+  EARL_TRY(earl_segment_pass(segment, &b->peers->points));
+  return earl_segment_pass(segment, &b->peers->first_point);
+}
+
 earl_error *earl_sync_init(earl_sync *sync, earl_peers *peers, const earl_result *result,
                            earl_causes causes) {
   earl_space *space = result->trace->job.space;
-  *sync = (earl_sync){result, result->trace, .waited.space = space, .sides.space = space,
-                      .callpaths.space = space};
+  *sync = (earl_sync){result, result->trace, .waited.space = space};
   *peers = (earl_peers){
       .groups.space = space, .parts.space = space, .group_of.space = space, .points.space = space};
   if (causes == EARL_CAUSES_SCALASCA) sync->ignored_flags = EARL_WAIT_INFERRED;
   EARL_EACH (path, sync->trace->callpaths) sync->has_idle_paths |= path->roles.use == EARL_USE_IDLE;
   EARL_TRY(read_rules(sync, causes));
-  EARL_TRY(number_waits(sync, peers));
-  return earl_run_paced(&sync->trace->job, "finding sync points", gather,
-                        &(builder){.sync = sync, .peers = peers});
+  EARL_TRY(number_waits(sync));
+  builder b = {.sync = sync, .peers = peers};
+  const earl_job *job = &sync->trace->job;
+  if (earl_cluster_rank(result->cluster) == 0) {
+    EARL_TRY(earl_run_paced(job, "finding sync points", gather, &b));
+    EARL_TRY(earl_parallel_each(job, "finding sync points", result->waits.count, count_of_points,
+                                sort_points, peers));
+  }
+  return earl_cluster_publish(result->cluster, sync->trace, pass_peers, &b);
 }
 
 void earl_sync_deinit(earl_sync *sync) {
   EARL_EACH (checkpoints, sync->checkpoints) earl_checkpoints_deinit(checkpoints);
   earl_vec_free(&sync->checkpoints);
-  earl_vec_free(&sync->sides);
-  earl_vec_free(&sync->callpaths);
+  EARL_EACH (share, sync->shares) {
+    earl_vec_free(&share->sides);
+    earl_vec_free(&share->callpaths);
+  }
+  earl_vec_free(&sync->shares);
+  earl_vec_free(&sync->slices);
   earl_vec_free(&sync->waited);
   earl_vec_free(&sync->first_number);
   earl_vec_free(&sync->rules);

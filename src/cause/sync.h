@@ -5,6 +5,7 @@
 #include "cause/cause.h"
 #include "cause/checkpoints.h"
 #include "cause/pace.h"
+#include "store/cluster.h"
 
 /** What a pattern's rule comes to in one run. */
 typedef struct {
@@ -23,6 +24,18 @@ typedef struct {
   earl_interval waiter, cause;
 } earl_sides;
 
+/** What belongs to some waits. It is set where earl_sync_length() is not 0. */
+typedef struct {
+  EARL_VEC(earl_sides) sides;
+  EARL_VEC(uint32_t) callpaths; /* Never EARL_NONE. */
+} earl_sync_rows;
+
+/** A location's part of those, by row. */
+typedef struct {
+  earl_sides *sides;
+  uint32_t *callpaths;
+} earl_sync_slice;
+
 /** Waits are numbered location by location. */
 typedef struct {
   const earl_result *result;
@@ -32,8 +45,8 @@ typedef struct {
   EARL_VEC(earl_rule) rules;              /* By pattern. */
   EARL_VEC(size_t) first_number;          /* By location, and one more. */
   EARL_VEC(int64_t) waited;               /* By number, and one more: the ticks waited before. */
-  EARL_VEC(earl_sides) sides;             /* By number; set where earl_sync_length() is not 0. */
-  EARL_VEC(uint32_t) callpaths;           /* Likewise; never EARL_NONE. */
+  EARL_VEC(earl_sync_rows) shares;        /* By rank, for the waits of its locations. */
+  EARL_VEC(earl_sync_slice) slices;       /* By location. */
   EARL_VEC(earl_checkpoints) checkpoints; /* By location; mostly empty. */
 } earl_sync;
 
@@ -59,14 +72,15 @@ typedef struct {
   EARL_VEC(size_t) first_point;      /* By location, and one more. */
 } earl_peers;
 
-/** Fills both, which start as all zeros and need releasing even if this fails. */
+/** Fills both, which start as all zeros and need releasing even if this fails. In a cluster, the
+ *  first rank does the work for all. */
 EARL_NODISCARD earl_error *earl_sync_init(earl_sync *sync, earl_peers *peers,
                                           const earl_result *result, earl_causes causes);
 
 void earl_sync_deinit(earl_sync *sync);
 void earl_peers_deinit(earl_peers *peers);
 
-/** Fills `sides`, `callpaths` and `checkpoints`. */
+/** Fills `shares`, `slices` and `checkpoints`. */
 EARL_NODISCARD earl_error *earl_sync_find_intervals(earl_sync *sync, const earl_peers *peers);
 
 /** Lists the waits that have a length, each after all those whose cause it may have held up. Where
@@ -90,6 +104,16 @@ static inline int64_t earl_sync_length(const earl_sync *sync, const earl_wait *w
 
 static inline size_t earl_sync_number(const earl_sync *sync, earl_id wait) {
   return sync->first_number.at[earl_id_location(wait)] + earl_id_index(wait);
+}
+
+static inline size_t earl_sync_count(const earl_sync *sync) { return sync->waited.count - 1; }
+
+static inline earl_sides *earl_sync_sides(const earl_sync *sync, earl_id wait) {
+  return &sync->slices.at[earl_id_location(wait)].sides[earl_id_index(wait)];
+}
+
+static inline uint32_t *earl_sync_callpath(const earl_sync *sync, earl_id wait) {
+  return &sync->slices.at[earl_id_location(wait)].callpaths[earl_id_index(wait)];
 }
 
 /** earl_sync_length() by a wait's number. */

@@ -10,6 +10,7 @@ typedef struct {
   const char *name;     /* In messages and help, in place of "earl". */
   const char *commands; /* The only ones offered, with spaces between them. */
   bool silent;          /* Do the work, but write no result, progress or message. */
+  bool is_relayed;      /* A launcher's terminal stands between it and wherever its output goes. */
   /* Has the last word on the options, before a trace is opened. `scratch` may be NULL. */
   earl_error *(*configure)(void *data, earl_options *options, const char *scratch);
   /* Is called once, however the command ends. It consumes the error, which is NULL after a

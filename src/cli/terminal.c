@@ -10,11 +10,11 @@
 #include <unistd.h>
 
 static const char *program = "earl";
-static bool silent, quiet;
+static bool silent, quiet, is_relayed;
 
 static bool is_smart(FILE *stream) {
   const char *term = getenv("TERM");
-  return isatty(fileno(stream)) && !(term && !strcmp(term, "dumb"));
+  return !is_relayed && isatty(fileno(stream)) && !(term && !strcmp(term, "dumb"));
 }
 
 bool earl_cli_has_color(FILE *stream) {
@@ -24,7 +24,7 @@ bool earl_cli_has_color(FILE *stream) {
 
 earl_cli_size earl_cli_size_of(FILE *stream) {
   struct winsize size;
-  if (!ioctl(fileno(stream), TIOCGWINSZ, &size))
+  if (!is_relayed && !ioctl(fileno(stream), TIOCGWINSZ, &size))
     return (earl_cli_size){size.ws_col ? size.ws_col : 80, size.ws_row ? size.ws_row : 24};
   const char *columns = getenv("COLUMNS");
   return (earl_cli_size){columns ? (uint16_t)strtoul(columns, NULL, 10) : 0, 0};
@@ -164,6 +164,7 @@ void earl_cli_clear_progress(void) {
 void earl_cli_terminal_init(const earl_cli_host *host, bool wants_quiet) {
   if (host->name) program = host->name;
   silent = host->silent;
+  is_relayed = host->is_relayed;
   quiet = wants_quiet;
   bar.wanted = !silent && !quiet && is_smart(stderr);
 }

@@ -105,8 +105,7 @@ earl_id earl_meeting_member(const earl_trace *trace, earl_id part, uint32_t posi
   return members ? members[position] : look_up_member(trace, part, position);
 }
 
-earl_id earl_meeting_leader(const earl_trace *trace, earl_id part) {
-  if (gathered(trace, part)) return part;
+static earl_id look_up_leader(const earl_trace *trace, earl_id part) {
   for (uint32_t position = 0, size = earl_meeting_size(trace, part); position < size; position++) {
     if (position == EARL_FEW_ABSENT)
       position = (uint32_t)earl_max(position, earl_lead_position(trace, part));
@@ -114,6 +113,11 @@ earl_id earl_meeting_leader(const earl_trace *trace, earl_id part) {
     if (member != EARL_NIL) return member;
   }
   return part;
+}
+
+earl_id earl_meeting_leader(const earl_trace *trace, earl_id part) {
+  const earl_ids *known = &earl_location_of(trace, part)->meeting_leaders;
+  return known->count ? known->at[earl_id_index(part)] : look_up_leader(trace, part);
 }
 
 earl_id earl_meeting_find(const earl_trace *trace, earl_id event) {
@@ -133,33 +137,87 @@ earl_id earl_meeting_find(const earl_trace *trace, earl_id event) {
   return earl_id_or_nil(earl_id_location(event), row);
 }
 
-static earl_error *gather_instance(earl_trace *trace, uint32_t location, uint32_t row) {
-  earl_location *l = &trace->locations.at[location];
-  const earl_meeting_part *own = &l->meetings.at[row];
-  earl_id part = earl_id_make(location, row);
-  uint32_t size = earl_meeting_size(trace, part);
-  size_t first = l->meeting_members.count;
-  bool is_listed = first + size < EARL_NONE, agree = true; /* Any beyond are looked up. */
+/* Where each member lists the parts of one series. A location's next instance mostly has the same.
+ */
+typedef struct {
+  const earl_id *rows;
+  uint32_t count;
+} member_rows;
+
+typedef struct {
+  const earl_meeting_part *model; /* A part of that series, or NULL. */
+  EARL_VEC(member_rows) members;  /* By position, as far as they were asked for. */
+} series_cache;
+
+static void series_cache_deinit(series_cache *cache) { earl_vec_free(&cache->members); }
+
+/* Like look_up_member(). It must be asked for each position in turn, from 0. */
+static inline earl_error *cached_member(series_cache *cache, const earl_trace *trace, earl_id part,
+                                        uint32_t position, earl_id *ret) {
+  const earl_meeting_part *own = earl_meeting_at(trace, part);
+  if (!position && (!cache->model || cache->model->round != own->round ||
+                    earl_meeting_series(cache->model) != earl_meeting_series(own))) {
+    cache->model = own;
+    cache->members.count = 0;
+  }
+  if (position == cache->members.count) {
+    const uint32_t holder = holder_of(trace, part, position);
+    const earl_roster *roster =
+        holder == EARL_NONE ? NULL : &trace->locations.at[holder].meeting_roster;
+    const earl_series *series =
+        roster ? earl_roster_find(roster, earl_meeting_series(own), own->round) : NULL;
+    EARL_TRY(earl_vec_push(&cache->members,
+                           ((member_rows){series ? roster->rows.at + series->first : NULL,
+                                          series ? series->count : 0})));
+  }
+  const member_rows *found = &cache->members.at[position];
+  *ret = own->number < found->count ? found->rows[own->number] : EARL_NIL;
+  return NULL;
+}
+
+static earl_error *gather_instance(earl_trace *trace, series_cache *cache, earl_id part) {
+  earl_location *l = &trace->locations.at[earl_id_location(part)];
+  const earl_meeting_part *own = earl_meeting_at(trace, part);
+  const uint32_t size = earl_meeting_size(trace, part);
+  const size_t first = l->meeting_members.count;
+  EARL_TRY(earl_vec_reserve(&l->meeting_members, size));
+  earl_id *members = l->meeting_members.at + first;
+  if (size == 1) members[0] = look_up_member(trace, part, 0);
+  for (uint32_t i = 0; size > 1 && i < size; i++) {
+    if (i % 1024 == 1023) earl_space_trim(trace->job.space);
+    EARL_TRY(cached_member(cache, trace, part, i, &members[i]));
+  }
+  bool agree = true;
   for (uint32_t i = 0; i < size; i++) {
     if (i % 1024 == 1023) earl_space_trim(trace->job.space);
-    earl_id other = look_up_member(trace, part, i);
-    if (is_listed) EARL_TRY(earl_vec_push(&l->meeting_members, other));
-    agree &= other != EARL_NIL && earl_meeting_at(trace, other)->operation == own->operation;
+    agree &=
+        members[i] != EARL_NIL && (own->family == EARL_MEETING_BARRIER ||
+                                   earl_meeting_at(trace, members[i])->operation == own->operation);
   }
   if (!l->meeting_firsts.count)
     EARL_TRY(earl_vec_fill(&l->meeting_firsts, l->meetings.count, 0xFF));
-  if (is_listed) l->meeting_firsts.at[row] = (uint32_t)first;
+  if (first + size < EARL_NONE) { /* Any beyond are looked up. */
+    l->meeting_firsts.at[earl_id_index(part)] = (uint32_t)first;
+    l->meeting_members.count += size;
+  }
   if (agree || own->operation >= EARL_OP_FIRST_ON_HANDLE) return NULL;
   return earl_defects_note(&l->defects, EARL_DEFECT_INCOMPLETE_COLLECTIVE,
-                           earl_id_make(location, own->end));
+                           earl_id_make(earl_id_location(part), own->end));
 }
 
 earl_error *earl_gather_meetings(earl_trace *trace, uint32_t location, earl_worker *worker) {
   earl_location *l = &trace->locations.at[location];
-  for (uint32_t row = 0; row < l->meetings.count; row++) {
-    EARL_POLL_ROW(worker, row, l->meetings.count);
-    earl_id part = earl_id_make(location, row);
-    if (earl_meeting_leader(trace, part) == part) EARL_TRY(gather_instance(trace, location, row));
+  EARL_CLEANUP(series_cache_deinit) series_cache cache = {0};
+  EARL_TRY(earl_vec_resize(&l->meeting_leaders, l->meetings.count));
+  for (size_t row = 0, polled = 0; row < l->meetings.count; row++) {
+    const earl_id part = earl_id_make(location, (uint32_t)row);
+    earl_id *leader = &l->meeting_leaders.at[row];
+    EARL_TRY(cached_member(&cache, trace, part, 0, leader));
+    if (*leader == EARL_NIL) *leader = look_up_leader(trace, part);
+    if (*leader == part) EARL_TRY(gather_instance(trace, &cache, part));
+    if (row + l->meeting_members.count < polled + 4096) continue;
+    polled = row + l->meeting_members.count;
+    EARL_TRY(earl_worker_poll(worker, (double)row / (double)l->meetings.count));
   }
   earl_vec_shrink(&l->meeting_members);
   return NULL;

@@ -122,7 +122,7 @@ EARL_GETTER(complete) { return survey(at).present == size(at); }
 EARL_GETTER(first) { return survey(at).first; }
 EARL_GETTER(last) { return survey(at).last; }
 EARL_GETTER(first_time) { return earl_time_cell(at->trace, survey(at).from.ticks); }
-EARL_GETTER(bytes) { return survey(at).bytes; }
+EARL_GETTER(bytes) { return earl_collective_bytes(at->trace, at->id); }
 
 EARL_GETTER(duration) {
   earl_survey whole = survey(at);

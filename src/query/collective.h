@@ -49,11 +49,16 @@ typedef struct {
   uint32_t present;
   earl_id first, last;  /* The parts that arrive so; the lowest rank among equals. */
   earl_moment from, to; /* The first event of any part, and the last. */
-  int64_t bytes;
 } earl_survey;
 
 earl_survey earl_survey_of(const earl_trace *trace, earl_id leader);
 
+/** What all members send together. */
+int64_t earl_collective_bytes(const earl_trace *trace, earl_id leader);
+
 /** Surveys the large instances once and for all. That keeps it linear to ask each member about its
  *  instance; earl_survey_of() works without it too. */
 EARL_NODISCARD earl_error *earl_surveys_prepare(earl_scope scope);
+
+/** The same on all ranks of the trace's cluster at once, which share the work. */
+EARL_NODISCARD earl_error *earl_surveys_share(const earl_trace *trace);

@@ -2,6 +2,7 @@
 #include "result/account.h"
 
 #include "result/within.h"
+#include "store/cluster.h"
 #include "store/landmarks.h"
 #include "store/split.h"
 #include "store/streams.h"
@@ -43,6 +44,7 @@ typedef struct {
 
 typedef struct {
   const earl_result *result;
+  earl_cluster *cluster;
   earl_account *account;
   EARL_VEC(scratch) scratches; /* By worker. */
 } drawing;
@@ -157,6 +159,7 @@ static earl_error *draw_thread(void *context, size_t index, earl_worker *worker)
   earl_account *account = d->account;
   earl_account_row *row = &account->sides[EARL_SIDE_HOST].at[index];
   const earl_location *l = &account->trace->locations.at[row->location];
+  if (!earl_cluster_owns(d->cluster, row->location)) return NULL;
   scratch *s = &d->scratches.at[worker->index];
   EARL_TRY(sum_times(d, s, row->location, worker));
   const int64_t alive = clip(account, earl_ticks(l, 0), earl_ticks(l, earl_event_count(l) - 1));
@@ -232,6 +235,7 @@ static earl_error *draw_device(void *context, size_t index, earl_worker *worker)
   earl_account *account = d->account;
   const earl_trace *trace = account->trace;
   earl_account_row *row = &account->sides[EARL_SIDE_DEVICE].at[index], streams = {0};
+  if (!earl_cluster_owns(d->cluster, row->location)) return NULL;
   EARL_AUTOVEC(uint32_t) locations = {0};
   const uint32_t number = earl_process_of(trace, row->location);
   const earl_process *process = &trace->defs.processes.at[number];
@@ -289,9 +293,24 @@ static uint64_t weigh_thread(void *context, size_t index) {
   return account->trace->locations.at[account->sides[EARL_SIDE_HOST].at[index].location].kind.count;
 }
 
-static earl_error *draw(const earl_trace *trace, const earl_result *result, int64_t from,
-                        int64_t to, const uint8_t *excluded, earl_account **ret) {
-  EARL_CLEANUP(drawing_deinit) drawing d = {result, .account = calloc(1, sizeof *d.account)};
+/* Adds the other ranks' ticks to those of the first. */
+static earl_error *sum_ranks(earl_account *account, earl_cluster *cluster) {
+  const earl_trace *trace = account->trace;
+  for (earl_side side = EARL_SIDE_HOST; side <= EARL_SIDE_DEVICE; side++) {
+    const earl_account_row *rows = account->sides[side].at;
+    const size_t count = account->sides[side].count;
+    EARL_TRY(earl_cluster_sum(cluster, trace, count ? (int64_t *)rows->lines : NULL, count,
+                              EARL_LINE_TOTAL + EARL_RUNTIME_COUNT, sizeof *rows));
+  }
+  EARL_TRY(earl_cluster_sum(cluster, trace, (int64_t *)account->paths.at, account->paths.count,
+                            sizeof(earl_path_ticks) / sizeof(int64_t), sizeof(earl_path_ticks)));
+  return earl_cluster_sum(cluster, trace, (int64_t *)account->outside, 1, EARL_LINE_TOTAL, 0);
+}
+
+static earl_error *draw(const earl_trace *trace, const earl_result *result, earl_cluster *cluster,
+                        int64_t from, int64_t to, const uint8_t *excluded, earl_account **ret) {
+  EARL_CLEANUP(drawing_deinit)
+  drawing d = {result, cluster, .account = calloc(1, sizeof *d.account)};
   if (!d.account) return &earl_error_nomem;
   earl_account *account = d.account;
   account->trace = earl_trace_retain(trace);
@@ -306,6 +325,7 @@ static earl_error *draw(const earl_trace *trace, const earl_result *result, int6
                               weigh_thread, draw_thread, &d));
   EARL_TRY(earl_parallel_for(&trace->job, "accounting", account->sides[EARL_SIDE_DEVICE].count,
                              draw_device, &d));
+  EARL_TRY(sum_ranks(account, cluster));
   if (excluded) idle_workers_within(account);
   for (earl_side side = EARL_SIDE_HOST; side <= EARL_SIDE_DEVICE; side++) {
     if (excluded) drop_empty_rows(account, side);
@@ -320,7 +340,7 @@ static earl_error *draw(const earl_trace *trace, const earl_result *result, int6
 
 earl_error *earl_account_draw(const earl_trace *trace, const earl_result *result, int64_t from,
                               int64_t to, earl_account **ret) {
-  return draw(trace, result, from, to, NULL, ret);
+  return draw(trace, result, NULL, from, to, NULL, ret);
 }
 
 earl_error *earl_account_create(const earl_result *result, double from, double to,
@@ -335,9 +355,10 @@ earl_error *earl_account_create(const earl_result *result, double from, double t
 earl_error *earl_result_draw_account(earl_result *result) {
   int64_t from = result->from, to = result->to;
   if (result->excluded.count)
-    EARL_TRY(draw(result->trace, result, from, to, result->excluded.at, &result->within_account));
+    EARL_TRY(draw(result->trace, result, result->cluster, from, to, result->excluded.at,
+                  &result->within_account));
   if (earl_result_is_whole(result)) earl_main_phase(result->trace, &from, &to);
-  return earl_account_draw(result->trace, result, from, to, &result->account);
+  return draw(result->trace, result, result->cluster, from, to, NULL, &result->account);
 }
 
 const earl_account *earl_result_account(const earl_result *result) { return result->account; }

@@ -27,7 +27,7 @@ struct earl_metric {
   uint32_t depth;   /* 0 for a root. */
   uint32_t pattern; /* Its index in the result's `patterns`. */
   bool is_time;     /* Its unit is seconds, and its cells hold ticks. */
-  bool has_waits;
+  atomic_bool has_waits;
   bool hidden; /* It ran only because another needs it, and is not among the result's `metrics`. */
   earl_cause_rule cause;
   EARL_VEC(earl_row) rows;  /* By call path. */
@@ -83,11 +83,12 @@ typedef struct {
 struct earl_result {
   atomic_uint references;
   earl_trace *trace;
-  int64_t from, to;           /* The window that was analysed, in timestamps. */
-  bool to_the_end;            /* Whether it holds the last event. */
-  bool is_main_phase;         /* Whether it was narrowed to the main phase. */
-  const char *within;         /* The pattern of regions that it was narrowed to, or NULL. */
-  EARL_VEC(uint8_t) excluded; /* By call path: whether `within` leaves it out. Empty without. */
+  struct earl_cluster *cluster; /* The ranks that share the run, while it lasts; or NULL. */
+  int64_t from, to;             /* The window that was analysed, in timestamps. */
+  bool to_the_end;              /* Whether it holds the last event. */
+  bool is_main_phase;           /* Whether it was narrowed to the main phase. */
+  const char *within;           /* The pattern of regions that it was narrowed to, or NULL. */
+  EARL_VEC(uint8_t) excluded;   /* By call path: whether `within` leaves it out. Empty without. */
 
   EARL_VEC(earl_metric *) patterns; /* Every metric, in order of creation. */
   earl_lexicon names;               /* Theirs. */

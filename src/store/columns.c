@@ -40,6 +40,7 @@ const earl_column earl_location_columns[] = {
     BETWEEN(send_peers),
     BETWEEN(receive_peers),
     BETWEEN(overtaken),
+    BETWEEN(meeting_leaders),
     BETWEEN(meeting_firsts),
     BETWEEN(meeting_members),
     BETWEEN(links),

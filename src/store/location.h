@@ -160,6 +160,7 @@ typedef struct {
   /* A receive's row, and the row of the first receive in a later call whose message was sent
    * earlier. */
   earl_pairs overtaken;
+  earl_ids meeting_leaders; /* By row of `meetings`: the leading part of its instance. */
   /* Where a location leads any collective instance: by row of `meetings`, where that instance's
    * parts start in `meeting_members`, or EARL_NONE. */
   EARL_VEC(uint32_t) meeting_firsts;

@@ -7,6 +7,8 @@
 
 /* Raise the version with any change to what a column means or holds. */
 enum { FORMAT_VERSION = 2, BLOCK_BYTES = 1 << 20, WORD = sizeof(uint64_t) };
+/* The kernel caches a file in the pieces that it was written in, and a fault maps a whole piece. */
+enum { PIECE_BYTES = 1 << 16 };
 static const char magic[WORD] = {'e', 'a', 'r', 'l', '-', 's', 'e', 'g'};
 
 typedef struct {
@@ -23,6 +25,7 @@ struct earl_segment {
   EARL_VEC(entry) directory;
 
   FILE *stream; /* NULL when reading. */
+  bool has_checksum;
   earl_worker *worker;
   char *block;
   uint64_t written, checksum;
@@ -55,8 +58,12 @@ static uint64_t block_checksum(const char *block, size_t bytes, uint64_t number)
 }
 
 static earl_error *flush(earl_segment *s, size_t bytes) {
-  s->checksum += block_checksum(s->block, bytes, (s->written - bytes) / BLOCK_BYTES);
-  if (fwrite(s->block, 1, bytes, s->stream) != bytes) return earl_error_errno("cannot write");
+  if (s->has_checksum)
+    s->checksum += block_checksum(s->block, bytes, (s->written - bytes) / BLOCK_BYTES);
+  for (size_t done = 0; done < bytes; done += PIECE_BYTES) {
+    if (fwrite(s->block + done, earl_min(PIECE_BYTES, (int64_t)(bytes - done)), 1, s->stream) != 1)
+      return earl_error_errno("cannot write");
+  }
   return earl_worker_poll(s->worker, 0);
 }
 
@@ -128,11 +135,17 @@ static earl_error *write_all(void *context, size_t task, earl_worker *worker) {
   return fwrite(&end, sizeof end, 1, s->stream) == 1 ? NULL : earl_error_errno("cannot write");
 }
 
-earl_error *earl_segment_write(FILE *stream, const earl_job *job, earl_segment_fn pass,
-                               void *context) {
+earl_error *earl_segment_write(FILE *stream, bool with_checksum, const earl_job *job,
+                               earl_segment_fn pass, void *context) {
   EARL_AUTOFREE char *block = malloc(BLOCK_BYTES);
   if (!block) return &earl_error_nomem;
-  writing w = {{.directory.space = job->space, .stream = stream, .block = block}, pass, context};
+  setvbuf(stream, NULL, _IONBF, 0);
+  writing w = {{.directory.space = job->space,
+                .stream = stream,
+                .has_checksum = with_checksum,
+                .block = block},
+               pass,
+               context};
   earl_error *error = earl_parallel_for(job, "saving", 1, write_all, &w);
   earl_vec_free(&w.segment.directory);
   return error;

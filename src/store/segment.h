@@ -28,8 +28,9 @@ EARL_NODISCARD earl_error *earl_segment_pass_locations(earl_segment *segment, ea
                                                        uint32_t first, uint32_t end,
                                                        unsigned stages);
 
-/** Writes a segment to `stream`. The caller checks that stream for errors. */
-EARL_NODISCARD earl_error *earl_segment_write(FILE *stream, const earl_job *job,
+/** Writes a segment to `stream`, which is still unused. The caller checks that stream for errors.
+ */
+EARL_NODISCARD earl_error *earl_segment_write(FILE *stream, bool with_checksum, const earl_job *job,
                                               earl_segment_fn pass, void *context);
 
 /** Maps the segment in the open `file`, for as long as `trace` lasts. With `verify`, it first reads

@@ -39,10 +39,11 @@ earl_error *earl_trace_add_locations(earl_trace *trace) {
 earl_error *earl_trace_reset_locations(earl_trace *trace) {
   earl_vec_free(&trace->locations);
   trace->locations.space = trace->job.space;
-  if (!trace->job.space && !trace->packed) EARL_TRY(earl_space_create_packed(&trace->packed));
+  const bool has_budget = earl_space_is_file(trace->job.space);
+  if (!has_budget && !trace->packed) EARL_TRY(earl_space_create_packed(&trace->packed));
   earl_location empty = {0};
   EARL_EACH_COLUMN (vec, column, earl_location_columns, &empty)
-    vec->space = trace->job.space ? trace->job.space : trace->packed;
+    vec->space = has_budget ? trace->job.space : trace->packed;
   EARL_TRY(earl_vec_resize(&trace->locations, trace->defs.places.count));
   for (size_t i = 0; i < trace->locations.count; i++) {
     if (i % 4096 == 4095) earl_space_trim(trace->job.space);

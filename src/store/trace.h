@@ -69,7 +69,7 @@ struct earl_trace {
   EARL_VEC(uint64_t) losses; /* Texts that say what a salvage lost. Any makes results partial. */
   EARL_VEC(earl_callpath) callpaths;
   EARL_VEC(earl_location) locations; /* By location number, like defs.places. */
-  earl_space *packed;                /* That of their columns, unless the job has a space. */
+  earl_space *packed;                /* That of their columns, unless there is a budget. */
 
   /* The locations that this process reads and links: whole processes, and all but under MPI. */
   uint32_t own_first, own_end;

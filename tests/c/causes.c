@@ -126,22 +126,25 @@ static void heirs_get_what_was_left_to_their_ranges(void **state) {
   earl_heirs heirs;
   assert_ok(earl_heirs_init(&heirs, WAITS, 2, NULL));
   uint64_t seed = 1;
+  size_t open = WAITS;
   for (int round = 0; round < 300; round++) {
     size_t first = random_next(&seed) % WAITS;
     size_t end = first + random_next(&seed) % (WAITS - first + 1) / (round % 3 ? 100 : 1);
     const double rates[] = {(double)(random_next(&seed) % 9), (double)(random_next(&seed) % 99)};
-    earl_heirs_bequeath(&heirs, first, end, rates);
+    assert_ok(earl_heirs_bequeath(&heirs, first, end, rates));
     for (size_t i = first; i < end; i++) {
       sums[i] += rates[0];
       greatest[i] = fmax(greatest[i], rates[1]);
     }
+    /* From the back, so that the room of closed waits is used again. */
+    for (size_t taken = round == 299 ? WAITS : random_next(&seed) % 24; taken && open; taken--) {
+      double got[2];
+      earl_heirs_collect(&heirs, --open, got);
+      assert_true(got[0] == sums[open] && got[1] == greatest[open]);
+      earl_heirs_close(&heirs, open);
+    }
   }
-  for (size_t i = 0; i < WAITS; i++) {
-    double rates[2];
-    earl_heirs_collect(&heirs, i, rates);
-    assert_true(rates[0] == sums[i] && rates[1] == greatest[i]);
-  }
-  earl_vec_free(&heirs.rates);
+  earl_heirs_deinit(&heirs);
 }
 
 int main(void) {

@@ -213,6 +213,23 @@ H.test("ranks run a user's patterns, write an index and read one", function()
   )
 end)
 
+H.test(
+  "ranks write the plain JSON and text, without the colours of their launcher's terminal",
+  function()
+    for _, name in ipairs({ "mixed", "stencil" }) do
+      for _, format in ipairs({ "json", "text" }) do
+        local out = mpi(3, "analyze", H.fixture(name), "--format", format)
+        assert(not out:find("\27", 1, true), "an escape code")
+        same(
+          out,
+          H.output("analyze", H.fixture(name), "--format", format),
+          name .. " as " .. format
+        )
+      end
+    end
+  end
+)
+
 H.test("a failure on one rank ends the job with one message", function()
   local trace = A.copy("mixed")
   A.cut(trace .. "/traces/7.evt", 500)

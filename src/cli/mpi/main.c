@@ -1,5 +1,5 @@
-/* earl-mpi: the command line on every rank of an MPI job. The ranks share their work through files
- * (store/cluster.h), so MPI carries only barriers, a folder's name and an error's message. */
+/* earl-mpi: the command line on every rank of an MPI job, and the cluster (store/cluster.h) that
+ * they form. */
 #include "api/options.h"
 #include "cli/cli.h"
 #include "store/cluster.h"
@@ -10,25 +10,35 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_EXCHANGES = 8, NAME_BYTES = PATH_MAX + 32, MESSAGE_BYTES = 4096 };
+enum { NAME_BYTES = PATH_MAX + 32, MESSAGE_BYTES = 4096, PIECE_BYTES = 1 << 24 };
 
 /* It is static so that the handler of signals can remove the files. */
 static struct {
   earl_cluster cluster;
   char folder[PATH_MAX], name[NAME_BYTES];
-  char own_files[MOST_EXCHANGES][NAME_BYTES];
   volatile sig_atomic_t exchanges;
   bool has_failed;
 } job;
 
-/* Sleeps while it waits: the cores are better spent on the threads of a rank that is still busy. */
+/* Sleeps while it waits, and the longer the longer it has waited: the cores are better spent on a
+ * rank that is still busy. A test moves only so many messages, so it makes several in a row. */
+static void await(MPI_Request *requests, size_t count) {
+  const long shortest_ns = 50000, longest_ns = 4000000;
+  const int tests_in_a_row = 4;
+  for (long ns = shortest_ns;; ns = earl_min(longest_ns, ns + ns / 2)) {
+    int done = 0;
+    for (int i = 0; i < tests_in_a_row && !done; i++)
+      MPI_Testall((int)count, requests, &done, MPI_STATUSES_IGNORE);
+    if (done) return;
+    nanosleep(&(struct timespec){.tv_nsec = ns}, NULL);
+  }
+}
+
 static int lowest_of_all(int own) {
   int lowest = own;
   MPI_Request request;
   MPI_Iallreduce(&own, &lowest, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD, &request);
-  for (int done = 0; MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE), !done;)
-    nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
-  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  await(&request, 1);
   return lowest;
 }
 
@@ -58,23 +68,72 @@ static earl_error *barrier(earl_cluster *cluster) {
   return agree(NULL);
 }
 
+/* Starts to send or receive one message, in pieces that MPI can count. */
+static MPI_Request *start(bool sends, const earl_bytes *bytes, int peer, MPI_Request *next) {
+  for (size_t done = 0; done < bytes->count; done += PIECE_BYTES) {
+    const int size = (int)earl_min(PIECE_BYTES, (int64_t)(bytes->count - done));
+    if (sends) MPI_Isend(bytes->at + done, size, MPI_BYTE, peer, 0, MPI_COMM_WORLD, next++);
+    else MPI_Irecv(bytes->at + done, size, MPI_BYTE, peer, 0, MPI_COMM_WORLD, next++);
+  }
+  return next;
+}
+
+static earl_error *deliver(earl_cluster *cluster, const earl_bytes *out, earl_bytes *in) {
+  const unsigned size = cluster->size;
+  EARL_AUTOVEC(uint64_t) sizes = {0}; /* Those sent, and then those received. */
+  EARL_AUTOVEC(MPI_Request) requests = {0};
+  EARL_TRY(agree(earl_vec_fill(&sizes, (size_t)2 * size, 0)));
+  for (unsigned peer = 0; peer < size; peer++)
+    sizes.at[peer] = peer == cluster->rank ? 0 : out[peer].count;
+  MPI_Request request;
+  MPI_Ialltoall(sizes.at, 1, MPI_UINT64_T, sizes.at + size, 1, MPI_UINT64_T, MPI_COMM_WORLD,
+                &request);
+  await(&request, 1);
+  size_t pieces = 0;
+  EARL_EACH (bytes, sizes) pieces += *bytes / PIECE_BYTES + 1;
+  earl_error *error = earl_vec_reserve(&requests, pieces);
+  for (unsigned peer = 0; peer < size && !error; peer++) {
+    in[peer].count = 0;
+    error = earl_vec_resize(&in[peer], sizes.at[size + peer]);
+  }
+  EARL_TRY(agree(error));
+  MPI_Request *next = requests.at;
+  for (unsigned peer = 0; peer < size; peer++) {
+    if (peer == cluster->rank) continue;
+    next = start(false, &in[peer], (int)peer, next);
+    next = start(true, &out[peer], (int)peer, next);
+  }
+  await(requests.at, (size_t)(next - requests.at));
+  return NULL;
+}
+
+/* It is safe in a handler of signals, as snprintf() is not. */
+static void name_file_of(char name[NAME_BYTES], unsigned exchange, unsigned rank) {
+  char *next = stpcpy(stpcpy(name, job.folder), "/");
+  const uint64_t number = (uint64_t)exchange << 32 | rank;
+  for (int shift = 60; shift >= 0; shift -= 4) *next++ = "0123456789abcdef"[number >> shift & 15];
+  *next = '\0';
+}
+
 static const char *name_file(earl_cluster *cluster, unsigned rank) {
   (void)cluster;
-  snprintf(job.name, sizeof job.name, "%s/%d-%u", job.folder, (int)job.exchanges, rank);
+  name_file_of(job.name, job.exchanges, rank);
   return job.name;
 }
 
 static earl_error *begin_exchange(earl_cluster *cluster) {
-  if (job.exchanges == MOST_EXCHANGES)
-    return earl_error_create(EARL_ERR_LIMIT, "the ranks exchange too often");
+  (void)cluster;
   job.exchanges++;
-  memcpy(job.own_files[job.exchanges - 1], name_file(cluster, cluster->rank), NAME_BYTES);
   return NULL;
 }
 
 /* The last rank to get here finds the folder empty. */
 static void remove_files(void) {
-  for (int i = 0; i < job.exchanges; i++) unlink(job.own_files[i]);
+  char name[NAME_BYTES];
+  for (int i = 1; i <= job.exchanges; i++) {
+    name_file_of(name, i, job.cluster.rank);
+    unlink(name);
+  }
   rmdir(job.folder);
 }
 
@@ -112,14 +171,16 @@ int main(int argc, char **argv) {
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
-  job.cluster =
-      (earl_cluster){(unsigned)rank, (unsigned)size, name_file, begin_exchange, barrier, false};
+  job.cluster = (earl_cluster){(unsigned)rank, (unsigned)size, name_file,
+                               begin_exchange, barrier,        .deliver = deliver};
   earl_cli_host host = {.name = "earl-mpi",
                         .commands = "analyze index",
                         .silent = rank != 0,
+                        .is_relayed = true,
                         .configure = configure,
                         .finish = finish};
   int status = earl_cli_main(argc, argv, &host);
+  earl_vec_free(&job.cluster.owners);
   fflush(NULL);
   MPI_Finalize();
   return rank == 0 ? status : 0; /* One status is enough, and spares the launcher's complaints. */
