@@ -15,6 +15,9 @@ void earl_lua_check(lua_State *L, earl_error *error);
 /** Like luaL_error(), but it names the line of the user's code, past earl's own wrappers. */
 _Noreturn void earl_lua_error(lua_State *L, const char *format, ...);
 
+/** Pushes that position, as "FILE:LINE: ". */
+void earl_lua_push_position(lua_State *L);
+
 /** A Lua function that raises its argument as a mistake of the host's caller, not of Lua code. */
 int earl_lua_misuse(lua_State *L);
 
@@ -71,7 +74,8 @@ void earl_lua_push_objects(lua_State *L, int owner_index, const earl_type *type,
 /** Pushes the value of any field of an object; an array for a list. */
 void earl_lua_push_field(lua_State *L, int owner_index, const earl_field *field, earl_id id);
 
-/** The id of the handle at `index`. Raises unless it is a live object of `type` from `trace`. */
+/** The id of the handle at `index`. Raises unless it is a live object of `type` from `trace`.
+ *  For a location, the number of a process stands for its first. */
 earl_id earl_lua_check_object(lua_State *L, int index, const earl_type *type,
                               const earl_trace *trace);
 

@@ -11,6 +11,7 @@ typedef struct {
   lua_State *L;
   const earl_type *type;
   const earl_trace *trace;
+  int selection; /* The index of one whose fields it may name, or 0. */
   int depth, conditions;
 } converter;
 
@@ -20,7 +21,6 @@ static void add_condition(converter *c, earl_filter *filter, const char *field, 
 static void destroy_filter(void *filter) { earl_filter_destroy(filter); }
 
 static earl_filter *push_empty(lua_State *L) {
-  luaL_checkstack(L, LUA_MINSTACK, NULL);
   earl_filter **filter = (earl_filter **)earl_lua_push_box(L, destroy_filter);
   earl_lua_check(L, earl_filter_create(filter));
   return *filter;
@@ -46,7 +46,10 @@ static void check_target(const converter *c, const char *path, const earl_lua_ha
                    earl_type_name(handle->type));
   if (!c->type) return;
   earl_field *field;
-  earl_lua_check(c->L, earl_field_create(c->type, path, &field));
+  earl_lua_check(
+      c->L, c->selection
+                ? earl_selection_field(earl_lua_check_selection(c->L, c->selection), path, &field)
+                : earl_field_create(c->type, path, &field));
   const earl_type *target = earl_field_target(field);
   earl_field_destroy(field);
   if (target != handle->type)
@@ -179,14 +182,26 @@ static void add_table(converter *c, earl_filter *filter, int index, const char *
   lua_pop(L, 1);
 }
 
+static const earl_filter *push_converted(converter *c, int index, const char *const *skipped) {
+  index = lua_absindex(c->L, index);
+  bool is_absent = lua_isnoneornil(c->L, index);
+  earl_filter *filter = push_empty(c->L);
+  if (!is_absent) add_table(c, filter, index, skipped);
+  return filter;
+}
+
 const earl_filter *earl_lua_push_filter_for(lua_State *L, int index, const earl_type *type,
                                             const earl_trace *trace, const char *const *skipped) {
-  index = lua_absindex(L, index);
-  bool is_absent = lua_isnoneornil(L, index);
-  earl_filter *filter = push_empty(L);
-  if (!is_absent)
-    add_table(&(converter){.L = L, .type = type, .trace = trace}, filter, index, skipped);
-  return filter;
+  return push_converted(&(converter){.L = L, .type = type, .trace = trace}, index, skipped);
+}
+
+const earl_filter *earl_lua_push_filter_on(lua_State *L, int index, int selection,
+                                           const char *const *skipped) {
+  const earl_type *type = earl_selection_type(earl_lua_check_selection(L, selection));
+  lua_getiuservalue(L, selection, EARL_LUA_PARENT);
+  const earl_trace *trace = earl_lua_check_scope(L, -1).trace;
+  lua_pop(L, 1);
+  return push_converted(&(converter){L, type, trace, .selection = selection}, index, skipped);
 }
 
 const earl_filter *earl_lua_push_filter(lua_State *L, int index) {

@@ -37,8 +37,32 @@ const earl_lua_handle *earl_lua_check_handle(lua_State *L, int index, const earl
   earl_lua_type_error(L, index, type ? push_title(L, type) : "an object of a trace");
 }
 
+/* The first location of the process whose number is at `index`. */
+static earl_id location_of_rank(lua_State *L, int index, const earl_trace *trace) {
+  const earl_type *process = earl_type_find("process");
+  const earl_scope scope = {trace, NULL};
+  const lua_Integer rank = lua_tointeger(L, index);
+  if (!earl_type_has(process, scope, rank))
+    earl_lua_error(L, "there is no process %I; the trace has %I, from 0", rank,
+                   (lua_Integer)earl_type_count(process, trace));
+  const earl_id count = earl_trace_location_count(trace);
+  earl_id low = 0;
+  earl_value owner = {.cell = EARL_NIL};
+  for (earl_id high = count; low < high;) { /* Locations are in the order of their processes. */
+    const earl_id middle = low + (high - low) / 2;
+    earl_value found;
+    earl_lua_check(L, earl_get(scope, earl_type_find("location"), middle, "process", &found));
+    if (found.cell < rank) low = middle + 1;
+    else high = middle, owner = found;
+  }
+  if (owner.cell != rank) earl_lua_error(L, "process %I has no location", rank);
+  return low;
+}
+
 earl_id earl_lua_check_object(lua_State *L, int index, const earl_type *type,
                               const earl_trace *trace) {
+  if (lua_isinteger(L, index) && type == earl_type_find("location"))
+    return location_of_rank(L, index, trace);
   const earl_lua_handle *self = earl_lua_check_handle(L, index, type);
   if (earl_lua_scope_of(L, self->owner).trace != trace)
     earl_lua_error(L, "the %s belongs to another trace", earl_type_name(self->type));

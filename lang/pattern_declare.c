@@ -61,6 +61,17 @@ static size_t add_each(lua_State *L, earl_pattern *pattern, const char *key, dou
   return count;
 }
 
+static void add_computed(lua_State *L, earl_pattern *pattern) {
+  const int top = lua_gettop(L);
+  if (lua_getfield(L, SPEC, "lender") != LUA_TNIL)
+    earl_pattern_borrow_fields(pattern, earl_lua_check_selection(L, -1));
+  if (lua_getfield(L, SPEC, "computed") != LUA_TNIL) {
+    for (const char *const *pair = earl_lua_push_texts(L, top + 2); pair[0] && pair[1]; pair += 2)
+      earl_lua_check(L, earl_pattern_add_computed(pattern, pair[0], pair[1]));
+  }
+  lua_settop(L, top);
+}
+
 static unsigned describe(lua_State *L, earl_pattern *pattern) {
   for (earl_pattern_text key = 0; key < sizeof text_keys / sizeof *text_keys; key++) {
     const char *text = text_at(L, text_keys[key], NULL);
@@ -84,6 +95,7 @@ int earl_lua_declare(lua_State *L) {
   earl_lua_check(L, earl_analysis_add(library->analysis, name, &pattern));
   earl_lua_pattern made = {library, name, .next = library->patterns};
   made.has_state = describe(L, pattern) & (EARL_PATTERN_BY_LOCATION | EARL_PATTERN_IN_ORDER);
+  add_computed(L, pattern);
   made.field_count = add_each(L, pattern, "fields", 0);
   made.input_count = add_each(L, pattern, "of", 1);
   made.input_count += add_each(L, pattern, "minus", -1);
@@ -99,6 +111,7 @@ int earl_lua_declare(lua_State *L) {
   lua_pushvalue(L, SPEC);
   lua_rawsetp(L, -2, own);
   if (has(L, "detect")) earl_pattern_set_detector(pattern, earl_lua_detect, own);
+  if (has(L, "finish")) earl_pattern_set_finisher(pattern, earl_lua_detect);
   if (has(L, "class")) earl_pattern_set_class(pattern, earl_lua_classify, own);
   if (has(L, "compute")) earl_pattern_set_formula(pattern, earl_lua_compute, own);
   return 0;

@@ -180,6 +180,12 @@ static void detect_with_objects(lua_State *L, call *c) {
   }
 }
 
+static void finish(lua_State *L) {
+  lua_getfield(L, PATTERN, "finish");
+  lua_pushvalue(L, REPORT);
+  lua_call(L, 1, 0);
+}
+
 static int detect_batch(lua_State *L) {
   call *c = lua_touserdata(L, EARL_LUA_DATA);
   const earl_lua_worker *worker = lua_touserdata(L, EARL_LUA_WORKER);
@@ -196,7 +202,8 @@ static int detect_batch(lua_State *L) {
     lua_setfield(L, REPORT, "state");
   }
   worker->context->batch = c->batch;
-  if (c->pattern->field_count) detect_with_fields(L, c);
+  if (!earl_batch_count(c->batch)) finish(L);
+  else if (c->pattern->field_count) detect_with_fields(L, c);
   else detect_with_objects(L, c);
   return 0;
 }

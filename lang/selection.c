@@ -94,3 +94,16 @@ const earl_lua_class earl_lua_selection_class = {"selection", "earl.Selection", 
 
 const earl_lua_class earl_lua_groups_class = {"groups", "earl.Groups", release_grouping,
                                               groups_metamethods};
+
+earl_selection **earl_lua_push_derived(lua_State *L) {
+  const earl_lua_resource *source = earl_lua_to_resource(L, 1);
+  if (!source || source->class != &earl_lua_groups_class) earl_lua_check_selection(L, 1);
+  lua_getiuservalue(L, 1, EARL_LUA_PARENT);
+  return earl_lua_push_new_selection(L, -1);
+}
+
+int earl_lua_return_derived_table(lua_State *L, earl_table *const *table, earl_error *error) {
+  earl_lua_check(L, error);
+  lua_getiuservalue(L, 1, EARL_LUA_PARENT);
+  return earl_lua_return_table(L, -1, *table);
+}

@@ -8,8 +8,8 @@
 
 struct earl_shell {
   lua_State *L;
-  earl_text_fn write;
-  void *data;
+  earl_text_fn write, warn;
+  void *data, *warn_data;
   unsigned columns, rows;
   bool color, unfinished, exited;
   int status;
@@ -86,6 +86,14 @@ static int l_write(lua_State *L) {
   return 0;
 }
 
+static int l_warn(lua_State *L) {
+  size_t length;
+  const char *text = luaL_checklstring(L, 1, &length);
+  if (shell_of(L)->warn) shell_of(L)->warn(shell_of(L)->warn_data, text, length);
+  else lua_warning(L, text, false);
+  return 0;
+}
+
 static int l_screen(lua_State *L) {
   lua_pushinteger(L, shell_of(L)->columns);
   lua_pushinteger(L, shell_of(L)->rows);
@@ -103,6 +111,7 @@ static int l_unfinished(lua_State *L) {
 
 static int make_evaluator(lua_State *L) {
   static const luaL_Reg HOST[] = {{"write", l_write},
+                                  {"warn", l_warn},
                                   {"screen", l_screen},
                                   {"unfinished", l_unfinished},
                                   {"exit", l_exit},
@@ -225,6 +234,11 @@ void earl_shell_set_screen(earl_shell *shell, unsigned columns, unsigned rows, b
   shell->columns = columns;
   shell->rows = rows;
   shell->color = color;
+}
+
+void earl_shell_set_warner(earl_shell *shell, earl_text_fn warn, void *data) {
+  shell->warn = warn;
+  shell->warn_data = data;
 }
 
 earl_error *earl_shell_run(earl_shell *shell, const char *path, const char *const *arguments) {

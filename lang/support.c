@@ -9,12 +9,14 @@ static bool starts_with(const char *text, const char *prefix) {
 }
 
 /* Pushes the position of the innermost Lua code that is no mere wrapper of the bindings. */
-static void push_position(lua_State *L) {
+void earl_lua_push_position(lua_State *L) {
   enum { DEEPEST = 16 };
   lua_Debug frame;
   int level = 1;
   while (level < DEEPEST && lua_getstack(L, level, &frame) && lua_getinfo(L, "S", &frame) &&
          (*frame.what == 'C' || starts_with(frame.source, "@stdlib/earl/api/") ||
+          starts_with(frame.source, "@stdlib/earl/guesses.lua") ||
+          starts_with(frame.source, "@stdlib/earl/rows.lua") ||
           starts_with(frame.source, "@stdlib/earl/core.lua")))
     level++;
   luaL_where(L, level);
@@ -25,7 +27,7 @@ void earl_lua_error(lua_State *L, const char *format, ...) {
   va_start(arguments, format);
   lua_pushvfstring(L, format, arguments);
   va_end(arguments);
-  push_position(L);
+  earl_lua_push_position(L);
   lua_insert(L, -2);
   lua_concat(L, 2);
   lua_error(L);
@@ -41,7 +43,7 @@ void earl_lua_type_error(lua_State *L, int index, const char *expected) {
 }
 
 static int push_message(lua_State *L) {
-  push_position(L);
+  earl_lua_push_position(L);
   lua_pushstring(L, earl_error_message(lua_touserdata(L, 1)));
   lua_concat(L, 2);
   return 1;
@@ -93,6 +95,9 @@ static int release_box(lua_State *L) {
 
 void **earl_lua_push_box(lua_State *L, void (*release)(void *)) {
   static const luaL_Reg metamethods[] = {{"__gc", release_box}, {"__close", release_box}, {0}};
+  /* Up to Lua 5.4.4, popping a value that is to be closed corrupts a stack that must grow for it.
+   */
+  if (!lua_checkstack(L, 2 * LUA_MINSTACK)) earl_lua_error(L, "out of memory");
   box *self = lua_newuserdatauv(L, sizeof *self, 0);
   *self = (box){NULL, release};
   if (luaL_getmetatable(L, "earl.Box") == LUA_TNIL) { /* Registered only once it is complete. */
@@ -165,6 +170,14 @@ int earl_lua_index_methods(lua_State *L, const char *class_name, int tables) {
   earl_lua_push_methods(L, class_name);
   lua_pushvalue(L, 2);
   if (lua_rawget(L, -2) != LUA_TNIL) return 1;
+  lua_pop(L, 1);
+  lua_getglobal(L, "require");
+  lua_pushliteral(L, "earl.guesses");
+  lua_call(L, 1, 1);
+  lua_getfield(L, -1, "refuse_method");
+  lua_pushstring(L, class_name);
+  lua_pushvalue(L, 2);
+  lua_call(L, 2, 0);
   lua_pop(L, 1);
   earl_lua_unknown(L, class_name, "member", 2, tables + 1);
 }

@@ -81,3 +81,24 @@ earl_value earl_lua_to_cell(lua_State *L, earl_scope *scope) {
   }
   return value;
 }
+
+bool earl_lua_widen(lua_State *L, int index, earl_cell_type *type) {
+  const int kind = lua_type(L, index);
+  if (kind == LUA_TNIL) return true;
+  const earl_cell_type own = kind == LUA_TBOOLEAN      ? EARL_CELL_BOOLEAN
+                             : kind == LUA_TSTRING     ? EARL_CELL_STRING
+                             : kind != LUA_TNUMBER     ? 0
+                             : lua_isinteger(L, index) ? EARL_CELL_INTEGER
+                                                       : EARL_CELL_NUMBER;
+  if (!*type || (*type == EARL_CELL_INTEGER && own == EARL_CELL_NUMBER)) *type = own;
+  return own && (*type == own || (*type == EARL_CELL_NUMBER && own == EARL_CELL_INTEGER));
+}
+
+int64_t earl_lua_to_column_cell(lua_State *L, int index, earl_cell_type type) {
+  if (lua_isnil(L, index)) return EARL_NIL;
+  if (type == EARL_CELL_STRING) return (int64_t)(intptr_t)earl_lua_check_text(L, index);
+  if (type == EARL_CELL_BOOLEAN) return lua_toboolean(L, index);
+  int64_t cell = lua_tointeger(L, index);
+  if (type == EARL_CELL_NUMBER) memcpy(&cell, &(double){lua_tonumber(L, index)}, sizeof cell);
+  return cell;
+}

@@ -114,6 +114,27 @@ earl_value earl_lua_to_cell(lua_State *L, earl_scope *scope);
 const earl_filter *earl_lua_push_filter_for(lua_State *L, int index, const earl_type *type,
                                             const earl_trace *trace, const char *const *skipped);
 
+/** The same for the objects and fields of the selection at the absolute index `selection`. */
+const earl_filter *earl_lua_push_filter_on(lua_State *L, int index, int selection,
+                                           const char *const *skipped);
+
+/** Pushes the owner of the selection or groups at index 1, and then a selection that the caller
+ *  derives and stores at the returned address. */
+earl_selection **earl_lua_push_derived(lua_State *L);
+
+/** Raises `error`, or else returns the rows and columns of a table about the selection or the
+ *  groups at index 1, from a C function. */
+int earl_lua_return_derived_table(lua_State *L, earl_table *const *table, earl_error *error);
+
+/** Pushes what `core.field` tells of a field. */
+void earl_lua_push_field_facts(lua_State *L, const earl_field *field);
+
+/** The cell for the nil, boolean, number or string at `index`, in a column of `type`. */
+int64_t earl_lua_to_column_cell(lua_State *L, int index, earl_cell_type type);
+
+/** Widens `*type`, which starts as 0, to hold the value at `index` too. False if it cannot. */
+bool earl_lua_widen(lua_State *L, int index, earl_cell_type *type);
+
 /** Pushes a table from the path of each embedded file to its text. */
 void earl_lua_push_files(lua_State *L);
 

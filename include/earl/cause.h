@@ -134,6 +134,13 @@ EARL_API uint32_t earl_iterations_callpath(const earl_iterations *iterations);
 /** Their number, which is at least 2. */
 EARL_API size_t earl_iterations_count(const earl_iterations *iterations);
 
+/** Selects the same objects, with a field for the iteration, from 1, in which each begins on its
+ *  process; nil outside the loop. Errors: EARL_ERR_ARGUMENT for another trace's objects. */
+EARL_API EARL_NODISCARD earl_error *earl_selection_add_iteration(const earl_selection *selection,
+                                                                 const char *name,
+                                                                 const earl_iterations *iterations,
+                                                                 earl_selection **ret);
+
 typedef enum {
   EARL_ITERATION_FROM,     /**< When the first process begins it, since the first event. */
   EARL_ITERATION_TO,       /**< When the last process ends it. */

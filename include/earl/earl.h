@@ -8,6 +8,7 @@
 #include <earl/base.h>
 #include <earl/cause.h>
 #include <earl/compare.h>
+#include <earl/compound.h>
 #include <earl/definition.h>
 #include <earl/event.h>
 #include <earl/filter.h>

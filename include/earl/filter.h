@@ -26,7 +26,9 @@ EARL_API EARL_NODISCARD earl_error *earl_filter_add_number(earl_filter *filter, 
 EARL_API EARL_NODISCARD earl_error *earl_filter_add_integer(earl_filter *filter, const char *field,
                                                             earl_comparison how, int64_t value);
 
-/** Compares two fields of one object, which must have cells of one type. */
+/** Compares two fields of one object, which must have cells of one type. If `field` is text
+ *  or has a name, and `other` is no other field like it, EARL_EQ and EARL_NE take `other` as text.
+ */
 EARL_API EARL_NODISCARD earl_error *earl_filter_add_fields(earl_filter *filter, const char *field,
                                                            earl_comparison how, const char *other);
 
@@ -40,6 +42,10 @@ EARL_API EARL_NODISCARD earl_error *earl_filter_add_flag(earl_filter *filter, co
  * with its offset. */
 EARL_API EARL_NODISCARD earl_error *earl_filter_add_text(earl_filter *filter, const char *field,
                                                          const char *text);
+
+/** Requires text, or an object's name, to equal `name`, whatever that holds. */
+EARL_API EARL_NODISCARD earl_error *earl_filter_add_name(earl_filter *filter, const char *field,
+                                                         const char *name);
 
 typedef enum { EARL_ALL_OF, EARL_ANY_OF, EARL_NOT_ALL_OF } earl_junction;
 

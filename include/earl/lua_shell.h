@@ -33,6 +33,10 @@ EARL_API EARL_NODISCARD earl_error *earl_shell_adopt_trace(earl_shell *shell, ea
  *  is for a terminal, and control characters in printed strings are escaped. */
 EARL_API void earl_shell_set_screen(earl_shell *shell, unsigned columns, unsigned rows, bool color);
 
+/** Hands `warn` each warning of a likely mistake, as one line without its end. By default they are
+ *  Lua's warnings, which are off until a script calls warn("@on"). */
+EARL_API void earl_shell_set_warner(earl_shell *shell, earl_text_fn warn, void *data);
+
 /** Runs the script at `path`, or stdin for "-". `arguments` end with NULL, or are NULL. */
 EARL_API EARL_NODISCARD earl_error *earl_shell_run(earl_shell *shell, const char *path,
                                                    const char *const *arguments);

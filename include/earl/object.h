@@ -73,10 +73,23 @@ EARL_API const earl_field *earl_type_member(const earl_type *type, size_t index)
 /** Compiles a dotted chain of members of `type`, through at most one list. It may end in a
  *  number that is chosen by name: an event's "attribute[NAME]" or "counter[NAME]", or the growth of
  *  a counter in a visit, "inclusive[NAME]" or "exclusive[NAME]". Those are nil where unrecorded.
+ *
+ *  `path` may also be an expression over such chains, as in "send.enter.time - recv.enter.time";
+ *  the manual's page on queries gives the language. That holds wherever a field is named.
  *  Ownership: release `*ret` with earl_field_destroy().
- *  Errors: EARL_ERR_ARGUMENT for an unknown member, with the nearest name. */
+ *  Errors: EARL_ERR_ARGUMENT for an unknown member, with the nearest name, or a mistake in an
+ *  expression, with its column; EARL_ERR_LIMIT past one of the limits below. */
 EARL_API EARL_NODISCARD earl_error *earl_field_create(const earl_type *type, const char *path,
                                                       earl_field **ret);
+
+/** The longest expression, in bytes. */
+#define EARL_EXPRESSION_BYTES 4096
+
+/** The most names, constants, calls and brackets in one, with those of the fields that it names. */
+#define EARL_EXPRESSION_TERMS 1024
+
+/** How deeply its brackets, operators and computed fields may nest. */
+#define EARL_EXPRESSION_DEPTH 64
 
 /** Releases a field from earl_field_create(). Accepts NULL. */
 EARL_API void earl_field_destroy(earl_field *field);

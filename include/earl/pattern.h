@@ -10,7 +10,7 @@
 #define EARL_PATTERN_H
 
 #include <earl/analysis.h>
-#include <earl/filter.h>
+#include <earl/select.h>
 
 /** A declaration, which its analysis owns. */
 typedef struct earl_pattern earl_pattern;
@@ -74,6 +74,14 @@ EARL_API EARL_NODISCARD earl_error *earl_pattern_add_filter(earl_pattern *patter
  *  numbered from 0. */
 EARL_API EARL_NODISCARD earl_error *earl_pattern_add_field(earl_pattern *pattern, const char *path);
 
+/** Lets the pattern's filters and fields, and later calls of this, name a computed field. */
+EARL_API EARL_NODISCARD earl_error *
+earl_pattern_add_computed(earl_pattern *pattern, const char *name, const char *expression);
+
+/** Lets them name the fields that were added to a selection, such as the parts of a compound event.
+ *  The pattern then keeps the selection, and runs only on its trace. */
+EARL_API void earl_pattern_borrow_fields(earl_pattern *pattern, const earl_selection *selection);
+
 /** Some objects, anchored on one location, and where to report on them. It is valid during the
  *  detector's call. */
 typedef struct earl_batch earl_batch;
@@ -83,6 +91,11 @@ typedef earl_error *(*earl_detect_fn)(void *data, earl_batch *batch);
 
 /** Makes the pattern a detector. */
 EARL_API void earl_pattern_set_detector(earl_pattern *pattern, earl_detect_fn detect, void *data);
+
+/** Calls `finish`, with the detector's data and a batch without objects, when a pattern's state
+ * ends: after a location's last batch with EARL_PATTERN_BY_LOCATION, and after the last of the run
+ * with EARL_PATTERN_IN_ORDER. It is not called where there was no batch. */
+EARL_API void earl_pattern_set_finisher(earl_pattern *pattern, earl_detect_fn finish);
 
 /** Adds `factor` times another metric; or, with a formula, makes it the next input. */
 EARL_API EARL_NODISCARD earl_error *earl_pattern_add_term(earl_pattern *pattern, const char *metric,
@@ -108,7 +121,7 @@ EARL_API earl_scope earl_batch_scope(const earl_batch *batch);
 /** Their type. */
 EARL_API const earl_type *earl_batch_type(const earl_batch *batch);
 
-/** Their number, which is at least 1. */
+/** Their number, which is at least 1 for a detector. */
 EARL_API size_t earl_batch_count(const earl_batch *batch);
 
 /** Their ids. */

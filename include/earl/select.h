@@ -28,6 +28,12 @@ EARL_API EARL_NODISCARD earl_error *earl_selection_create_list(earl_scope scope,
                                                                const earl_id *ids, size_t count,
                                                                earl_selection **ret);
 
+/** Selects a copy of a table's rows, in order. Their type is "row", and their fields are the
+ *  columns; one whose name is no plain word stands between backticks in an expression. The field
+ *  "(row)" is a row's number, from 0. */
+EARL_API EARL_NODISCARD earl_error *earl_selection_create_rows(const earl_table *table,
+                                                               earl_selection **ret);
+
 /** Releases a selection. Accepts NULL. */
 EARL_API void earl_selection_destroy(earl_selection *selection);
 
@@ -52,7 +58,59 @@ EARL_API EARL_NODISCARD earl_error *earl_selection_window(const earl_selection *
 EARL_API EARL_NODISCARD earl_error *
 earl_selection_within(const earl_selection *selection, const char *pattern, earl_selection **ret);
 
-/** Like earl_selection_create_list(), but with the scope, type and window of `selection`. */
+/** Selects those that lie in any of `visits`, their Enters and Leaves included, or in a team that
+ *  was forked there. Errors: EARL_ERR_ARGUMENT unless those are visits of the same trace. */
+EARL_API EARL_NODISCARD earl_error *earl_selection_inside(const earl_selection *selection,
+                                                          const earl_selection *visits,
+                                                          earl_selection **ret);
+
+/** After earl_selection_filter() on a stream: a name or pattern of that filter which fits no region
+ *  of the trace, and so may be a mistake; or NULL. The selection owns it. */
+EARL_API const char *earl_selection_idle_name(const earl_selection *selection);
+
+/* Further fields. Each of these selects the same objects, with fields that can be named wherever a
+ * member can, in this selection and in all that are made from it. A field hides older ones of its
+ * name. */
+
+/** Adds a field that is computed whenever it is read. Errors: as earl_field_create(). */
+EARL_API EARL_NODISCARD earl_error *earl_selection_add_field(const earl_selection *selection,
+                                                             const char *name,
+                                                             const char *expression,
+                                                             earl_selection **ret);
+
+/** Adds a field to the type of `objects`, with a copy of one cell for each of them, in their order.
+ *  It is nil for all others. Errors: EARL_ERR_ARGUMENT unless there are `count` objects. */
+EARL_API EARL_NODISCARD earl_error *
+earl_selection_add_values(const earl_selection *selection, const char *name,
+                          const earl_selection *objects, earl_cell_type type, const int64_t *cells,
+                          size_t count, earl_selection **ret);
+
+/** Adds two fields: the selected objects just before and after in time, among those that are equal
+ *  in `keys`, which end with NULL. If `keys` is NULL that is the location; a message's is that of
+ *  its send, and collective operations go by their communicator. */
+EARL_API EARL_NODISCARD earl_error *
+earl_selection_add_neighbours(const earl_selection *selection, const char *previous,
+                              const char *following, const char *const *keys, earl_selection **ret);
+
+/** The name of the added field at `index`, from 0 and the oldest, or NULL past the last. */
+EARL_API const char *earl_selection_added_name(const earl_selection *selection, size_t index);
+
+/** Like earl_field_create(), with the selection's added fields. It reads whole objects. */
+EARL_API EARL_NODISCARD earl_error *earl_selection_field(const earl_selection *selection,
+                                                         const char *text, earl_field **ret);
+
+/** Yields a row for each value of the keys: the time that the selection's "own" objects cover, that
+ *  of the "other", and what is "shared". A moment counts once, however many objects cover it. Both
+ * keys may be NULL, for one row. With `exclusive`, a visit covers only the time outside its
+ * callees. Errors: EARL_ERR_ARGUMENT for objects without a duration, or of different traces. */
+EARL_API EARL_NODISCARD earl_error *earl_selection_overlap(const earl_selection *selection,
+                                                           const char *key,
+                                                           const earl_selection *other,
+                                                           const char *other_key, bool exclusive,
+                                                           earl_table **ret);
+
+/** Like earl_selection_create_list(), but with the scope, type, fields and window of `selection`.
+ */
 EARL_API EARL_NODISCARD earl_error *earl_selection_keep(const earl_selection *selection,
                                                         const earl_id *ids, size_t count,
                                                         earl_selection **ret);
@@ -140,6 +198,22 @@ EARL_API EARL_NODISCARD earl_error *earl_grouping_sum(const earl_grouping *group
  *  quartiles interpolate between neighbours. Without values, all but the first two are missing. */
 EARL_API EARL_NODISCARD earl_error *earl_grouping_stats(const earl_grouping *grouping,
                                                         const char *field, earl_table **ret);
+
+/** Yields a column for each of `expressions`, which end with NULL, in one pass. Each is an
+ *  expression over the aggregates count(), count(x), sum(x), mean(x), min(x), max(x), variance(x),
+ *  stddev(x), median(x), quantile(x, share) and distinct(x), as in "sum(bytes) / sum(duration)".
+ *  They leave out missing values, and count(x) false ones too. `names` has one for each.
+ *  Errors: EARL_ERR_ARGUMENT for a mistake, with its column; EARL_ERR_LIMIT past 256 aggregates. */
+EARL_API EARL_NODISCARD earl_error *earl_grouping_aggregate(const earl_grouping *grouping,
+                                                            const char *const *names,
+                                                            const char *const *expressions,
+                                                            earl_table **ret);
+
+/** Selects the `limit` objects of each group with the largest values of a field: group by group,
+ *  and the largest first. Equals keep their order, and missing values come last. */
+EARL_API EARL_NODISCARD earl_error *earl_grouping_top(const earl_grouping *grouping,
+                                                      const char *field, size_t limit,
+                                                      earl_selection **ret);
 
 typedef enum {
   EARL_PROFILE_TREE = 1,    /**< A row for each call path in preorder, in place of each region. */

@@ -33,7 +33,7 @@ static int core_types(lua_State *L) {
   return 1;
 }
 
-static void push_field_facts(lua_State *L, const earl_field *field) {
+void earl_lua_push_field_facts(lua_State *L, const earl_field *field) {
   static const char *const cells[] = {
       [EARL_CELL_BOOLEAN] = "boolean", [EARL_CELL_INTEGER] = "integer",
       [EARL_CELL_SECONDS] = "seconds", [EARL_CELL_NUMBER] = "number",
@@ -53,14 +53,14 @@ static int core_fields(lua_State *L) {
   lua_newtable(L);
   const earl_field *member;
   for (size_t i = 0; (member = earl_type_member(type, i)); i++) {
-    push_field_facts(L, member);
+    earl_lua_push_field_facts(L, member);
     lua_rawseti(L, -2, (lua_Integer)i + 1);
   }
   return 1;
 }
 
 static int core_field(lua_State *L) {
-  push_field_facts(L, earl_lua_push_chain(L, earl_lua_check_type(L, 1), 2));
+  earl_lua_push_field_facts(L, earl_lua_push_chain(L, earl_lua_check_type(L, 1), 2));
   return 1;
 }
 
@@ -91,6 +91,25 @@ static int core_cache(lua_State *L) {
 
 static int core_fail(lua_State *L) { earl_lua_error(L, "%s", luaL_checkstring(L, 1)); }
 
+static int core_position(lua_State *L) {
+  earl_lua_push_position(L);
+  return 1;
+}
+
+static int core_warn(lua_State *L) {
+  lua_warning(L, luaL_checkstring(L, 1), false);
+  return 0;
+}
+
+static int core_arity(lua_State *L) {
+  lua_Debug facts;
+  luaL_checktype(L, 1, LUA_TFUNCTION);
+  lua_settop(L, 1);
+  lua_getinfo(L, ">u", &facts);
+  lua_pushinteger(L, facts.nparams);
+  return !facts.isvararg;
+}
+
 static int core_hint(lua_State *L) {
   luaL_checktype(L, 2, LUA_TTABLE);
   lua_settop(L, 2);
@@ -111,7 +130,8 @@ int earl_lua_open_core(lua_State *L) {
       {"field", core_field},         {"get", earl_lua_get},     {"id", core_id},
       {"owner", core_owner},         {"object", core_object},   {"cache", core_cache},
       {"display", earl_lua_display}, {"fail", core_fail},       {"hint", core_hint},
-      {"misuse", earl_lua_misuse},   {"unknown", core_unknown}, {0}};
+      {"misuse", earl_lua_misuse},   {"unknown", core_unknown}, {"position", core_position},
+      {"warn", core_warn},           {"arity", core_arity},     {0}};
   luaL_newlib(L, functions);
   luaL_setfuncs(L, earl_lua_trace_functions, 0);
   luaL_setfuncs(L, earl_lua_result_functions, 0);

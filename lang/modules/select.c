@@ -3,13 +3,6 @@
 
 #include <math.h>
 
-/* Pushes the owner of the selection, and then the selection to be derived from it. */
-static earl_selection **push_derived(lua_State *L) {
-  earl_lua_check_selection(L, 1);
-  lua_getiuservalue(L, 1, EARL_LUA_PARENT);
-  return earl_lua_push_new_selection(L, -1);
-}
-
 static int select_stream(lua_State *L) {
   const char *stream = earl_lua_check_text(L, 2);
   earl_selection **made = earl_lua_push_new_selection(L, 1);
@@ -55,7 +48,7 @@ static int select_keep(lua_State *L) {
   lua_getiuservalue(L, 1, EARL_LUA_PARENT);
   size_t count;
   const earl_id *ids = push_ids(L, 2, -1, type, &count);
-  earl_selection **made = push_derived(L);
+  earl_selection **made = earl_lua_push_derived(L);
   earl_lua_check(L, earl_selection_keep(earl_lua_check_selection(L, 1), ids, count, made));
   return 1;
 }
@@ -63,10 +56,8 @@ static int select_keep(lua_State *L) {
 static int select_filter(lua_State *L) {
   static const char *const skipped[] = {"from", "to", "within", NULL};
   lua_settop(L, 2);
-  earl_selection **made = push_derived(L);
-  const earl_type *type = earl_selection_type(earl_lua_check_selection(L, 1));
-  const earl_filter *filter =
-      earl_lua_push_filter_for(L, 2, type, earl_lua_check_scope(L, 3).trace, skipped);
+  earl_selection **made = earl_lua_push_derived(L);
+  const earl_filter *filter = earl_lua_push_filter_on(L, 2, 1, skipped);
   lua_toclose(L, -1);
   earl_lua_check(L, earl_selection_filter(earl_lua_check_selection(L, 1), filter, made));
   lua_pop(L, 1);
@@ -75,15 +66,30 @@ static int select_filter(lua_State *L) {
 
 static int select_window(lua_State *L) {
   double from = luaL_checknumber(L, 2), to = luaL_checknumber(L, 3);
-  earl_selection **made = push_derived(L);
+  earl_selection **made = earl_lua_push_derived(L);
   earl_lua_check(L, earl_selection_window(earl_lua_check_selection(L, 1), from, to, made));
   return 1;
 }
 
 static int select_within(lua_State *L) {
   const char *pattern = earl_lua_check_text(L, 2);
-  earl_selection **made = push_derived(L);
+  earl_selection **made = earl_lua_push_derived(L);
   earl_lua_check(L, earl_selection_within(earl_lua_check_selection(L, 1), pattern, made));
+  return 1;
+}
+
+static int select_inside(lua_State *L) {
+  lua_settop(L, 2);
+  earl_selection **made = earl_lua_push_derived(L);
+  earl_lua_check(L, earl_selection_inside(earl_lua_check_selection(L, 1),
+                                          earl_lua_check_selection(L, 2), made));
+  return 1;
+}
+
+static int select_idle_name(lua_State *L) {
+  earl_lua_check_selection(L, 1);
+  earl_lua_pin(L, 1);
+  lua_pushstring(L, earl_selection_idle_name(earl_lua_check_selection(L, 1)));
   return 1;
 }
 
@@ -91,7 +97,7 @@ static int select_sort(lua_State *L) {
   const char *field = lua_isnoneornil(L, 2) ? NULL : earl_lua_check_text(L, 2);
   bool descending = lua_toboolean(L, 3);
   size_t limit = (size_t)luaL_optinteger(L, 4, LUA_MAXINTEGER);
-  earl_selection **made = push_derived(L);
+  earl_selection **made = earl_lua_push_derived(L);
   earl_lua_check(
       L, earl_selection_sort(earl_lua_check_selection(L, 1), field, descending, limit, made));
   return 1;
@@ -139,26 +145,30 @@ static int select_each(lua_State *L) {
   return 4;
 }
 
-/* Returns the rows and columns of a table about the selection or the groups at index 1. */
-static int return_table(lua_State *L, earl_table *const *table, earl_error *error) {
-  earl_lua_check(L, error);
-  lua_getiuservalue(L, 1, EARL_LUA_PARENT);
-  return earl_lua_return_table(L, -1, *table);
-}
-
 static int select_table(lua_State *L) {
   const char *const *fields = earl_lua_push_texts(L, 2);
   earl_table **table = earl_lua_push_table_box(L);
-  return return_table(L, table,
-                      earl_selection_table(earl_lua_check_selection(L, 1), fields, table));
+  return earl_lua_return_derived_table(
+      L, table, earl_selection_table(earl_lua_check_selection(L, 1), fields, table));
 }
 
 static int select_profile(lua_State *L) {
   unsigned flags = (lua_toboolean(L, 2) ? EARL_PROFILE_TREE : 0) |
                    (lua_toboolean(L, 3) ? EARL_PROFILE_COUNTERS : 0);
   earl_table **table = earl_lua_push_table_box(L);
-  return return_table(L, table,
-                      earl_selection_profile(earl_lua_check_selection(L, 1), flags, table));
+  return earl_lua_return_derived_table(
+      L, table, earl_selection_profile(earl_lua_check_selection(L, 1), flags, table));
+}
+
+static int select_overlap(lua_State *L) {
+  lua_settop(L, 5);
+  const char *key = lua_isnil(L, 2) ? NULL : earl_lua_check_text(L, 2);
+  const char *other_key = lua_isnil(L, 4) ? NULL : earl_lua_check_text(L, 4);
+  earl_table **table = earl_lua_push_table_box(L);
+  return earl_lua_return_derived_table(
+      L, table,
+      earl_selection_overlap(earl_lua_check_selection(L, 1), key, earl_lua_check_selection(L, 3),
+                             other_key, lua_toboolean(L, 5), table));
 }
 
 static earl_grouping *check_groups(lua_State *L) {
@@ -198,29 +208,62 @@ static int groups_edge(lua_State *L) {
 
 static int groups_count(lua_State *L) {
   earl_table **table = earl_lua_push_table_box(L);
-  return return_table(L, table, earl_grouping_count(check_groups(L), table));
+  return earl_lua_return_derived_table(L, table, earl_grouping_count(check_groups(L), table));
 }
 
 static int groups_sum(lua_State *L) {
   const char *field = earl_lua_check_text(L, 2);
   earl_table **table = earl_lua_push_table_box(L);
-  return return_table(L, table, earl_grouping_sum(check_groups(L), field, table));
+  return earl_lua_return_derived_table(L, table, earl_grouping_sum(check_groups(L), field, table));
 }
 
 static int groups_stats(lua_State *L) {
   const char *field = earl_lua_check_text(L, 2);
   earl_table **table = earl_lua_push_table_box(L);
-  return return_table(L, table, earl_grouping_stats(check_groups(L), field, table));
+  return earl_lua_return_derived_table(L, table,
+                                       earl_grouping_stats(check_groups(L), field, table));
+}
+
+static int groups_aggregate(lua_State *L) {
+  const char *const *names = earl_lua_push_texts(L, 2), *const *texts = earl_lua_push_texts(L, 3);
+  for (size_t i = 0; texts[i]; i++) luaL_argcheck(L, names[i], 2, "too few names");
+  earl_table **table = earl_lua_push_table_box(L);
+  return earl_lua_return_derived_table(
+      L, table, earl_grouping_aggregate(check_groups(L), names, texts, table));
+}
+
+static int groups_top(lua_State *L) {
+  const char *field = earl_lua_check_text(L, 2);
+  size_t limit = (size_t)luaL_checkinteger(L, 3);
+  earl_selection **made = earl_lua_push_derived(L);
+  earl_lua_check(L, earl_grouping_top(check_groups(L), field, limit, made));
+  return 1;
 }
 
 int earl_lua_open_select(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"stream", select_stream},     {"list", select_list},     {"keep", select_keep},
-      {"filter", select_filter},     {"window", select_window}, {"within", select_within},
-      {"sort", select_sort},         {"each", select_each},     {"table", select_table},
-      {"profile", select_profile},   {"groups", select_groups}, {"add_key", groups_add_key},
-      {"add_bins", groups_add_bins}, {"edge", groups_edge},     {"count", groups_count},
-      {"sum", groups_sum},           {"stats", groups_stats},   {0}};
+  static const luaL_Reg functions[] = {{"stream", select_stream},
+                                       {"list", select_list},
+                                       {"keep", select_keep},
+                                       {"filter", select_filter},
+                                       {"window", select_window},
+                                       {"within", select_within},
+                                       {"sort", select_sort},
+                                       {"each", select_each},
+                                       {"table", select_table},
+                                       {"profile", select_profile},
+                                       {"groups", select_groups},
+                                       {"add_key", groups_add_key},
+                                       {"add_bins", groups_add_bins},
+                                       {"edge", groups_edge},
+                                       {"count", groups_count},
+                                       {"sum", groups_sum},
+                                       {"stats", groups_stats},
+                                       {"aggregate", groups_aggregate},
+                                       {"top", groups_top},
+                                       {"inside", select_inside},
+                                       {"overlap", select_overlap},
+                                       {"idle_name", select_idle_name},
+                                       {0}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -47,6 +47,15 @@ earl_error *earl_batch_deliver(earl_batch *batch, const earl_plan_step *step, co
   return earl_pattern_blame(step->pattern, error);
 }
 
+earl_error *earl_batch_finish(earl_batch *batch, const earl_plan_step *step) {
+  batch->step = step;
+  batch->draft = &batch->drafts.at[step->metric->pattern];
+  batch->count = 0;
+  if (!step->pattern->finish || !batch->draft->has_started) return NULL;
+  return earl_pattern_blame(step->pattern,
+                            step->pattern->finish(step->pattern->detect_data, batch));
+}
+
 /* Groups a pattern's instances by location, keeping the order in which they were reported. */
 static earl_error *flush(earl_yield *yield, uint32_t pattern, earl_draft *draft) {
   EARL_TRY(earl_keys_sort(&draft->order));

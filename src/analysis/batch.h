@@ -35,6 +35,9 @@ EARL_NODISCARD earl_error *earl_batch_begin(earl_batch *batch, const earl_plan *
 EARL_NODISCARD earl_error *earl_batch_deliver(earl_batch *batch, const earl_plan_step *step,
                                               const earl_id *ids, size_t count);
 
+/** Tells a pattern that keeps state, and has seen any objects, that no more follow. */
+EARL_NODISCARD earl_error *earl_batch_finish(earl_batch *batch, const earl_plan_step *step);
+
 /** Reports the current batch for a tally. */
 EARL_NODISCARD earl_error *earl_batch_tally(earl_batch *batch);
 

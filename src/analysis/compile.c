@@ -3,16 +3,18 @@
 #include "query/filter.h"
 
 static earl_error *compile_field(const earl_plan *plan, const earl_plan_step *step,
-                                 const char *path, earl_field **ret) {
+                                 const earl_added_column *columns, const char *path,
+                                 earl_field **ret) {
   if (!path || !*path) return NULL;
-  EARL_TRY(earl_field_create(step->subject, path, ret));
+  EARL_TRY(earl_field_compile((earl_namespace){.columns = columns}, step->subject, path, ret));
   return step->active ? earl_field_prepare(*ret, earl_plan_scope(plan)) : NULL;
 }
 
-static earl_error *compile_tally(const earl_plan *plan, earl_plan_step *step) {
+static earl_error *compile_tally(const earl_plan *plan, earl_plan_step *step,
+                                 const earl_added_column *columns) {
   char *const *texts = step->pattern->texts;
-  EARL_TRY(compile_field(plan, step, texts[EARL_PATTERN_TALLY_AT], &step->tally_at));
-  EARL_TRY(compile_field(plan, step, texts[EARL_PATTERN_TALLY_VALUE], &step->tally_value));
+  EARL_TRY(compile_field(plan, step, columns, texts[EARL_PATTERN_TALLY_AT], &step->tally_at));
+  EARL_TRY(compile_field(plan, step, columns, texts[EARL_PATTERN_TALLY_VALUE], &step->tally_value));
   const earl_field *at = step->tally_at, *value = step->tally_value;
   const earl_type *charged = at ? earl_field_target(at) : step->subject;
   if ((at && earl_field_is_list(at)) ||
@@ -36,15 +38,18 @@ earl_error *earl_plan_compile(const earl_plan *plan, earl_plan_step *step) {
   if (step->rule == EARL_STEP_EXECUTION || step->rule == EARL_STEP_VISITS) return NULL;
   if (step->rule == EARL_STEP_DERIVED) step->subject = earl_type_find("callpath");
   else step->subject = stream ? stream->type : earl_type_find("wait");
+  /* Fields need only those of the columns that the pattern keeps, which are the borrowed ones. */
+  EARL_CLEANUP(earl_columns_releasep) earl_added_column *columns = NULL;
+  EARL_TRY(earl_pattern_columns(pattern, plan->result->trace, step->subject, &columns));
   if (pattern->filter) {
-    EARL_TRY(
-        earl_matcher_create(pattern->filter, step->subject, earl_plan_scope(plan), &step->matcher));
+    EARL_TRY(earl_matcher_compile(pattern->filter, columns, step->subject, earl_plan_scope(plan),
+                                  &step->matcher));
     step->active &= earl_matcher_may_pass(step->matcher);
   }
   EARL_TRY(earl_vec_fill(&step->fields, pattern->fields.count, 0));
   for (size_t i = 0; i < pattern->fields.count; i++)
-    EARL_TRY(compile_field(plan, step, pattern->fields.at[i], &step->fields.at[i]));
-  if (step->rule == EARL_STEP_TALLY) EARL_TRY(compile_tally(plan, step));
+    EARL_TRY(compile_field(plan, step, columns, pattern->fields.at[i], &step->fields.at[i]));
+  if (step->rule == EARL_STEP_TALLY) EARL_TRY(compile_tally(plan, step, columns));
   if (!step->active) return NULL;
   if (step->refines) step->refines->keeps_instances = true;
   if (step->unless) step->unless->keeps_instances = true;

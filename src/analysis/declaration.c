@@ -1,5 +1,7 @@
 #include "analysis/declaration.h"
 
+#include "query/selection.h"
+
 #include <math.h>
 
 static earl_error *replace_text(char **place, const char *text) {
@@ -29,6 +31,8 @@ static void destroy_pattern(earl_pattern *pattern) {
   earl_filter_destroy(pattern->filter);
   free_names(&pattern->fields);
   free_names(&pattern->terms);
+  free_names(&pattern->computed);
+  earl_selection_destroy(pattern->lender);
   earl_vec_free(&pattern->factors);
   free(pattern);
 }
@@ -131,6 +135,34 @@ earl_error *earl_pattern_add_field(earl_pattern *pattern, const char *path) {
   return add_name(&pattern->fields, path);
 }
 
+earl_error *earl_pattern_add_computed(earl_pattern *pattern, const char *name,
+                                      const char *expression) {
+  EARL_TRY(add_name(&pattern->computed, name));
+  earl_error *error = add_name(&pattern->computed, expression);
+  if (error) free(pattern->computed.at[--pattern->computed.count]);
+  return error;
+}
+
+void earl_pattern_borrow_fields(earl_pattern *pattern, const earl_selection *selection) {
+  earl_selection *before = pattern->lender;
+  pattern->lender = earl_selection_retain(selection);
+  earl_selection_destroy(before);
+}
+
+earl_error *earl_pattern_columns(const earl_pattern *pattern, const earl_trace *trace,
+                                 const earl_type *subject, earl_added_column **ret) {
+  if (pattern->lender && pattern->lender->scope.trace != trace)
+    return earl_error_create(EARL_ERR_PATTERN, "it borrows fields from another trace");
+  *ret = pattern->lender ? earl_columns_retain(pattern->lender->columns) : NULL;
+  for (char **pair = pattern->computed.at;
+       pair && pair < pattern->computed.at + pattern->computed.count; pair += 2) {
+    EARL_CLEANUP(earl_field_destroyp) earl_field *trial = NULL;
+    EARL_TRY(earl_field_compile((earl_namespace){.columns = *ret}, subject, pair[1], &trial));
+    EARL_TRY(earl_columns_add(ret, (earl_added_column){.owner = subject, pair[0], pair[1]}));
+  }
+  return NULL;
+}
+
 earl_error *earl_pattern_add_term(earl_pattern *pattern, const char *metric, double factor) {
   EARL_TRY(earl_vec_reserve(&pattern->factors, 1));
   EARL_TRY(add_name(&pattern->terms, metric));
@@ -141,6 +173,10 @@ earl_error *earl_pattern_add_term(earl_pattern *pattern, const char *metric, dou
 void earl_pattern_set_detector(earl_pattern *pattern, earl_detect_fn detect, void *data) {
   pattern->detect = detect;
   pattern->detect_data = data;
+}
+
+void earl_pattern_set_finisher(earl_pattern *pattern, earl_detect_fn finish) {
+  pattern->finish = finish;
 }
 
 void earl_pattern_set_class(earl_pattern *pattern, earl_classify_fn classify, void *data) {

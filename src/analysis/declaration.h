@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/lexicon.h"
+#include "query/names.h"
 
 #include <earl/pattern.h>
 
@@ -16,7 +17,9 @@ struct earl_pattern {
   earl_filter *filter; /* Or NULL. */
   earl_names fields, terms;
   EARL_VEC(double) factors; /* By term. */
-  earl_detect_fn detect;
+  earl_names computed;      /* Each name, and then its expression. */
+  earl_selection *lender;   /* Of further fields, or NULL. */
+  earl_detect_fn detect, finish;
   earl_classify_fn classify;
   earl_formula_fn formula;
   void *detect_data, *classify_data, *formula_data;
@@ -42,6 +45,12 @@ struct earl_analysis {
 
 /** Removes all patterns but the first `count`. */
 void earl_analysis_truncate(earl_analysis *analysis, size_t count);
+
+/** Lists the fields that the pattern adds to the type that it is on.
+ *  Ownership: release `*ret` with earl_columns_release(), even if this fails. */
+EARL_NODISCARD earl_error *earl_pattern_columns(const earl_pattern *pattern,
+                                                const earl_trace *trace, const earl_type *subject,
+                                                earl_added_column **ret);
 
 /** Puts the pattern's source and name before the message of `error`, which may be NULL. */
 EARL_NODISCARD earl_error *earl_pattern_blame(const earl_pattern *pattern, earl_error *error);

@@ -82,6 +82,10 @@ static earl_error *run_range(const runner *r, earl_batch *batch, earl_range rang
     EARL_TRY(run_piece(r, batch, piece, worker));
     if (range.first < range.end) EARL_TRY(earl_worker_poll(worker, 0));
   }
+  EARL_EACH (step, r->steps) {
+    if ((*step)->pattern->flags & EARL_PATTERN_BY_LOCATION)
+      EARL_TRY(earl_batch_finish(batch, *step));
+  }
   if (!r->with_profile) return NULL;
   return earl_basics_charge(&batch->basics, r->plan, range.location, batch->adder.yield);
 }
@@ -125,7 +129,7 @@ static earl_error *run_in_order(const runner *r, earl_batch *batch, earl_share a
     batch->location = earl_id_location(moments.at[i].anchor);
     EARL_TRY(earl_batch_deliver(batch, step, &moments.at[i].id, 1));
   }
-  return NULL;
+  return earl_batch_finish(batch, step);
 }
 
 static earl_error *run_task(void *context, size_t turn, earl_worker *worker) {

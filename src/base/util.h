@@ -48,5 +48,17 @@ EARL_NODISCARD earl_error *earl_error_errno(const char *format, ...)
 static inline int64_t earl_min(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t earl_max(int64_t a, int64_t b) { return a > b ? a : b; }
 
+/** The first `index` from `low` up to `high` for which `is_before` does not hold, by bisection. */
+#define EARL_FIRST_NOT(index, low, high, is_before)                                                \
+  ({                                                                                               \
+    size_t low_ = (low);                                                                           \
+    for (size_t high_ = (high); low_ < high_;) {                                                   \
+      const size_t index = low_ + (high_ - low_) / 2;                                              \
+      if (is_before) low_ = (index) + 1;                                                           \
+      else high_ = (index);                                                                        \
+    }                                                                                              \
+    low_;                                                                                          \
+  })
+
 /** -1, 0 or 1, for comparison functions. */
 #define EARL_ORDER(a, b) (((a) > (b)) - ((a) < (b)))

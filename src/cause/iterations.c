@@ -1,7 +1,7 @@
 /* The steps of a run's main loop, and those that stand out. */
 #include "cause/choice.h"
 #include "cause/contrast.h"
-#include "query/type.h"
+#include "query/lanes.h"
 #include "store/landmarks.h"
 
 #include <earl/replay.h>
@@ -16,17 +16,19 @@ typedef struct {
 typedef EARL_VEC(step) steps;
 
 struct earl_iterations {
+  atomic_uint references;
   earl_trace *trace;
   uint32_t callpath;
   double median, outlier_from; /* Durations in ticks. */
   steps steps;
+  EARL_VEC(earl_cells) edges; /* By process: when it begins each step, and ends the last. */
 };
 
 /* What one worker has seen. Its sums are of whole ticks, so their order does not matter. */
 typedef struct {
   char apart[64]; /* Keeps neighbours, which other threads write, out of its cache lines. */
   steps steps;
-  EARL_VEC(int64_t) edges; /* When one process begins each step, and ends the last. */
+  earl_cells edges; /* Those of the process in hand. */
 } tally;
 
 typedef struct {
@@ -170,11 +172,14 @@ static earl_error *measure_process(void *context, size_t number, earl_worker *wo
   }
   for (uint32_t i = 0; t->edges.count && i < process->count; i++)
     EARL_TRY(add_waits(f, t, process->first + i, &pace));
+  f->made->edges.at[number] = t->edges;
+  t->edges = (earl_cells){.space = t->edges.space};
   return NULL;
 }
 
 static earl_error *measure(finder *f) {
   const earl_trace *trace = f->result->trace;
+  EARL_TRY(earl_vec_fill(&f->made->edges, trace->defs.processes.count, 0));
   EARL_TRY(earl_vec_fill(&f->tallies, trace->job.threads, 0));
   EARL_EACH (t, f->tallies) t->steps.space = t->edges.space = trace->job.space;
   EARL_TRY(earl_parallel_each(&trace->job, "finding iterations", trace->defs.processes.count,
@@ -223,7 +228,7 @@ earl_error *earl_result_iterations(const earl_result *result, const earl_filter 
   const earl_job *job = &result->trace->job;
   EARL_CLEANUP(finder_deinit) finder f = {.result = result};
   if (!(f.made = calloc(1, sizeof *f.made))) return &earl_error_nomem;
-  *f.made = (earl_iterations){earl_trace_retain(result->trace), .steps.space = job->space};
+  *f.made = (earl_iterations){1, earl_trace_retain(result->trace), .steps.space = job->space};
   EARL_TRY(count_visits(&f));
   EARL_TRY(choose_marker(&f, callpaths));
   EARL_TRY(measure(&f));
@@ -235,7 +240,9 @@ earl_error *earl_result_iterations(const earl_result *result, const earl_filter 
 }
 
 void earl_iterations_destroy(earl_iterations *iterations) {
-  if (!iterations) return;
+  if (!iterations || --iterations->references) return;
+  EARL_EACH (edges, iterations->edges) earl_vec_free(edges);
+  earl_vec_free(&iterations->edges);
   earl_vec_free(&iterations->steps);
   earl_trace_close(iterations->trace);
   free(iterations);
@@ -257,4 +264,65 @@ double earl_iterations_seconds(const earl_iterations *iterations, size_t index,
                           (double)s->waiting,
                           duration > iterations->outlier_from ? duration - iterations->median : 0};
   return earl_seconds(iterations->trace, ticks[figure]);
+}
+
+/* The field that gives an object's iteration. */
+typedef struct {
+  earl_iterations *iterations;
+  earl_field *process, *time;
+} numberer;
+
+static void destroy_numberer(void *data) {
+  numberer *self = data;
+  if (!self) return;
+  earl_iterations_destroy(self->iterations);
+  earl_field_destroy(self->process);
+  earl_field_destroy(self->time);
+  free(self);
+}
+
+static void destroy_numbererp(numberer **self) { destroy_numberer(*self); }
+
+static void read_iteration(const earl_field *member, earl_scope scope, const earl_id *ids,
+                           size_t count, int64_t *cells) {
+  const numberer *self = member->data;
+  for (size_t first = 0, begun = 0; first < count; first += EARL_BATCH) {
+    const size_t some = earl_batch_size(count - first);
+    int64_t processes[EARL_BATCH], *times = cells + first;
+    earl_field_read(self->process, scope, ids + first, some, processes);
+    earl_field_read(self->time, scope, ids + first, some, times);
+    for (size_t i = 0; i < some; i++) {
+      static const earl_cells none;
+      const bool is_placed = processes[i] != EARL_NIL && times[i] != EARL_NIL;
+      const earl_cells *edges = is_placed ? &self->iterations->edges.at[processes[i]] : &none;
+      const int64_t ticks = times[i] + scope.trace->facts.first_ticks;
+      if (!begun || begun >= edges->count || ticks < edges->at[begun - 1] ||
+          ticks >= edges->at[begun])
+        begun = EARL_FIRST_NOT(n, 0, edges->count, edges->at[n] <= ticks);
+      times[i] = begun && begun < edges->count ? (int64_t)begun : EARL_NIL;
+    }
+  }
+}
+
+earl_error *earl_selection_add_iteration(const earl_selection *selection, const char *name,
+                                         const earl_iterations *iterations, earl_selection **ret) {
+  const earl_type *type = selection->type;
+  if (selection->scope.trace != iterations->trace)
+    return earl_error_create(EARL_ERR_ARGUMENT, "the iterations are those of another trace");
+  if (!selection->timing.time)
+    return earl_error_create(EARL_ERR_ARGUMENT, "a %s has no time, and so no iteration",
+                             type->name);
+  EARL_CLEANUP(destroy_numbererp) numberer *made = calloc(1, sizeof *made);
+  if (!made) return &earl_error_nomem;
+  made->iterations = (earl_iterations *)iterations;
+  made->iterations->references++;
+  EARL_TRY(earl_field_create(type, "time", &made->time));
+  EARL_TRY(earl_member_find(type, "process")
+               ? earl_field_create(type, "process", &made->process)
+               : earl_anchor_open(selection, ".process", &made->process));
+  earl_field member = {
+      .cell_type = EARL_CELL_INTEGER, .read = read_iteration, .data = EARL_TAKE(made)};
+  return earl_selection_add_column(
+      selection, (earl_added_column){.owner = type, (char *)name, NULL, member, destroy_numberer},
+      ret);
 }

@@ -15,6 +15,11 @@ static void write_stdout(void *data, const char *text, size_t length) {
   fwrite(text, 1, length, stdout);
 }
 
+static void write_warning(void *data, const char *text, size_t length) {
+  (void)data;
+  earl_cli_note("warning: %.*s", (int)length, text);
+}
+
 static void configure(void *cli, earl_options *options) {
   earl_error *error = earl_cli_configure(cli, options);
   if (error) earl_cli_report(error);
@@ -35,6 +40,7 @@ earl_error *earl_cli_start_shell(earl_cli_work *work, const char *path, earl_she
     return earl_error_errno("cannot redirect the output");
   EARL_TRY(earl_shell_create(write_stdout, NULL, &running));
   earl_lua_set_defaults(earl_shell_state(running), configure, work->cli);
+  earl_shell_set_warner(running, write_warning, NULL);
   *ret = running;
   earl_cli_on_signal(interrupt_shell);
   earl_cli_fit_shell(running);

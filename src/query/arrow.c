@@ -38,7 +38,7 @@ static void stream_destroy(stream *self) {
   free(self);
 }
 
-static earl_error *add_column(stream *self, earl_scope scope, earl_heading heading) {
+static earl_error *add_column(stream *self, earl_scope scope, earl_table_column heading) {
   EARL_TRY(earl_vec_reserve(&self->columns, 1));
   return earl_arrow_column_init(&self->columns.at[self->columns.count++], scope, heading.name,
                                 heading.unit, heading.type, heading.target);
@@ -188,8 +188,8 @@ static earl_error *follow(stream *self, const earl_selection *selection,
     earl_measure *measure = &self->measures.at[self->measures.count++];
     EARL_TRY(earl_measure_init(measure, selection, *fields, EARL_MEASURE_ANY));
     EARL_TRY(add_column(self, selection->scope,
-                        (earl_heading){*fields, earl_measure_unit(measure), measure->type,
-                                       earl_field_target(measure->field)}));
+                        (earl_table_column){*fields, earl_measure_unit(measure), measure->type,
+                                            earl_field_target(measure->field)}));
   }
   return NULL;
 }
@@ -264,7 +264,7 @@ static int64_t value_cell(const void *values, const stream *self, size_t row, si
 
 /* Sets the type of a heading to that of every `stride`-th value. */
 static earl_error *infer_type(const earl_value *values, size_t stride, size_t count,
-                              earl_heading *heading) {
+                              earl_table_column *heading) {
   const unsigned integer = 1U << EARL_CELL_INTEGER, number = 1U << EARL_CELL_NUMBER;
   unsigned types = 0;
   for (size_t i = 0; i < count; i++)
@@ -286,7 +286,7 @@ static earl_error *copy_values(stream *self, const char *const *names, const cha
   size_t columns = 0;
   while (names[columns]) columns++;
   for (size_t i = 0; i < columns; i++) {
-    earl_heading heading = {.name = names[i], .unit = units[i]};
+    earl_table_column heading = {.name = names[i], .unit = units[i]};
     EARL_TRY(infer_type(row_count ? values + i : NULL, columns, row_count, &heading));
     EARL_TRY(add_column(self, (earl_scope){0}, heading));
   }

@@ -33,8 +33,9 @@ earl_error *earl_arrow_column_init(earl_arrow_column *column, earl_scope scope, 
   *column = (earl_arrow_column){.type = type, .target = target};
   EARL_TRY(copy_as_utf8(name, &column->name));
   EARL_TRY(copy_as_utf8(unit, &column->unit));
-  return target == &earl_type_event ? earl_field_open(scope, target, "pos", &column->position)
-                                    : NULL;
+  return target == &earl_type_event
+             ? earl_field_open((earl_namespace){0}, scope, target, "pos", &column->position)
+             : NULL;
 }
 
 void earl_arrow_column_deinit(earl_arrow_column *column) {

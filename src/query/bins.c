@@ -37,10 +37,16 @@ static earl_error *survey_lot(void *context, const earl_lot *lot) {
   return NULL;
 }
 
+static bool is_own_time(const earl_measure *measure) {
+  const earl_selection *s = measure->selection;
+  return !strcmp(earl_field_name(measure->field), "time") &&
+         !earl_column_find(s->columns, s->type, "time", strlen("time"));
+}
+
 static earl_error *find_extent(const earl_measure *measure, extent *ret) {
   const earl_selection *s = measure->selection;
   const earl_trace *trace = s->scope.trace;
-  if (!strcmp(earl_field_name(measure->field), "time")) {
+  if (is_own_time(measure)) {
     int64_t origin = trace->facts.first_ticks, from = earl_max(s->from, origin) - origin;
     int64_t to = earl_min(s->to, trace->facts.last_ticks) - origin;
     *ret = (extent){(double)from, (double)to, (double)earl_max(from, 1)};
@@ -134,7 +140,7 @@ earl_error *earl_bins_lay(const earl_measure *measure, earl_binning how, double 
     self.unit = earl_trace_resolution(measure->selection->scope.trace);
   EARL_TRY(find_extent(measure, &self.values));
   if (self.values.low > self.values.high) self.values = (extent){0, 0, INFINITY};
-  bool is_window = !strcmp(earl_field_name(measure->field), "time");
+  bool is_window = is_own_time(measure);
   EARL_TRY(how == EARL_BINS_COUNT   ? lay_count(&self, floor(size))
            : how == EARL_BINS_WIDTH ? lay_width(&self, size * self.unit, is_window)
                                     : lay_log(&self));

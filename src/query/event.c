@@ -157,12 +157,36 @@ EARL_GETTER(exclusive) {
   return left;
 }
 
+/* The next visit in a direction that has the same caller. */
+static inline earl_id sibling(const earl_reading *at, bool later) {
+  const earl_location *l = at->l;
+  if (later && l->link.at[at->index] == EARL_NONE) return EARL_NIL;
+  uint32_t event = later ? l->link.at[at->index] : at->index;
+  while ((event += later ? 1 : -1) < earl_event_count(l)) {
+    if (earl_kind_is_enter(l->kind.at[event])) return later ? earl_here(at, event) : EARL_NIL;
+    if (earl_kind_is_leave(l->kind.at[event]) && l->link.at[event] != EARL_NONE)
+      return later ? EARL_NIL : earl_here(at, l->link.at[event]);
+  }
+  return EARL_NIL;
+}
+
+EARL_GETTER(prev_visit) { return sibling(at, false); }
+EARL_GETTER(next_visit) { return sibling(at, true); }
+
+static void list_children(const earl_reading *at, earl_list *list) {
+  for (uint32_t callee = at->index; earl_next_callee(at->l, at->index, &callee);)
+    earl_list_add(list, earl_here(at, callee));
+}
+
 static const earl_field visit_members[] = {
     {"enter", "Its Enter.", EARL_LINK(event, self)},
     {"leave", "Its Leave; nil if the region is never left.", EARL_LINK(event, leave)},
     {"region", "The region that is visited.", EARL_LINK(region, own_region)},
     {"callpath", "Its node in the call tree.", EARL_LINK(callpath, own_callpath)},
     {"caller", "The visit around it on its location.", EARL_LINK(visit, caller)},
+    {"prev", "The visit before it with the same caller.", EARL_LINK(visit, prev_visit)},
+    {"next", "The visit after it with the same caller.", EARL_LINK(visit, next_visit)},
+    {"children", "The visits directly inside it, in order.", EARL_LINKS(visit, list_children)},
     {"depth", "The depth of its call path; 0 for a root of the call tree.", EARL_INTEGER(depth)},
     {"time", "The time of its Enter.", EARL_SECONDS(seconds)},
     {"duration", "The time from its Enter to its end.", EARL_SECONDS(duration)},

@@ -1,6 +1,7 @@
-/* Fields: chains of members. */
-#include "base/suggest.h"
-#include "query/type.h"
+/* Fields: chains of members. An expression is a chain of one, and so is each column within one. */
+#include "query/expression.h"
+#include "query/guess.h"
+#include "query/selection.h"
 
 #include <inttypes.h>
 
@@ -19,69 +20,179 @@ const earl_field *earl_member_named(const earl_type *type, const char *name, siz
   return member;
 }
 
-static earl_error *no_such_member(const earl_type *type, const char *name, size_t length) {
-  EARL_AUTOFREE char *typed = strndup(name, length);
-  if (!typed) return &earl_error_nomem;
-  earl_suggestion suggestion = {.typed = typed};
-  const earl_field *member;
-  for (size_t i = 0; (member = earl_type_member(type, i)); i++)
-    earl_suggestion_offer(&suggestion, member->name);
-  return earl_error_create(EARL_ERR_ARGUMENT, "%s has no member '%s'" EARL_SUGGESTION_FORMAT,
-                           type->name, typed, EARL_SUGGESTION(suggestion));
+/* One block holds a chain, its steps, and two copies of its path: whole, and split at the key. */
+typedef struct {
+  earl_field field;
+  earl_field own[2];    /* A first step and a last step that are not static. */
+  earl_field **inner;   /* By step: the field that a column stands for, or NULL. */
+  earl_selection *kept; /* See earl_field_keep(). */
+  const earl_field *steps[];
+} chain;
+
+static void destroy_chainp(chain **c) { earl_field_destroy(*c ? &(*c)->field : NULL); }
+
+/* It has room for one more step than `steps`, for earl_field_extend(). */
+static chain *allocate(const char *name, size_t steps) {
+  size_t size = strlen(name) + 1, room = steps + 1;
+  chain *c = calloc(1, sizeof *c + room * (sizeof *c->steps + sizeof *c->inner) + 2 * size);
+  if (!c) return NULL;
+  c->inner = (earl_field **)(c->steps + room);
+  char *copies = memcpy(c->inner + room, name, size);
+  memcpy(copies + size, name, size);
+  c->field = (earl_field){copies, .steps = c->steps};
+  return c;
 }
 
-/* `path` has no key; if it had one, `keyed` is true. */
-static earl_error *find_steps(const earl_type *type, const char *path, bool keyed, size_t count,
-                              const earl_field **steps) {
-  const char *name = path;
-  unsigned lists = 0;
-  for (size_t i = 0; i < count; i++) {
-    if (!type)
-      return earl_error_create(EARL_ERR_ARGUMENT, "in '%s', '%s' is a plain value without members",
-                               path, steps[i - 1]->name);
-    size_t length = strcspn(name, ".");
-    bool needs_key = keyed && i + 1 == count;
-    steps[i] =
-        needs_key ? find_in(type->keyed, name, length) : earl_member_named(type, name, length);
-    if (!steps[i] && needs_key)
-      return earl_error_create(EARL_ERR_ARGUMENT, "%s has no member '%s[...]'", type->name, name);
-    if (!steps[i]) return no_such_member(type, name, length);
-    if (steps[i]->list && lists++)
-      return earl_error_create(EARL_ERR_ARGUMENT, "'%s' leads through more than one list", path);
-    type = steps[i]->target;
-    name += length + 1;
+void earl_field_extend(earl_field *field, const earl_field *member) {
+  ((chain *)field)->steps[field->step_count++] = member;
+  field->description = member->description;
+  field->cell_type = member->cell_type;
+  field->target = member->target;
+}
+
+void earl_field_keep(earl_field *field, const earl_selection *selection) {
+  ((chain *)field)->kept = earl_selection_retain(selection);
+}
+
+static void read_chain(const earl_field *field, earl_scope scope, const earl_id *ids, size_t count,
+                       int64_t *cells) {
+  earl_steps_read(field->steps, field->step_count, scope, ids, count, cells);
+}
+
+static earl_error *add_column(chain *c, earl_namespace names, const earl_added_column *column) {
+  const earl_field *step = &column->member;
+  if (column->text) {
+    earl_field **inner = &c->inner[c->field.step_count];
+    names.columns = column->next;
+    if (c->field.step_count) names.window = NULL;
+    if (++names.depth > EARL_EXPRESSION_DEPTH || ++*names.spent > EARL_EXPRESSION_TERMS)
+      return earl_error_create(EARL_ERR_LIMIT, "'%s' is computed from too many others",
+                               column->name);
+    EARL_TRY(earl_field_compile(names, column->owner, column->text, inner));
+    if (earl_field_is_list(*inner))
+      return earl_error_create(EARL_ERR_ARGUMENT, "'%s' is a list, and a single value is needed",
+                               column->text);
+    (*inner)->read = read_chain;
+    step = *inner;
+  }
+  earl_field_extend(&c->field, step);
+  return NULL;
+}
+
+/* A column's name may hold dots, so the longest that fits counts. */
+static const earl_added_column *column_at(earl_namespace names, const earl_type *type,
+                                          const char *name, size_t *length) {
+  for (size_t end = names.columns ? strlen(name) : 0; end; end--) {
+    if (name[end] && name[end] != '.') continue;
+    const earl_added_column *column = earl_column_find(names.columns, type, name, end);
+    if (column) return *length = end, column;
   }
   return NULL;
 }
 
-/* One block holds a chain, its steps, and two copies of its path: whole, and split at the key. */
-typedef struct {
-  earl_field field, keyed;
-  const earl_field *steps[];
-} chain;
-
-earl_error *earl_field_create(const earl_type *type, const char *path, earl_field **ret) {
-  size_t count = 1, size = strlen(path) + 1, plain = strcspn(path, "[");
-  bool keyed = path[plain] && path[size - 2] == ']';
-  for (size_t i = 0; i < (keyed ? plain : size); i++) count += path[i] == '.';
-  EARL_AUTOFREE chain *c = malloc(sizeof *c + count * sizeof *c->steps + 2 * size);
-  if (!c) return &earl_error_nomem;
-  char *name = memcpy(c->steps + count, path, size), *split = memcpy(name + size, path, size);
-  if (keyed) split[plain] = split[size - 2] = '\0';
-  EARL_TRY(find_steps(type, split, keyed, count, c->steps));
-  const earl_field *last = c->steps[count - 1];
-  if (keyed) {
-    c->keyed = *last;
-    c->keyed.key = split + plain + 1;
-    c->steps[count - 1] = &c->keyed;
+/* `key` is NULL unless this is the last step, and has one. */
+static earl_error *add_member(chain *c, earl_namespace names, const earl_type *type,
+                              const char *name, size_t length, const char *key) {
+  const earl_field *member =
+      key ? find_in(type->keyed, name, length) : earl_member_named(type, name, length);
+  if (!member && key)
+    return earl_error_create(EARL_ERR_ARGUMENT, "%s has no member '%s[...]'", type->name, name);
+  if (!member) return earl_no_such_member(names.columns, type, name, length);
+  if (member->list && earl_field_is_list(&c->field))
+    return earl_error_create(EARL_ERR_ARGUMENT, "'%s' leads through more than one list",
+                             c->field.name);
+  if (key) {
+    c->own[1] = *member;
+    c->own[1].key = key;
+    member = &c->own[1];
+  } else if (names.window && !c->field.step_count) {
+    c->own[0] = *member;
+    earl_window_cut(names.window, &c->own[0]);
+    if (c->own[0].data) member = &c->own[0];
   }
-  c->field = (earl_field){name,         last->description,   last->cell_type,
-                          last->target, .step_count = count, .steps = c->steps};
+  earl_field_extend(&c->field, member);
+  return NULL;
+}
+
+earl_error *earl_chain_compile(earl_namespace names, const earl_type *type, const char *path,
+                               earl_field **ret) {
+  size_t count = 1, size = strlen(path), plain = strcspn(path, "[");
+  for (size_t i = 0; i < size; i++) count += path[i] == '.';
+  EARL_CLEANUP(destroy_chainp) chain *c = allocate(path, count);
+  if (!c) return &earl_error_nomem;
+  char *name = (char *)c->field.name + size + 1, *key = NULL;
+  if (path[plain] && path[size - 1] == ']' && !earl_column_find(names.columns, type, path, size)) {
+    name[plain] = name[size - 1] = '\0';
+    key = name + plain + 1;
+  }
+  for (size_t length;; name += length + 1, type = c->field.target) {
+    if (!type)
+      return earl_error_create(EARL_ERR_ARGUMENT, "in '%s', '%s' is a plain value without members",
+                               path, c->steps[c->field.step_count - 1]->name);
+    length = strcspn(name, ".");
+    const char *own_key = name[length] ? NULL : key;
+    const earl_added_column *column = own_key ? NULL : column_at(names, type, name, &length);
+    EARL_TRY(column ? add_column(c, names, column)
+                    : add_member(c, names, type, name, length, own_key));
+    if (!name[length]) break;
+  }
   *ret = &EARL_TAKE(c)->field;
   return NULL;
 }
 
-void earl_field_destroy(earl_field *field) { free(field); }
+earl_error *earl_field_wrap(const char *name, const earl_field *member, earl_field **ret) {
+  chain *c = allocate(name, 1);
+  if (!c) return earl_expression_destroy(member->expression), &earl_error_nomem;
+  c->own[0] = *member;
+  earl_field_extend(&c->field, &c->own[0]);
+  *ret = &c->field;
+  return NULL;
+}
+
+earl_error *earl_field_compile(earl_namespace names, const earl_type *type, const char *text,
+                               earl_field **ret) {
+  size_t spent = 0;
+  if (!names.spent) names.spent = &spent;
+  if (!names.call &&
+      (earl_is_chain(text) || earl_column_find(names.columns, type, text, strlen(text))))
+    return earl_chain_compile(names, type, text, ret);
+  earl_field member;
+  EARL_TRY(earl_expression_parse(names, type, text, &member));
+  return earl_field_wrap(text, &member, ret);
+}
+
+earl_error *earl_field_create(const earl_type *type, const char *path, earl_field **ret) {
+  return earl_field_compile((earl_namespace){0}, type, path, ret);
+}
+
+earl_error *earl_field_open(earl_namespace names, earl_scope scope, const earl_type *type,
+                            const char *text, earl_field **ret) {
+  EARL_TRY(earl_field_compile(names, type, text, ret));
+  if (earl_field_is_list(*ret))
+    return earl_error_create(EARL_ERR_ARGUMENT, "'%s' is a list, and a single value is needed",
+                             text);
+  return earl_field_prepare(*ret, scope);
+}
+
+void earl_field_destroy(earl_field *field) {
+  if (!field) return;
+  chain *c = (chain *)field;
+  for (size_t i = 0; i < field->step_count; i++) earl_field_destroy(c->inner[i]);
+  earl_expression_destroy(c->own[0].expression);
+  earl_selection_destroy(c->kept);
+  free(c);
+}
+
+const earl_field *earl_type_label(const earl_type *type) {
+  return earl_member_find(type, type == &earl_type_callpath ? "path" : "name");
+}
+
+const char *earl_field_unit(const earl_field *field) {
+  field = earl_field_last(field);
+  if (field->cell_type == EARL_CELL_SECONDS) return "seconds";
+  if (field->unit) return field->unit;
+  return strstr(field->key ? field->key : field->name, "bytes") ? "bytes" : "";
+}
 
 const char *earl_field_name(const earl_field *field) { return field->name; }
 
@@ -101,6 +212,7 @@ bool earl_field_is_list(const earl_field *field) {
 earl_error *earl_field_prepare(const earl_field *field, earl_scope scope) {
   for (size_t i = 0; i < field->step_count; i++)
     EARL_TRY(earl_field_prepare(field->steps[i], scope));
+  if (field->expression) return earl_expression_prepare(field->expression, scope);
   return field->prepare ? field->prepare(scope) : NULL;
 }
 

@@ -67,6 +67,10 @@ earl_error *earl_filter_add_text(earl_filter *filter, const char *field, const c
   return add(filter, field, text, (earl_condition){.type = EARL_CONDITION_TEXT});
 }
 
+earl_error *earl_filter_add_name(earl_filter *filter, const char *field, const char *name) {
+  return add(filter, field, name, (earl_condition){.type = EARL_CONDITION_NAME});
+}
+
 earl_error *earl_filter_add_group(earl_filter *filter, earl_junction how,
                                   const earl_filter *group) {
   if (group->depth >= DEEPEST)

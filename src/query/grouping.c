@@ -1,4 +1,4 @@
-/* Groupings, their counts and their sums. */
+/* Groupings and their keys. */
 #include "query/grouping.h"
 
 #include <math.h>
@@ -73,56 +73,39 @@ earl_error *earl_tally_start_table(const earl_tally *tally, earl_table **ret) {
   EARL_TRY(earl_table_create(tally->grouping->selection->scope, ret));
   for (size_t k = 0; k < tally->grouping->key_count; k++) {
     const earl_key *key = &tally->grouping->keys[k];
-    EARL_TRY(earl_table_add_column(*ret, (earl_heading){key->name, earl_measure_unit(&key->measure),
-                                                        key_type(key),
-                                                        earl_field_target(key->measure.field)}));
+    EARL_TRY(earl_table_add_column(
+        *ret, (earl_table_column){key->name, earl_measure_unit(&key->measure), key_type(key),
+                                  earl_field_target(key->measure.field)}));
   }
   return NULL;
 }
 
 earl_error *earl_tally_add_rows(const earl_tally *tally, earl_table *table) {
-  EARL_TRY(earl_table_resize(table, tally->groups.count));
-  for (size_t row = 0; row < tally->groups.count; row++)
-    for (size_t k = 0; k < tally->grouping->key_count; k++)
-      earl_table_row(table, row)[k] =
-          key_cell(&tally->grouping->keys[k], tally->groups.at[row].keys[k]);
+  EARL_TRY(earl_table_resize(table, tally->count));
+  for (size_t k = 0; k < tally->grouping->key_count; k++) {
+    const earl_key *key = &tally->grouping->keys[k];
+    for (size_t row = 0; row < tally->count; row++)
+      earl_table_row(table, row)[k] = key_cell(key, earl_tally_keys(tally, row)[k]);
+    if (earl_field_owns_text(key->measure.field)) EARL_TRY(earl_table_keep_text(table, k, 0));
+  }
   return NULL;
 }
 
-earl_error *earl_tally_add_sum_column(const earl_tally *tally, earl_table *table) {
-  earl_cell_type type = tally->value.type;
-  if (type == EARL_CELL_BOOLEAN) type = EARL_CELL_INTEGER;
-  EARL_EACH (group, tally->groups) {
-    if (group->total.real != 0) type = EARL_CELL_NUMBER;
+void earl_key_read(const earl_key *key, const earl_id *ids, size_t count, int64_t *cells) {
+  earl_measure_read(&key->measure, ids, count, cells);
+  for (size_t i = 0, bin = 0; key->edges.count && i < count; i++) {
+    if (cells[i] == EARL_NIL) continue;
+    bin = earl_bin_of(&key->edges, earl_cell_raw(key->measure.type, cells[i]), bin);
+    cells[i] = (int64_t)bin;
   }
-  return earl_table_add_column(table,
-                               (earl_heading){"sum", earl_measure_unit(&tally->value), type, NULL});
 }
 
-int64_t earl_tally_sum_cell(const earl_tally *tally, const earl_table *table, size_t column,
-                            const earl_total *total) {
-  if (table->headings.at[column].type != EARL_CELL_NUMBER) return total->whole;
-  return earl_number_cell(earl_measure_scale(&tally->value, total->real + (double)total->whole));
-}
-
-earl_error *earl_grouping_sum(const earl_grouping *grouping, const char *field, earl_table **ret) {
-  EARL_CLEANUP(earl_tally_deinit) earl_tally tally;
-  EARL_TRY(earl_tally_run(&tally, grouping, field, EARL_TALLY_SUM));
-  EARL_CLEANUP(earl_table_destroyp) earl_table *table = NULL;
-  EARL_TRY(earl_tally_start_table(&tally, &table));
-  EARL_TRY(field ? earl_tally_add_sum_column(&tally, table)
-                 : earl_table_add_column(table, earl_count_heading("count")));
-  EARL_TRY(earl_tally_add_rows(&tally, table));
-  size_t column = grouping->key_count;
-  for (size_t row = 0; row < tally.groups.count; row++) {
-    const earl_total *total = &tally.groups.at[row].total;
-    earl_table_row(table, row)[column] =
-        field ? earl_tally_sum_cell(&tally, table, column, total) : (int64_t)total->count;
+int earl_keys_order(const earl_grouping *grouping, const int64_t *a, const int64_t *b) {
+  for (size_t k = 0; k < grouping->key_count; k++) {
+    const earl_key *key = &grouping->keys[k];
+    int order =
+        earl_cell_order(key->edges.count ? EARL_CELL_INTEGER : key->measure.type, a[k], b[k]);
+    if (order) return order;
   }
-  *ret = EARL_TAKE(table);
-  return NULL;
-}
-
-earl_error *earl_grouping_count(const earl_grouping *grouping, earl_table **ret) {
-  return earl_grouping_sum(grouping, NULL, ret);
+  return 0;
 }

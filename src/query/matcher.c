@@ -27,6 +27,18 @@ static void join_alternatives(node *group) {
 
 earl_error *earl_matcher_create(const earl_filter *filter, const earl_type *type, earl_scope scope,
                                 earl_matcher **ret) {
+  return earl_matcher_compile(filter, NULL, type, scope, ret);
+}
+
+const char *earl_matcher_idle_name(const earl_matcher *matcher) {
+  EARL_EACH (n, matcher->nodes) {
+    if (n->test.is_idle) return n->test.text;
+  }
+  return NULL;
+}
+
+earl_error *earl_matcher_compile(const earl_filter *filter, const earl_added_column *columns,
+                                 const earl_type *type, earl_scope scope, earl_matcher **ret) {
   EARL_CLEANUP(earl_matcher_destroyp) earl_matcher *matcher = calloc(1, sizeof *matcher);
   if (!matcher) return &earl_error_nomem;
   size_t count = filter ? filter->conditions.count : 0;
@@ -36,7 +48,7 @@ earl_error *earl_matcher_create(const earl_filter *filter, const earl_type *type
     const earl_condition *condition = &filter->conditions.at[i];
     node *n = &matcher->nodes.at[1 + i];
     if (condition->type != EARL_CONDITION_GROUP)
-      EARL_TRY(earl_test_init(&n->test, condition, type, scope));
+      EARL_TRY(earl_test_init(&n->test, condition, columns, type, scope));
     else *n = (node){true, false, condition->junction, .inside = condition->inside};
   }
   EARL_EACH (n, matcher->nodes) {

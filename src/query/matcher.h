@@ -1,6 +1,7 @@
 /* A filter, compiled for one type and scope. */
 #pragma once
 
+#include "query/names.h"
 #include "query/stream.h"
 
 #include <earl/filter.h>
@@ -11,6 +12,15 @@ typedef struct earl_matcher earl_matcher;
 /** `filter` may be NULL. Errors: EARL_ERR_ARGUMENT for an unknown field or a bad pattern. */
 EARL_NODISCARD earl_error *earl_matcher_create(const earl_filter *filter, const earl_type *type,
                                                earl_scope scope, earl_matcher **ret);
+
+/** The same for a filter that may name `columns`, which the matcher must not outlast. */
+EARL_NODISCARD earl_error *earl_matcher_compile(const earl_filter *filter,
+                                                const earl_added_column *columns,
+                                                const earl_type *type, earl_scope scope,
+                                                earl_matcher **ret);
+
+/** The first text that it compares with the names of regions, and that fits none; or NULL. */
+const char *earl_matcher_idle_name(const earl_matcher *matcher);
 
 /** Accepts NULL. */
 void earl_matcher_destroy(earl_matcher *matcher);

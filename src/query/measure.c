@@ -1,41 +1,30 @@
 #include "query/measure.h"
 
-#include <math.h>
-
-earl_error *earl_field_open(earl_scope scope, const earl_type *type, const char *path,
-                            earl_field **ret) {
-  EARL_TRY(earl_field_create(type, path, ret));
-  if (earl_field_is_list(*ret))
-    return earl_error_create(EARL_ERR_ARGUMENT, "'%s' is a list, and a single value is needed",
-                             path);
-  return earl_field_prepare(*ret, scope);
-}
-
-static earl_cut cut_of(const earl_selection *selection, const char *path) {
+static earl_cut cut_of(const earl_selection *selection, const char *name) {
   if (!selection->timing.start) return EARL_CUT_NOT;
-  if (!strcmp(path, "time")) return EARL_CUT_TIME;
-  if (!strcmp(path, "duration")) return EARL_CUT_DURATION;
-  bool is_exclusive = !strcmp(path, "exclusive") && selection->type == &earl_type_visit;
+  if (!strcmp(name, "time")) return EARL_CUT_TIME;
+  if (!strcmp(name, "duration")) return EARL_CUT_DURATION;
+  bool is_exclusive = !strcmp(name, "exclusive") && selection->type == &earl_type_visit;
   return is_exclusive ? EARL_CUT_EXCLUSIVE : EARL_CUT_NOT;
 }
 
-static earl_error *switch_to_name(earl_measure *measure, const char *path) {
-  const earl_selection *s = measure->selection;
-  char *named;
-  if (asprintf(&named, "%s.name", path) < 0) return &earl_error_nomem;
-  earl_field_destroy(EARL_TAKE(measure->field));
-  earl_error *error = earl_field_open(s->scope, s->type, named, &measure->field);
-  free(named);
-  return error;
+/* That of a field which is one member, or another name for one. */
+static earl_cut cut_of_field(const earl_selection *selection, const earl_field *field) {
+  while (field->step_count == 1) field = field->steps[0];
+  bool is_member = !field->step_count && !field->key && (!field->data || field->data == selection);
+  return is_member ? cut_of(selection, field->name) : EARL_CUT_NOT;
 }
 
 earl_error *earl_measure_init(earl_measure *measure, const earl_selection *selection,
                               const char *path, earl_measure_use use) {
-  *measure = (earl_measure){selection, .cut = cut_of(selection, path)};
-  EARL_TRY(earl_field_open(selection->scope, selection->type, path, &measure->field));
+  *measure = (earl_measure){.selection = selection};
+  earl_namespace names = {.columns = selection->columns,
+                          .window = use == EARL_MEASURE_WHOLE ? NULL : selection};
+  EARL_TRY(earl_field_open(names, selection->scope, selection->type, path, &measure->field));
   if (use == EARL_MEASURE_KEY && earl_field_target(measure->field) == &earl_type_region)
-    EARL_TRY(switch_to_name(measure, path));
+    earl_field_extend(measure->field, earl_type_label(&earl_type_region));
   measure->type = earl_field_cell_type(measure->field);
+  if (names.window) measure->cut = cut_of_field(selection, measure->field);
   if (use == EARL_MEASURE_NUMBER &&
       (measure->type == EARL_CELL_STRING || measure->type == EARL_CELL_OBJECT))
     return earl_error_create(EARL_ERR_ARGUMENT, "'%s' is not a number", path);
@@ -45,8 +34,7 @@ earl_error *earl_measure_init(earl_measure *measure, const earl_selection *selec
 void earl_measure_deinit(earl_measure *measure) { earl_field_destroy(EARL_TAKE(measure->field)); }
 
 const char *earl_measure_unit(const earl_measure *measure) {
-  if (measure->type == EARL_CELL_SECONDS) return "seconds";
-  return strstr(earl_field_name(measure->field), "bytes") ? "bytes" : "";
+  return earl_field_unit(measure->field);
 }
 
 earl_pieces earl_pieces_start(const earl_measure *measure, earl_id id, int64_t start,
@@ -73,30 +61,46 @@ bool earl_pieces_next(earl_pieces *p) {
   return false;
 }
 
-static void cut_to_window(const earl_measure *measure, const earl_id *ids, size_t count,
-                          int64_t *cells) {
-  const earl_selection *s = measure->selection;
-  int64_t starts[EARL_BATCH], stops[EARL_BATCH];
+static void cut_batch(const earl_measure *whole, const earl_field *member, const earl_id *ids,
+                      size_t count, int64_t *cells) {
+  const earl_selection *s = whole->selection;
+  int64_t starts[EARL_BATCH], stops[EARL_BATCH], values[EARL_BATCH];
+  earl_field_read(member, s->scope, ids, count, values);
   earl_field_read(s->timing.start, s->scope, ids, count, starts);
   earl_field_read(s->timing.stop, s->scope, ids, count, stops);
   for (size_t i = 0; i < count; i++) {
-    if (cells[i] == EARL_NIL || (starts[i] >= s->from && stops[i] <= s->to)) continue;
-    if (measure->cut == EARL_CUT_TIME) {
-      cells[i] += earl_max(0, s->from - starts[i]);
+    if (values[i] == EARL_NIL || (starts[i] >= s->from && stops[i] <= s->to)) continue;
+    if (whole->cut == EARL_CUT_TIME) {
+      values[i] += earl_max(0, s->from - starts[i]);
       continue;
     }
-    cells[i] = 0;
-    for (earl_pieces p = earl_pieces_start(measure, ids[i], starts[i], stops[i]);
+    values[i] = 0;
+    for (earl_pieces p = earl_pieces_start(whole, ids[i], starts[i], stops[i]);
          earl_pieces_next(&p);)
-      cells[i] += p.to - p.from;
+      values[i] += p.to - p.from;
   }
+  memcpy(cells, values, count * sizeof *cells);
+}
+
+static void read_cut(const earl_field *member, earl_scope scope, const earl_id *ids, size_t count,
+                     int64_t *cells) {
+  (void)scope;
+  const earl_selection *s = member->data;
+  const earl_measure whole = {s, .cut = cut_of(s, member->name)};
+  for (size_t first = 0; first < count; first += EARL_BATCH)
+    cut_batch(&whole, earl_member_find(s->type, member->name), ids + first,
+              earl_batch_size(count - first), cells + first);
+}
+
+void earl_window_cut(const earl_selection *selection, earl_field *member) {
+  if (!earl_selection_has_window(selection) || !cut_of(selection, member->name)) return;
+  member->read = read_cut;
+  member->data = selection;
 }
 
 void earl_measure_read(const earl_measure *measure, const earl_id *ids, size_t count,
                        int64_t *cells) {
   earl_field_read(measure->field, measure->selection->scope, ids, count, cells);
-  if (measure->cut != EARL_CUT_NOT && earl_selection_has_window(measure->selection))
-    cut_to_window(measure, ids, count, cells);
   for (size_t i = 0; measure->type == EARL_CELL_NUMBER && i < count; i++)
-    if (isnan(earl_cell_raw(EARL_CELL_NUMBER, cells[i]))) cells[i] = EARL_NIL;
+    cells[i] = earl_cell_tidy(EARL_CELL_NUMBER, cells[i]);
 }

@@ -3,9 +3,7 @@
 
 #include "query/selection.h"
 
-/** Compiles and prepares a field that is no list. `*ret` is the caller's even if this fails. */
-EARL_NODISCARD earl_error *earl_field_open(earl_scope scope, const earl_type *type,
-                                           const char *path, earl_field **ret);
+#include <math.h>
 
 typedef enum { EARL_CUT_NOT, EARL_CUT_TIME, EARL_CUT_DURATION, EARL_CUT_EXCLUSIVE } earl_cut;
 
@@ -19,7 +17,8 @@ typedef struct {
 typedef enum {
   EARL_MEASURE_ANY,
   EARL_MEASURE_NUMBER, /* It must be a number or a boolean. */
-  EARL_MEASURE_KEY     /* A region stands for its name. */
+  EARL_MEASURE_KEY,    /* A region stands for its name. */
+  EARL_MEASURE_WHOLE   /* The window does not cut it. */
 } earl_measure_use;
 
 /** Call earl_measure_deinit() even if this fails. */
@@ -56,6 +55,13 @@ static inline double earl_cell_raw(earl_cell_type type, int64_t cell) {
   double value = (double)cell;
   if (type == EARL_CELL_NUMBER) memcpy(&value, &cell, sizeof value);
   return value;
+}
+
+/** A cell with NaN as missing and -0 as 0, so that equal numbers have equal cells. */
+static inline int64_t earl_cell_tidy(earl_cell_type type, int64_t cell) {
+  if (type != EARL_CELL_NUMBER || cell == EARL_NIL) return cell;
+  double value = earl_cell_raw(type, cell);
+  return isnan(value) ? EARL_NIL : earl_number_cell(value + 0.0);
 }
 
 /** Turns a numeric cell into an integer that sorts like it, and such an integer back. */

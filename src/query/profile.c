@@ -161,7 +161,7 @@ static earl_error *merge_names(builder *self) {
 }
 
 static earl_error *add_counter_columns(const builder *self, earl_id counter) {
-  earl_heading heading = {.type = EARL_CELL_NUMBER};
+  earl_table_column heading = {.type = EARL_CELL_NUMBER};
   EARL_TRY(get_text(self, counter, "name", &heading.name));
   EARL_TRY(get_text(self, counter, "unit", &heading.unit));
   EARL_TRY(earl_table_add_column(self->table, heading));
@@ -176,18 +176,19 @@ static earl_error *add_counter_columns(const builder *self, earl_id counter) {
 static earl_error *add_columns(builder *self) {
   EARL_TRY(earl_table_create(self->profile.selection->scope, &self->table));
   earl_table *table = self->table;
-  EARL_TRY(earl_table_add_column(table, (earl_heading){"region", "", EARL_CELL_STRING, NULL}));
+  EARL_TRY(earl_table_add_column(table, (earl_table_column){"region", "", EARL_CELL_STRING, NULL}));
   if (self->has_visits) EARL_TRY(earl_table_add_column(table, earl_count_heading("visits")));
-  earl_heading amount = earl_count_heading("inclusive");
-  if (self->has_visits) amount = (earl_heading){"inclusive", "seconds", EARL_CELL_SECONDS, NULL};
+  earl_table_column amount = earl_count_heading("inclusive");
+  if (self->has_visits)
+    amount = (earl_table_column){"inclusive", "seconds", EARL_CELL_SECONDS, NULL};
   EARL_TRY(earl_table_add_column(table, amount));
   amount.name = "exclusive";
   EARL_TRY(earl_table_add_column(table, amount));
   EARL_EACH (counter, self->profile.counters) EARL_TRY(add_counter_columns(self, *counter));
   if (!self->profile.is_tree) return NULL;
   EARL_TRY(earl_table_add_column(
-      table, (earl_heading){"callpath", "", EARL_CELL_OBJECT, &earl_type_callpath}));
-  return earl_table_add_column(table, (earl_heading){"depth", "", EARL_CELL_INTEGER, NULL});
+      table, (earl_table_column){"callpath", "", EARL_CELL_OBJECT, &earl_type_callpath}));
+  return earl_table_add_column(table, (earl_table_column){"depth", "", EARL_CELL_INTEGER, NULL});
 }
 
 static void fill_row(const builder *self, uint32_t callpath, int64_t *cells) {

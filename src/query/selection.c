@@ -27,6 +27,7 @@ earl_selection *earl_selection_retain(const earl_selection *selection) {
 void earl_selection_destroy(earl_selection *selection) {
   if (!selection || --selection->references) return;
   release_gates(selection->gates);
+  earl_columns_release(selection->columns);
   earl_vec_free(&selection->ids);
   earl_field_destroy(selection->timing.time);
   earl_field_destroy(selection->timing.start);
@@ -38,11 +39,11 @@ void earl_selection_destroy(earl_selection *selection) {
 static earl_error *find_timing(earl_scope scope, const earl_type *type, earl_timing *timing) {
   static const char *const spans[][2] = {{"start_ticks", "stop_ticks"}, {"from_ticks", "to_ticks"}};
   if (!earl_member_find(type, "time")) return NULL;
-  EARL_TRY(earl_field_open(scope, type, "time", &timing->time));
+  EARL_TRY(earl_field_open((earl_namespace){0}, scope, type, "time", &timing->time));
   for (size_t i = 0; i < EARL_COUNT(spans) && !timing->start; i++) {
     if (!earl_member_find(type, spans[i][0]) || !earl_member_find(type, spans[i][1])) continue;
-    EARL_TRY(earl_field_open(scope, type, spans[i][0], &timing->start));
-    EARL_TRY(earl_field_open(scope, type, spans[i][1], &timing->stop));
+    EARL_TRY(earl_field_open((earl_namespace){0}, scope, type, spans[i][0], &timing->start));
+    EARL_TRY(earl_field_open((earl_namespace){0}, scope, type, spans[i][1], &timing->stop));
   }
   return NULL;
 }
@@ -64,6 +65,7 @@ static earl_error *allocate(earl_scope scope, const earl_type *type, earl_select
 earl_error *earl_selection_empty_like(const earl_selection *model, earl_selection **ret) {
   EARL_CLEANUP(earl_selection_destroyp) earl_selection *made = NULL;
   EARL_TRY(allocate(model->scope, model->type, &made));
+  made->columns = earl_columns_retain(model->columns);
   made->from = model->from;
   made->to = model->to;
   *ret = EARL_TAKE(made);
@@ -179,12 +181,32 @@ static earl_error *settle(const earl_selection *original, earl_selection **made,
   return NULL;
 }
 
+earl_error *earl_selection_copy(const earl_selection *selection, const earl_added_column *columns,
+                                earl_selection **ret) {
+  EARL_CLEANUP(earl_selection_destroyp) earl_selection *made = NULL;
+  EARL_TRY(copy(selection, &made));
+  earl_columns_release(made->columns);
+  made->columns = earl_columns_retain(columns);
+  return settle(selection, &made, ret);
+}
+
+earl_error *earl_selection_check_related(const earl_selection *a, const earl_selection *b) {
+  if (a->scope.trace == b->scope.trace) return NULL;
+  return earl_error_create(EARL_ERR_ARGUMENT, "the two selections are of different traces");
+}
+
+const char *earl_selection_idle_name(const earl_selection *selection) {
+  const earl_gate *newest = selection->gates;
+  return newest && newest->matcher ? earl_matcher_idle_name(newest->matcher) : NULL;
+}
+
 earl_error *earl_selection_filter(const earl_selection *selection, const earl_filter *filter,
                                   earl_selection **ret) {
   EARL_CLEANUP(earl_selection_destroyp) earl_selection *made = NULL;
   EARL_TRY(copy(selection, &made));
   EARL_TRY(add_gate(made)); // NOLINT(clang-analyzer-unix.Malloc): it overlooks the guard.
-  EARL_TRY(earl_matcher_create(filter, made->type, made->scope, &made->gates->matcher));
+  EARL_TRY(
+      earl_matcher_compile(filter, made->columns, made->type, made->scope, &made->gates->matcher));
   if (!made->is_list) earl_matcher_narrow(made->gates->matcher, &made->stream);
   return settle(selection, &made, ret);
 }
@@ -231,7 +253,8 @@ static earl_error *find_callpath(const earl_selection *selection, earl_field **r
                                           {"leader", "leader.start.callpath"}};
   for (size_t i = 0; i < EARL_COUNT(routes); i++)
     if (earl_member_find(selection->type, routes[i][0]))
-      return earl_field_open(selection->scope, selection->type, routes[i][1], ret);
+      return earl_field_open((earl_namespace){0}, selection->scope, selection->type, routes[i][1],
+                             ret);
   return earl_error_create(EARL_ERR_ARGUMENT, "a %s lies within no region",
                            earl_type_name(selection->type));
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "query/matcher.h"
-#include "query/type.h"
+#include "query/names.h"
 
 #include <earl/select.h>
 
@@ -20,6 +20,7 @@ struct earl_selection {
   earl_scope scope; /* It is retained. */
   const earl_type *type;
   earl_timing timing;
+  earl_added_column *columns;
   int64_t from, to; /* The window, in timestamps. Without one they are -+EARL_TICKS_LIMIT. */
 
   /* Either a list, to which every condition has been applied already, */
@@ -45,9 +46,30 @@ struct earl_gate {
 EARL_NODISCARD earl_error *earl_selection_from_stream(earl_scope scope, const earl_stream *stream,
                                                       earl_selection **ret);
 
-/** Makes an empty list with the scope, type and window of `model`. */
+/** Makes an empty list with the scope, type, columns and window of `model`. */
 EARL_NODISCARD earl_error *earl_selection_empty_like(const earl_selection *model,
                                                      earl_selection **ret);
+
+/** Selects the same objects, with `columns`, which must end in the selection's own. */
+EARL_NODISCARD earl_error *earl_selection_copy(const earl_selection *selection,
+                                               const earl_added_column *columns,
+                                               earl_selection **ret);
+
+/** Selects the same objects, with one more column; see earl_columns_add(). */
+EARL_NODISCARD earl_error *earl_selection_add_column(const earl_selection *selection,
+                                                     earl_added_column column,
+                                                     earl_selection **ret);
+
+/** Like earl_field_open(), with the selection's columns. It reads whole objects. */
+EARL_NODISCARD static inline earl_error *earl_selection_open(const earl_selection *selection,
+                                                             const char *text, earl_field **ret) {
+  return earl_field_open((earl_namespace){.columns = selection->columns}, selection->scope,
+                         selection->type, text, ret);
+}
+
+/** Errors: EARL_ERR_ARGUMENT unless the two are of one trace. */
+EARL_NODISCARD earl_error *earl_selection_check_related(const earl_selection *a,
+                                                        const earl_selection *b);
 
 /** Keeps the selection until one more earl_selection_destroy(). */
 earl_selection *earl_selection_retain(const earl_selection *selection);

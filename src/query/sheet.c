@@ -106,7 +106,7 @@ earl_error *earl_sheet_put_cell(earl_sheet *sheet, earl_scope scope, earl_cell_t
 
 earl_error *earl_sheet_put_table(earl_sheet *sheet, const earl_table *table) {
   for (size_t i = 0; i < table->cells.count; i++) {
-    const earl_heading *heading = &table->headings.at[i % table->headings.count];
+    const earl_table_column *heading = &table->headings.at[i % table->headings.count];
     EARL_TRY(earl_sheet_put_cell(sheet, table->scope, heading->type, heading->target,
                                  table->cells.at[i]));
   }

@@ -8,6 +8,9 @@
 
 enum { EARL_BATCH = 1024 }; /* The most objects that are handled at a time. */
 
+/** How many of the objects that are left make the next batch. */
+static inline size_t earl_batch_size(size_t left) { return left < EARL_BATCH ? left : EARL_BATCH; }
+
 /** Start with `{.range = range}`. */
 typedef struct {
   earl_range range;

@@ -16,17 +16,26 @@ earl_error *earl_table_create(earl_scope scope, earl_table **ret) {
 
 void earl_table_destroy(earl_table *table) {
   if (!table) return;
-  EARL_EACH (heading, table->headings) free((char *)heading->name);
+  earl_texts_free(&table->texts);
   earl_vec_free(&table->headings);
   earl_vec_free(&table->cells);
   earl_scope_release(table->scope);
   free(table);
 }
 
-earl_error *earl_table_add_column(earl_table *table, earl_heading heading) {
-  EARL_TRY(earl_vec_reserve(&table->headings, 1));
-  if (!(heading.name = strdup(heading.name))) return &earl_error_nomem;
-  table->headings.at[table->headings.count++] = heading;
+earl_error *earl_table_add_column(earl_table *table, earl_table_column heading) {
+  int64_t name = earl_string_cell(heading.name), unit = earl_string_cell(heading.unit);
+  EARL_TRY(earl_texts_keep(&table->texts, &name));
+  EARL_TRY(earl_texts_keep(&table->texts, &unit));
+  heading.name = earl_cell_string(name);
+  heading.unit = heading.unit ? earl_cell_string(unit) : "";
+  return earl_vec_push(&table->headings, heading);
+}
+
+earl_error *earl_table_keep_text(earl_table *table, size_t column, size_t first) {
+  if (table->headings.at[column].type != EARL_CELL_STRING) return NULL;
+  for (size_t row = first, rows = earl_table_row_count(table); row < rows; row++)
+    EARL_TRY(earl_texts_keep(&table->texts, &earl_table_row(table, row)[column]));
   return NULL;
 }
 
@@ -81,8 +90,8 @@ static earl_error *add_field(tabulator *self, const earl_selection *selection, c
   earl_measure *measure = &self->measures.at[self->measures.count++];
   EARL_TRY(earl_measure_init(measure, selection, path, EARL_MEASURE_ANY));
   return earl_table_add_column(self->table,
-                               (earl_heading){path, earl_measure_unit(measure), measure->type,
-                                              earl_field_target(measure->field)});
+                               (earl_table_column){path, earl_measure_unit(measure), measure->type,
+                                                   earl_field_target(measure->field)});
 }
 
 static earl_error *add_rows(tabulator *self, const earl_id *ids, size_t count) {
@@ -94,6 +103,8 @@ static earl_error *add_rows(tabulator *self, const earl_id *ids, size_t count) {
     int64_t cells[EARL_BATCH];
     earl_measure_read(&self->measures.at[column], ids, count, cells);
     for (size_t i = 0; i < count; i++) earl_table_row(table, first + i)[column] = cells[i];
+    if (earl_field_owns_text(self->measures.at[column].field))
+      EARL_TRY(earl_table_keep_text(table, column, first));
   }
   if (!self->sheet) return NULL;
   EARL_TRY(earl_sheet_put_table(self->sheet, table));

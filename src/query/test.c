@@ -1,17 +1,10 @@
 #include "query/test.h"
 
+#include "query/expression.h"
 #include "query/kinds.h"
 
-#include <stdio.h>
-
-static inline bool holds(earl_comparison how, int order) {
-  static const uint8_t accepted[] = {
-      [EARL_EQ] = 2, [EARL_NE] = 5, [EARL_LT] = 1, [EARL_LE] = 3, [EARL_GT] = 4, [EARL_GE] = 6};
-  return accepted[how] >> (order + 1) & 1;
-}
-
 static inline bool numbers_hold(earl_comparison how, double a, double b) {
-  return __builtin_isunordered(a, b) ? how == EARL_NE : holds(how, EARL_ORDER(a, b));
+  return __builtin_isunordered(a, b) ? how == EARL_NE : earl_order_holds(how, EARL_ORDER(a, b));
 }
 
 /* The judges. */
@@ -36,11 +29,20 @@ JUDGE(kind) {
   return test->kinds[earl_location_of(test->scope.trace, cell)->kind.at[earl_id_index(cell)]];
 }
 
-static earl_error *judge_choice(const earl_test *test, const int64_t *cells, size_t count,
-                                bool *verdicts) {
+/* For a kind that goes by another name, so that its event is not at hand. */
+JUDGE(kind_name) {
+  unsigned kind = 0;
+  while (earl_event_schemas[kind].name != earl_cell_string(cell)) kind++;
+  return test->kinds[kind];
+}
+
+static earl_error *judge_equal(const earl_test *test, const int64_t *cells, size_t count,
+                               bool *verdicts) {
   for (size_t i = 0; i < count; i++) {
     if (i && cells[i] == cells[i - 1]) verdicts[i] = verdicts[i - 1];
-    else verdicts[i] = cells[i] != EARL_NIL && !strcmp(earl_cell_string(cells[i]), test->choice);
+    else
+      verdicts[i] =
+          cells[i] != EARL_NIL && !strcmp(earl_cell_string(cells[i]), test->text) != test->outside;
   }
   return NULL;
 }
@@ -112,11 +114,13 @@ static void compare_fields(const earl_test *test, const earl_id *ids, size_t cou
   for (size_t i = 0; i < count; i++) {
     int64_t a = left[i], b = right[i];
     if (a == EARL_NIL || b == EARL_NIL) verdicts[i] = false;
-    else if (EARL_LIKELY(is_plain)) verdicts[i] = holds(how, EARL_ORDER(a, b));
+    else if (EARL_LIKELY(is_plain)) verdicts[i] = earl_order_holds(how, EARL_ORDER(a, b));
     else if (type == EARL_CELL_NUMBER)
       verdicts[i] =
           numbers_hold(how, earl_cell_number(NULL, type, a), earl_cell_number(NULL, type, b));
-    else verdicts[i] = holds(how, EARL_ORDER(strcmp(earl_cell_string(a), earl_cell_string(b)), 0));
+    else
+      verdicts[i] =
+          earl_order_holds(how, EARL_ORDER(strcmp(earl_cell_string(a), earl_cell_string(b)), 0));
   }
 }
 
@@ -157,9 +161,9 @@ bool earl_test_join(earl_test *test, const earl_test *other) {
 
 /* Compiling. */
 
-static earl_error *open_field(const earl_type *type, const char *path, earl_scope scope,
-                              earl_field **ret) {
-  EARL_TRY(earl_field_create(type, path, ret));
+static earl_error *open_field(const earl_added_column *columns, const earl_type *type,
+                              const char *path, earl_scope scope, earl_field **ret) {
+  EARL_TRY(earl_field_compile((earl_namespace){.columns = columns}, type, path, ret));
   if (earl_field_is_list(*ret))
     return earl_error_create(EARL_ERR_ARGUMENT, "a filter cannot test the list '%s'", path);
   return earl_field_prepare(*ret, scope);
@@ -206,28 +210,6 @@ static void compile_flag(earl_test *test, bool wanted) {
   test->outside = test->passes_nil = !wanted;
 }
 
-static earl_error *compile_fields(earl_test *test, const earl_type *type, const char *other) {
-  EARL_TRY(open_field(type, other, test->scope, &test->other));
-  if (test->field->cell_type == test->other->cell_type &&
-      test->field->target == test->other->target)
-    return NULL;
-  return earl_error_create(EARL_ERR_ARGUMENT, "'%s' and '%s' hold different types of value",
-                           test->field->name, other);
-}
-
-static earl_error *compile_choice(earl_test *test, const earl_field *member, const char *text) {
-  earl_suggestion suggestion = {.typed = text};
-  test->judge = judge_choice;
-  for (size_t i = 0; (test->choice = member->choice(member, test->scope, i)); i++) {
-    if (!strcmp(test->choice, text)) return NULL;
-  }
-  const char *choice;
-  for (size_t i = 0; (choice = member->choice(member, test->scope, i)); i++)
-    earl_suggestion_offer(&suggestion, choice);
-  return earl_error_create(EARL_ERR_ARGUMENT, "'%s' is no value of '%s'" EARL_SUGGESTION_FORMAT,
-                           text, member->name, EARL_SUGGESTION(suggestion));
-}
-
 static earl_error *compile_regex(earl_test *test, const char *text) {
   int status = 0;
   PCRE2_SIZE offset = 0;
@@ -242,35 +224,51 @@ static earl_error *compile_regex(earl_test *test, const char *text) {
                            (size_t)offset, (const char *)reason);
 }
 
-/* Extends a field that yields objects to the text that they go by. */
-static earl_error *reach_name(earl_test *test, const earl_type *type) {
-  const char *name = test->field->target == &earl_type_callpath ? "path" : "name";
-  if (!earl_member_find(test->field->target, name)) return NULL;
-  EARL_CLEANUP(earl_field_destroyp) earl_field *objects = EARL_TAKE(test->field);
-  size_t size = strlen(objects->name) + sizeof ".name";
-  EARL_AUTOFREE char *path = malloc(size);
-  if (!path) return &earl_error_nomem;
-  snprintf(path, size, "%s.%s", objects->name, name);
-  test->step_count++;
-  return open_field(type, path, test->scope, &test->field);
-}
-
-static earl_error *compile_text(earl_test *test, const earl_type *type, const char *text) {
-  if (test->field->target) EARL_TRY(reach_name(test, type));
+static earl_error *compile_text(earl_test *test, const char *text, bool is_exact) {
+  const earl_field *label = test->field->target ? earl_type_label(test->field->target) : NULL;
+  if (label) {
+    earl_field_extend(test->field, label);
+    test->step_count++;
+    EARL_TRY(earl_field_prepare(label, test->scope));
+  }
   if (test->field->cell_type != EARL_CELL_STRING)
     return earl_error_create(EARL_ERR_ARGUMENT, "'%s' is no text, so it cannot match '%s'",
                              test->field->name, text);
-  const earl_field *last = test->field->steps[test->step_count - 1];
+  if (!(test->text = strdup(text))) return &earl_error_nomem;
+  const earl_field *last = earl_field_last(test->field);
+  const bool is_kind = last == earl_member_find(&earl_type_event, "kind");
   /* A pattern's name means itself alone, and not the longer ones that start with it. */
-  if (last == earl_member_find(&earl_type_wait, "pattern") && strpbrk(text, "^$.*+?|([\\"))
+  if (!is_exact && last == earl_member_find(&earl_type_wait, "pattern") &&
+      strpbrk(text, "^$.*+?|([\\"))
     return compile_regex(test, text);
-  if (last->choice) return compile_choice(test, last, text);
-  if (last != earl_member_find(&earl_type_event, "kind")) return compile_regex(test, text);
-  test->judge = judge_kind;
-  test->tests_own_kind = --test->step_count == 0;
+  if (!is_exact && !last->choice && !is_kind) return compile_regex(test, text);
+  test->judge = judge_equal;
+  test->outside = test->how == EARL_NE;
+  if (!is_kind) return last->choice ? earl_choice_check(last, test->scope, text) : NULL;
   EARL_TRY(earl_kinds_find(text, test->kinds));
+  for (unsigned kind = 0; kind < EARL_KIND_COUNT; kind++) test->kinds[kind] ^= test->outside;
   test->may_pass = earl_kinds_occur(test->kinds, test->scope.trace);
+  test->judge = test->field->steps[test->step_count - 1] == last ? judge_kind : judge_kind_name;
+  if (test->judge == judge_kind) test->tests_own_kind = --test->step_count == 0;
   return NULL;
+}
+
+static earl_error *compile_fields(earl_test *test, const earl_added_column *columns,
+                                  const earl_type *type, const char *other) {
+  const earl_field *field = test->field;
+  const bool may_be_name = (test->how == EARL_EQ || test->how == EARL_NE) &&
+                           (field->target ? earl_type_label(field->target) != NULL
+                                          : field->cell_type == EARL_CELL_STRING);
+  if (may_be_name && (!earl_is_chain(other) || !strcmp(other, field->name)))
+    return compile_text(test, other, true);
+  earl_error *error = open_field(columns, type, other, test->scope, &test->other);
+  if (!error &&
+      (field->cell_type != test->other->cell_type || field->target != test->other->target))
+    error = earl_error_create(EARL_ERR_ARGUMENT, "'%s' and '%s' hold different types of value",
+                              field->name, other);
+  if (!may_be_name || !error || earl_error_get_code(error) != EARL_ERR_ARGUMENT) return error;
+  earl_error_destroy(error);
+  return compile_text(test, other, true);
 }
 
 /* Producers define every region that they know, so only the call trees tell which ones occur. */
@@ -297,26 +295,32 @@ static earl_error *tabulate(earl_test *test, const earl_type *type, size_t steps
   test->step_count = steps;
   if (test->passes_nil) return NULL;
   test->may_pass = count && memchr(test->by_id.at, true, count);
+  test->is_idle = !test->may_pass && test->text && !test->outside && type == &earl_type_region &&
+                  earl_field_last(test->field) == earl_type_label(type);
   /* No definition comes earlier in the chain, so this is the region of an event, visit or wait. */
-  if (test->may_pass && steps && !strcmp(test->field->steps[steps - 1]->name, "region"))
+  const earl_field *link = steps ? test->field->steps[steps - 1] : NULL;
+  if (test->may_pass && link && !link->data && !link->step_count && !strcmp(link->name, "region"))
     test->may_pass = some_visited(test->scope.trace, test->by_id.at);
   return NULL;
 }
 
-earl_error *earl_test_init(earl_test *test, const earl_condition *condition, const earl_type *type,
+earl_error *earl_test_init(earl_test *test, const earl_condition *condition,
+                           const earl_added_column *columns, const earl_type *type,
                            earl_scope scope) {
   test->scope = scope;
   test->how = condition->how;
   test->may_pass = true;
-  EARL_TRY(open_field(type, condition->field, scope, &test->field));
+  EARL_TRY(open_field(columns, type, condition->field, scope, &test->field));
   test->step_count = test->field->step_count;
-  if (condition->type == EARL_CONDITION_FIELDS) return compile_fields(test, type, condition->text);
-  if (condition->type == EARL_CONDITION_FLAG) compile_flag(test, condition->wanted);
-  else if (condition->type == EARL_CONDITION_TEXT)
-    EARL_TRY(compile_text(test, type, condition->text));
+  if (condition->type == EARL_CONDITION_FIELDS)
+    EARL_TRY(compile_fields(test, columns, type, condition->text));
+  else if (condition->type == EARL_CONDITION_FLAG) compile_flag(test, condition->wanted);
+  else if (condition->text)
+    EARL_TRY(compile_text(test, condition->text, condition->type == EARL_CONDITION_NAME));
   else EARL_TRY(compile_comparison(test, condition));
 
-  for (size_t steps = 0; steps < test->step_count; type = test->field->steps[steps++]->target) {
+  for (size_t steps = 0; test->judge && steps < test->step_count;
+       type = test->field->steps[steps++]->target) {
     if (type->count) return tabulate(test, type, steps);
   }
   return NULL;
@@ -325,6 +329,7 @@ earl_error *earl_test_init(earl_test *test, const earl_condition *condition, con
 void earl_test_deinit(earl_test *test) {
   earl_field_destroy(test->field);
   earl_field_destroy(test->other);
+  free(test->text);
   pcre2_code_free(test->regex);
   earl_vec_free(&test->by_id);
 }

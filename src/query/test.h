@@ -2,8 +2,8 @@
 #pragma once
 
 #include "query/filter.h"
+#include "query/names.h"
 #include "query/stream.h"
-#include "query/type.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
@@ -21,13 +21,14 @@ struct earl_test {
   earl_judge_fn *judge; /* NULL if it compares two fields. */
   const earl_test *alternative; /* See earl_test_join(). */
   bool passes_nil, may_pass, tests_own_kind;
+  bool is_idle; /* Its text fits the name of no region. */
 
   /* What the judges go by. */
   earl_comparison how;
   int64_t low, high;
   bool outside;
   double number;
-  const char *choice;
+  char *text;
   pcre2_code *regex;
   bool kinds[EARL_KIND_COUNT];
   EARL_VEC(bool) by_id;
@@ -35,7 +36,8 @@ struct earl_test {
 
 /** Fills `test`, which starts as zeros and needs earl_test_deinit() even if this fails. */
 EARL_NODISCARD earl_error *earl_test_init(earl_test *test, const earl_condition *condition,
-                                          const earl_type *type, earl_scope scope);
+                                          const earl_added_column *columns, const earl_type *type,
+                                          earl_scope scope);
 
 void earl_test_deinit(earl_test *test);
 

@@ -45,6 +45,9 @@ struct earl_field {
   const char *(*choice)(const earl_field *member, earl_scope scope, size_t index);
   unsigned table, column; /* For a getter that serves several members. */
   const char *key;        /* What stands in the brackets of a keyed member. */
+  const char *unit;       /* Or NULL, if its type and name tell. */
+  const void *data;       /* For a member that a selection adds. */
+  struct earl_expression *expression;
 
   /* A chain has only these. */
   size_t step_count;

@@ -48,13 +48,16 @@ static earl_error *mark_pattern(const earl_pattern *pattern, const earl_trace *t
   if (error) return earl_error_destroy(error), NULL; // It refines another pattern.
   if (pattern->filter && !strcmp(on, "event")) {
     EARL_CLEANUP(earl_matcher_destroyp) earl_matcher *matcher = NULL;
-    EARL_TRY(
-        earl_matcher_create(pattern->filter, stream.type, (earl_scope){trace, NULL}, &matcher));
+    EARL_CLEANUP(earl_columns_releasep) earl_added_column *columns = NULL;
+    EARL_TRY(earl_pattern_columns(pattern, trace, stream.type, &columns));
+    EARL_TRY(earl_matcher_compile(pattern->filter, columns, stream.type, (earl_scope){trace, NULL},
+                                  &matcher));
     if (!earl_matcher_may_pass(matcher)) return NULL;
     earl_matcher_narrow(matcher, &stream);
   }
   for (size_t kind = 0; kind < EARL_KIND_COUNT; kind++) used[kind] |= stream.kinds[kind];
   used[EARL_KIND_METRIC] |= reads_counter(pattern->texts[EARL_PATTERN_TALLY_VALUE]);
+  EARL_EACH (text, pattern->computed) used[EARL_KIND_METRIC] |= reads_counter(*text);
   EARL_EACH (field, pattern->fields) used[EARL_KIND_METRIC] |= reads_counter(*field);
   return NULL;
 }

@@ -1,6 +1,7 @@
 -- What the files of the standard library share: the public table, the methods of each class, and
 -- ways to look at the event model. It is no part of the public interface.
 
+local fields = require "earl.native.fields"
 local native = require "earl.native.core"
 local selections = require "earl.native.select"
 
@@ -73,6 +74,14 @@ end
 
 local table_metatable = core.define("table")
 
+---@param _ earl.Table
+---@param key any
+---@return any
+function table_metatable.__index(_, key)
+  if core.Table[key] or type(key) ~= "string" then return core.Table[key] end
+  require("earl.guesses").refuse_method("table", key)
+end
+
 ---Makes an array of rows into an earl.Table, whose main column is the first that is no key.
 ---@param rows table[]
 ---@param columns earl.Column[]
@@ -138,6 +147,36 @@ function core.check_count(count)
   return whole and whole >= 0 and whole or core.fail("a count must be an integer from 0 up")
 end
 
+---Returns the names of some computed fields, each after those that it mentions.
+---@param computed any Expressions by name.
+---@return string[]
+function core.in_dependency_order(computed)
+  local names, ordered, state = {}, {}, {}
+  for name, text in pairs(type(computed) == "table" and computed or { computed or false }) do
+    if type(name) ~= "string" or type(text) ~= "string" then
+      core.fail('name each expression, as in { rate = "bytes / duration" }')
+    end
+    names[#names + 1] = name
+  end
+  table.sort(names)
+  ---@param name string
+  local function add(name)
+    if state[name] == "open" then core.fail(("'%s' is computed from itself"):format(name)) end
+    if state[name] then return end
+    state[name] = "open"
+    local code = computed[name]:gsub("%b''", ""):gsub('%b""', ""):gsub("%b[]", "")
+    for word in code:gmatch("%f[%w_.]([%w_]+)%f[^%w_]") do
+      local is_call = code:find("%f[%w_]" .. word .. "%s*%(")
+      if computed[word] and word ~= name and not is_call then add(word) end
+    end
+    state[name], ordered[#ordered + 1] = "done", name
+  end
+  for _, name in ipairs(names) do
+    add(name)
+  end
+  return ordered
+end
+
 ---Returns whether a sort is to start with the largest.
 ---@param order any
 ---@return boolean
@@ -163,6 +202,30 @@ end
 ---@return earl.Selection
 function core.list(owner, type_name, objects, filter)
   return core.Selection.where(selections.list(owner, type_name, objects), filter)
+end
+
+---Returns the filter for an expression, which must be true or false.
+---@param selection earl.Selection
+---@param expression string
+---@return earl.Filter
+function core.condition(selection, expression)
+  local ok, facts = pcall(fields.describe, selection, expression)
+  if ok and facts.cell == "boolean" or not ok and expression:find("[<>=(%s]") then
+    return { [expression] = true }
+  end
+  core.fail(
+    ('\'%s\' is no condition; a filter is a table, as in { region = "^MPI_" }, or an expression, as in "duration > 0.1"'):format(
+      expression
+    )
+  )
+end
+
+---Returns a selection that has the field `iteration`, by default that of the main loop.
+---@param selection earl.Selection
+---@return earl.Selection
+function core.with_iteration(selection)
+  local is_needless = selection.type == "row" or pcall(fields.describe, selection, "iteration")
+  return is_needless and selection or selection:iterations()
 end
 
 ---Adds the names of a type's members to an array, and returns it in order.

@@ -9,6 +9,11 @@ local ok, problem = pcall(function()
   for _, path in ipairs(core.paths("stdlib/earl/api/")) do
     require("earl.api." .. path:match("([^/]*)%.lua$"))
   end
+  local guard = require("earl.guesses").guard
+  guard("earl", core.earl)
+  for _, class in ipairs({ "trace", "result", "selection", "groups", "table", "stats" }) do
+    guard(class, core.methods(class))
+  end
 end)
 if not ok then
   package.loaded.earl = nil

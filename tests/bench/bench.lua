@@ -215,6 +215,28 @@ function parts.queries()
         assert(#t:visits({ region = "^MPI_" }):by("region"):sum("duration") > 0)
       end),
     },
+    {
+      "a computed field, filtered and summed",
+      timed(function()
+        local late = t:messages():with({ late = "send.enter.time - recv.enter.time" })
+        assert(#late:where({ late = { above = 0 } }):by("receiver"):sum("late") > 0)
+      end),
+    },
+    {
+      "a p99 by process over all visits",
+      timed(function()
+        assert(#t:visits():by("process"):agg({ p99 = "quantile(duration, 0.99)" }) == 16)
+      end),
+    },
+    {
+      "a compound with after, same and without",
+      timed(function()
+        local part = { name = "reply", after = "root", where = { kind = "send" }, same = "peer" }
+        part.without = { kind = "recv" }
+        part.without_any = { kind = "collective" }
+        assert(#t:compounds(earl.compound { name = "answer", root = "recv", parts = { part } }) > 0)
+      end),
+    },
     { "the first t[i]", timed(function()
       assert(t[#t // 2])
     end) },

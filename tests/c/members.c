@@ -183,7 +183,7 @@ static void bad_fields_are_explained(void **state) {
       {"", "no member ''"},
       {"send.", "no member ''"},
       {"ticks[a.b]", "event has no member 'ticks[...]'"},
-      {"counter[open", "no member 'counter[open'"},
+      {"counter[open", "the '[' is never closed"},
       {"arguments", "is a list"}};
   earl_trace *trace = NULL;
   assert_ok(earl_trace_open("examples/stencil", NULL, &trace));

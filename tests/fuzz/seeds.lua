@@ -61,3 +61,14 @@ folder = prepare("index")
 H.output("index", folder .. "/archive", "-o", folder .. "/index")
 H.write(folder .. "/seeds/whole", H.read(folder .. "/index/earl-index.store"))
 assert(os.remove(folder .. "/index/earl-index.seal"))
+
+folder = prepare("expressions")
+for i, text in ipairs({
+  "send.enter.time - recv.enter.time",
+  "if(bytes // 3 % 2 == 1 and not (tag ~= 0), abs(-duration), max(0, time * 1.5e-3))",
+  "coalesce(caller.region, region) == 'it''s' or `depth` < floor(sqrt(inclusive[a[0]]))",
+  'kind == "enter" and prev != nil',
+  "sum(bytes) / min(max(duration), quantile(time + 1, 0.99)) + count() - distinct(tag)",
+}) do
+  H.write(folder .. "/seeds/" .. i, text)
+end

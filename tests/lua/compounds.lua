@@ -79,7 +79,7 @@ H.test("a sequence starts at the end of a visit, or before it at its start", fun
 end)
 
 -- Walks through all events from the root, one at a time.
-local function walk(events, root, part)
+local function step_from(events, root, part)
   local step = part.after and 1 or -1
   for position = root.pos + step, step > 0 and #events or 1, step do
     local event = events[position]
@@ -90,21 +90,35 @@ local function walk(events, root, part)
       end
       if event.bytes == 3 and part.without then return nil end
     end
+    if is_near and event.bytes == 1 and part.without_any then return nil end
   end
+end
+
+local function walk(events, root, part)
+  local run = { step_from(events, root, part) }
+  if not part.times then return run[1] and { root = root, b = run[1] } end
+  for i = 2, part.times.max or math.maxinteger do
+    run[i] = run[i - 1] and step_from(events, run[i - 1], part)
+    if not run[i] then break end
+  end
+  return #run >= part.times.min and { root = root, b = run[1], b_last = run[#run], b_times = #run }
+    or nil
 end
 
 H.test("sequences agree with a walk through the events, in seeded traces", function()
   math.randomseed(5)
   local matched = 0
-  for _ = 1, 40 do
+  for _ = 1, 150 do
     local run = test.trace({ ranks = 2 })
     for location = 0, 3 do
       local now = 0
       for _ = 1, 8 do
         now = now + math.random(0, 3)
-        run
-          :rank(location // 2, location % 2)
-          :send(now, now, { to = 0, bytes = math.random(3), tag = math.random(2) })
+        run:rank(location // 2, location % 2):send(
+          now,
+          now,
+          { to = 0, bytes = ({ 1, 2, 2, 2, 3 })[math.random(5)], tag = math.random(2) }
+        )
       end
     end
     local trace <close> = run:open()
@@ -116,13 +130,96 @@ H.test("sequences agree with a walk through the events, in seeded traces", funct
       where = { kind = "send", bytes = 2 },
       without = math.random(2) == 1 and { kind = "send", bytes = 3 } or nil,
       same = math.random(2) == 1 and "tag" or nil,
+      without_any = math.random(2) == 1 and { kind = "send", bytes = 1 } or nil,
+      times = ({ { min = 1 }, { min = 2 }, { min = 2, max = 3 } })[math.random(5)],
     }
     local compound = earl.compound { name = "ab", root = "send", parts = { part } }
+    local before = matched
     for root in trace:events({ kind = "send" }):each() do
       local found = earl.match(compound, root)
-      H.equal(found and found.b, walk(trace, root, part))
+      H.equal(found, walk(trace, root, part))
       matched = matched + (found and 1 or 0)
     end
+    H.equal(#trace:compounds(compound), matched - before)
   end
-  assert(matched > 200, matched)
+  assert(matched > 1000, matched)
+end)
+
+H.test("`without_any` sees a barrier that `same` would hide", function()
+  local run = test.trace({ ranks = 2 })
+  run:rank(0):recv(0, 2, { from = 1 }):call("MPI_Barrier", 3, 4):send(5, 6, { to = 1 })
+  run:rank(1):send(0, 1, { to = 0 })
+  local trace = run:open()
+  local function count(key)
+    local part = { name = "reply", after = "root", where = { kind = "send" }, same = "peer" }
+    part[key] = { region = "Barrier" }
+    return #trace:compounds(earl.compound { name = "answer", root = "recv", parts = { part } })
+  end
+  H.equal({ count("without"), count("without_any") }, { 1, 0 })
+end)
+
+H.test(
+  "parts are fields, for queries and for patterns, and hide no member from later parts",
+  function()
+    local trace = two_messages()
+    local trip = earl.compound {
+      name = "trip",
+      root = "send",
+      parts = {
+        { name = "recv", link = "root.enter" },
+        { name = "arrival", link = "root.recv" },
+        { name = "call", link = "arrival.visit" },
+      },
+      constraint = "arrival.ticks > root.ticks + 4",
+    }
+    H.equal(trace:compounds(trip):sum("call.duration"), 12)
+    local function analyze(declared)
+      declared.name, declared.on = "calls", trip
+      return trace:analyze({ patterns = earl.pattern(declared) })
+    end
+    local expected = { ["1 MPI_Recv"] = 12 }
+    test.expect(analyze({ tally = { at = "call", value = "call.duration" } }), "calls", expected)
+    local function detect(report, arrival, duration)
+      report:add(arrival, duration)
+    end
+    test.expect(
+      analyze({ fields = { "arrival", "call.duration" }, detect = detect }),
+      "calls",
+      expected
+    )
+  end
+)
+
+H.test("a pattern's state ends in `finish`, and it sees messages as they are received", function()
+  local run = test.trace({ ranks = 3 })
+  run
+    :rank(0)
+    :send(0, 1, { to = 1, tag = 1 })
+    :send(2, 3, { to = 1, tag = 2 })
+    :send(4, 5, { to = 2, tag = 3 })
+  run:rank(1):recv(5, 6, { from = 0, tag = 2 }):recv(9, 10, { from = 0, tag = 1 })
+  run:rank(2):recv(7, 8, { from = 0, tag = 3 })
+  local file = H.write(
+    H.temp(".lua"),
+    [[
+    local function tags(state)
+      return require("earl").pattern {
+        name = state, unit = "count", on = "message", state = state,
+        detect = function(m, report)
+          report.state.last, report.state.tags = m.recv, 10 * (report.state.tags or 0) + m.tag
+        end,
+        finish = function(report) report:add(report.state.last, report.state.tags) end,
+      }
+    end
+    return { tags("location"), tags("ordered") }
+  ]]
+  )
+  local result = run:open({ threads = 3 }):analyze({ patterns = file })
+  test.expect(result, "location", { ["1 MPI_Recv"] = 21, ["2 MPI_Recv"] = 3 })
+  test.expect(result, "ordered", { ["1 MPI_Recv"] = 231 })
+  H.raises(
+    "`finish` needs `state`",
+    earl.pattern,
+    { name = "a", on = "message", detect = print, finish = print }
+  )
 end)

@@ -192,7 +192,7 @@ H.test("a mistake names itself, the nearest name and the caller's line", functio
     ["the keys of a filter are names of fields"] = function()
       t:events({ "enter" })
     end,
-    ["a filter is a table, not a string"] = function()
+    ["is no condition; a filter is a table"] = function()
       t:events("enter")
     end,
     ["filter 'from' must be a number, not a string"] = function()
@@ -406,7 +406,7 @@ H.test("a natural mistake gets an error that says what to type", function()
     return stats.meen
   end)
   H.equal(#stencil:select(stencil.windows, { name = "x" }), 0)
-  H.raises("takes a function", stencil:profile().where, stencil:profile(), { region = "x" })
+  H.raises("did you mean 'region'", stencil:profile().where, stencil:profile(), { regoin = "x" })
   H.raises("name a field", messages.sum, messages)
   H.raises("give each key as an argument", messages.by, messages, { "bytes", "tag" })
   H.raises("choose from above, below, eq, max", messages.where, messages, { bytes = { gt = 1 } })

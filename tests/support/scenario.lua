@@ -99,6 +99,9 @@ return function(seed, options)
     truth.last = math.max(truth.last, place.now)
   end
   table.sort(truth.visits, by_time("process"))
-  table.sort(truth.messages, by_time("sender"))
+  for _, message in ipairs(truth.messages) do
+    message.arrival = message.receiver << 32 | message.received
+  end
+  table.sort(truth.messages, by_time("arrival"))
   return run:open(options), truth
 end

@@ -98,6 +98,9 @@
 ---@field region earl.Region The region that is visited.
 ---@field callpath earl.Callpath Its node in the call tree.
 ---@field caller earl.Visit The visit around it on its location.
+---@field prev earl.Visit The visit before it with the same caller.
+---@field next earl.Visit The visit after it with the same caller.
+---@field children earl.Visit[] The visits directly inside it, in order.
 ---@field depth integer The depth of its call path; 0 for a root of the call tree.
 ---@field time number The time of its Enter.
 ---@field duration number The time from its Enter to its end.

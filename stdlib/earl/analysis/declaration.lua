@@ -16,7 +16,7 @@ local measured = {
   advice = "string",
   parent = "string",
   parameters = "table",
-  where = "table or function",
+  where = "table or function or string",
   hidden = "boolean",
 }
 
@@ -25,6 +25,8 @@ local forms = {
   pattern = {
     on = "string or compound",
     detect = "function",
+    finish = "function",
+    with = "table",
     fields = "strings",
     tally = { at = "string", value = "string" },
     keep = { per = '"call"', largest = '"first" or "last"' },
@@ -58,7 +60,12 @@ local forms = {
     explain = "function",
   },
   template = { parameters = "table", expand = "function" },
-  compound = { root = "string", where = "table", parts = "table", constraint = "function" },
+  compound = {
+    root = "string",
+    where = "table",
+    parts = "table",
+    constraint = "function or string",
+  },
 }
 for kind, form in pairs(forms) do
   for _, shared in ipairs({ common, (kind == "pattern" or kind == "metric") and measured or nil }) do
@@ -78,6 +85,8 @@ local part_form = {
   within = "number",
   where = "table",
   without = "table",
+  without_any = "table",
+  times = "number or table",
   same = "string or strings",
   optional = "boolean",
 }
@@ -149,6 +158,15 @@ local function find_part_fault(part, known)
   if part.link and (part.among or part.within or part.without or part.same) then
     return "`among`, `within`, `without` and `same` go with `after` or `before`"
   end
+  if part.link and (part.without_any or part.times) then
+    return "`without_any` and `times` go with `after` or `before`"
+  end
+  fault = type(part.times) == "table"
+    and find_fault(part.times, { min = "number", max = "number" }, "times.")
+  if fault then return fault end
+  for _, count in pairs(type(part.times) == "table" and part.times or { part.times }) do
+    if not math.tointeger(count) or count < 1 then return "`times` counts from 1" end
+  end
   local start = (part.link or part.after or part.before):match("^[^.]*")
   if not known[start] then return ("'%s' is neither root nor an earlier part"):format(start) end
 end
@@ -162,6 +180,7 @@ local function find_compound_fault(compound)
     local fault = find_part_fault(part, known)
     if fault then return ("part %d: %s"):format(i, fault) end
     known[part.name] = true
+    if part.times then known[part.name .. "_last"] = true end
   end
   local parts = compound.parts or {}
   if next(parts) and #parts == 0 then return "`parts` must be an array of parts" end
@@ -196,6 +215,9 @@ local function find_contradiction(kind, declared)
     return "`where` needs a `metric`"
   end
   if kind ~= "pattern" then return nil end
+  if declared.finish and not (declared.state and declared.detect) then
+    return "`finish` needs `state` and `detect`"
+  end
   if not declared.on then return "it does not say what it is `on`" end
   if not declared.detect == not declared.tally then return "it needs either `detect` or `tally`" end
 end

@@ -54,21 +54,32 @@ local function resolve(value, entry, trace)
   return value
 end
 
----A pattern on a declared compound event is one on its root, which matches the parts itself. It
----runs on one worker, as the compound may come from another file.
+---A pattern on a declared compound event is one on its root, which has the parts as fields. If it
+---takes whole instances it runs on one worker, as the compound may come from another file.
 ---@param spec table
 ---@param compound earl.Compound
-local function lower_compound(spec, compound)
-  local detect = spec.detect
+---@param trace earl.Trace
+local function lower_compound(spec, compound, trace)
+  local fitted = require("earl.analysis.compound").fit(compound, trace)
+  local detect, constraint = spec.detect, compound.constraint
+  local of_root = { any = { compound.where or {} }, except = { except = fitted.conditions } }
+  spec.on, spec.lender = compound.root, fitted.candidates
+  spec.where = { any = { of_root }, except = { except = spec.where or {} } }
   if not detect or #spec.fields > 0 then
-    error("a pattern on a declared compound event takes `detect`, without `fields`", 0)
+    if type(constraint) ~= "function" then return end
+    error("`fields` and `tally` need a compound event whose `constraint` is an expression", 0)
   end
-  local match = require("earl.analysis.compound").match
-  spec.on, spec.one_worker = compound.root, true
-  spec.where = { any = { spec.where or {} }, except = { except = compound.where or {} } }
-  spec.detect = function(root, report)
-    local instance = match(compound, root)
-    if instance then detect(instance, report) end
+  local names, is_event = { "root", table.unpack(fitted.names) }, {}
+  for i, name in ipairs(names) do
+    is_event[i] = require("earl.native.fields").describe(fitted.candidates, name).target == "event"
+  end
+  spec.one_worker, spec.fields = true, names
+  spec.detect = function(report, ...)
+    local instance, parts = {}, { ... }
+    for i, name in ipairs(names) do
+      instance[name] = is_event[i] and report:event(parts[i]) or parts[i]
+    end
+    if type(constraint) ~= "function" or constraint(instance) then detect(instance, report) end
   end
 end
 
@@ -79,7 +90,10 @@ local function lower_pattern(spec, entry)
   spec.on, spec.unless, spec.detect = pattern.on, pattern.unless, pattern.detect
   spec.chunk_name, spec.source = entry.file, entry.source
   spec.parameters, spec.parameter_text = entry.parameters, constructor(entry.parameters)
-  spec.fields = {}
+  spec.finish, spec.computed, spec.fields = pattern.finish, {}, {}
+  for _, name in ipairs(pattern.with and core.in_dependency_order(pattern.with) or {}) do
+    table.move({ name, pattern.with[name] }, 1, 2, #spec.computed + 1, spec.computed)
+  end
   for i, field in ipairs(pattern.fields or {}) do
     spec.fields[i] = field == "self" and "" or field
   end
@@ -146,7 +160,7 @@ end
 ---@param entry earl.Entry
 ---@param trace earl.Trace
 local function check_compound(entry, trace)
-  require("earl.analysis.compound").check(entry.compound, trace)
+  require("earl.analysis.compound").fit(entry.compound, trace)
 end
 
 ---Raises on a misspelt filter, also if the property is not judged on this trace.
@@ -173,6 +187,7 @@ local function declare_entry(entry, trace, declare)
   if not lowerings[entry.kind] then return end
   if compound then check_compound(entry, assert(trace)) end
   local where = resolve(declared.where, entry, trace)
+  if type(where) == "string" then where = { [where] = true } end
   local spec = {
     name = declared.name,
     title = declared.title,
@@ -185,7 +200,7 @@ local function declare_entry(entry, trace, declare)
     where = where == false and NOTHING or where,
   }
   lowerings[entry.kind](spec, entry, trace)
-  if compound then lower_compound(spec, compound) end
+  if compound then lower_compound(spec, compound, assert(trace)) end
   declare(spec)
 end
 

@@ -105,11 +105,12 @@ end
 ---@param source string
 ---@param name string
 ---@param parameters string A Lua table constructor.
----@return { detect: function, parameters: table }
+---@return { detect: function, finish: function?, parameters: table }
 function M.reload(file, source, name, parameters)
   for _, entry in ipairs(M.run(file, source)) do
     if entry.declared.name == name then
-      return { detect = entry.declared.detect, parameters = load("return " .. parameters)() }
+      local detect, finish = entry.declared.detect, entry.declared.finish
+      return { detect = detect, finish = finish, parameters = load("return " .. parameters)() }
     end
   end
   error(("%s: it declares '%s' only some of the times that it runs"):format(file, name), 0)

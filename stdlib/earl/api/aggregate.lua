@@ -1,12 +1,15 @@
 -- Sums, statistics, groups and profiles of selections.
 
 local core = require "earl.core"
+local fields = require "earl.native.fields"
 local native = require "earl.native.select"
 
 ---@class earl.Trace
 local Trace = core.Trace
 ---@class earl.Selection
 local Selection = core.Selection
+---@class earl.Table
+local Table = core.Table
 
 ---A selection that is split by keys. Its aggregates have a row for each group, in the keys' order.
 ---@class earl.Groups
@@ -58,7 +61,7 @@ end
 local TIME_BINS, HISTOGRAM_BINS = 50, 20
 
 ---What is known of each key of some groups, by its number.
----@type table<earl.Groups, { width: number? }[]>
+---@type table<earl.Groups, { [integer]: { width: number? }, rows: earl.Table? }>
 local keys_of = setmetatable({}, { __mode = "k" })
 
 ---@param field any
@@ -80,9 +83,31 @@ local function add_bins(groups, field, options, usual_count)
   native.add_bins(groups, check_field(field), how, options.width or options.bins or usual_count)
 end
 
+---@param selection earl.Selection
+---@param keys table Packed.
+---@return earl.Groups
+local function split(selection, keys)
+  if keys.n == 0 then core.fail("name a field to group by") end
+  local groups, known = native.groups(selection), {}
+  for i = 1, keys.n do
+    local key = keys[i]
+    if type(key) == "table" then
+      if key[2] then core.fail('give each key as an argument, as in by("region", "process")') end
+      add_bins(groups, key[1], key, key[1] == "time" and TIME_BINS or HISTOGRAM_BINS)
+      local width = key.width or native.edge(groups, i, 2) - native.edge(groups, i, 1)
+      known[i] = { width = not key.log and width or nil }
+    else
+      native.add_key(groups, key)
+      known[i] = {}
+    end
+  end
+  keys_of[groups] = known
+  return groups
+end
+
 ---Splits the selection into groups, by one key or several.
 ---A key is a field, or ranges of one: `{ "bytes", log = true }`, `{ "time", width = 0.1 }`. Regions
----merge by name, and "time" alone means 50 ranges.
+---merge by name, "time" alone means 50 ranges, and "iteration" is the step of the main loop.
 ---```lua
 ---print(trace:visits({ region = "^MPI_" }):by("region"):sum("duration"):top(5))
 ---print(trace:messages():by("sender", { "time", bins = 2 }):count())
@@ -90,22 +115,37 @@ end
 ---@param ... string|earl.Bins
 ---@return earl.Groups
 function Selection:by(...)
-  if select("#", ...) == 0 then core.fail("name a field to group by") end
-  local groups, keys = native.groups(self), {}
-  for i = 1, select("#", ...) do
-    local key = select(i, ...)
-    if key == "time" then key = { key } end
-    if type(key) == "table" then
-      if key[2] then core.fail('give each key as an argument, as in by("region", "process")') end
-      add_bins(groups, key[1], key, key[1] == "time" and TIME_BINS or HISTOGRAM_BINS)
-      local width = key.width or native.edge(groups, i, 2) - native.edge(groups, i, 1)
-      keys[i] = { width = not key.log and width or nil }
-    else
-      native.add_key(groups, key)
-      keys[i] = {}
+  local selection, keys = self, table.pack(...)
+  for i = 1, keys.n do
+    if keys[i] == "time" then keys[i] = { "time" } end
+    if keys[i] == "iteration" then selection = core.with_iteration(selection) end
+  end
+  local groups = split(selection, keys)
+  for _, key in ipairs(keys) do
+    if (key == "caller" or key == "visit") and fields.describe(self, key).target then
+      local message =
+        'by("%s") makes a group of each single call; for its region, write "%s.region"'
+      require("earl.guesses").warn(message:format(key, key))
     end
   end
-  keys_of[groups] = keys
+  return groups
+end
+
+---Splits the rows into groups, by one column or several; or by expressions, or ranges.
+---```lua
+---local pairs_of_ranks = trace:messages():by("sender", "receiver"):sum("bytes")
+---print(pairs_of_ranks:by("sender"):agg({ peers = "count()", largest = "max(sum)" }))
+---```
+---@param ... string|earl.Bins
+---@return earl.Groups
+function Table:by(...)
+  local groups = split(require("earl.rows").select(self), table.pack(...))
+  keys_of[groups].rows = self
+  for i, key in ipairs({ ... }) do
+    for _, column in ipairs(self.columns) do
+      if column.key == key then keys_of[groups][i].width = column.width end
+    end
+  end
   return groups
 end
 
@@ -120,6 +160,7 @@ local function grouped(groups, title, rows, columns)
     columns[i].group, columns[i].width = true, key.width
   end
   columns[#keys + 1].title = title
+  if keys.rows then rows.source = keys.rows.source end
   return core.table(rows, columns, "groups")
 end
 
@@ -162,6 +203,83 @@ function Groups:stats(field)
   local rows = grouped(self, nil, native.stats(self, check_field(field)))
   rows.value = "mean"
   return rows
+end
+
+---@param groups earl.Groups
+---@param aggregates any
+---@return table[]
+---@return earl.Column[]
+local function aggregate(groups, aggregates)
+  local names, texts = {}, {}
+  local given = type(aggregates) == "table" and aggregates or { aggregates }
+  for name, text in pairs(given) do
+    if type(text) ~= "string" then core.fail('an aggregate is text, as in { n = "count()" }') end
+    names[#names + 1] = type(name) == "string" and name or nil
+  end
+  table.sort(names)
+  for i, text in ipairs(given) do
+    table.insert(names, i, text)
+  end
+  for i, name in ipairs(names) do
+    texts[i] = i <= #given and name or given[name]
+  end
+  return native.aggregate(groups, names, texts)
+end
+
+---Works out several figures for each group, in one pass.
+---Each is an expression over `count()`, `count(x)`, `sum(x)`, `mean(x)`, `min(x)`, `max(x)`,
+---`variance(x)`, `stddev(x)`, `median(x)`, `quantile(x, share)` and `distinct(x)`. Quantiles are
+---exact. Missing values are left out, and by `count(x)` false ones too.
+---```lua
+---print(trace:messages():by("sender"):agg({
+---  n = "count()", p99 = "quantile(duration, 0.99)",
+---  peers = "distinct(receiver)", rate = "sum(bytes) / sum(duration)",
+---}))
+---```
+---@param aggregates table<string|integer, string>|string By name; one without a name goes by its text.
+---@return earl.Table rows With the keys, then those without a name, and then the names in alphabetical order.
+function Groups:agg(aggregates)
+  return grouped(self, nil, aggregate(self, aggregates))
+end
+
+---Works out several figures in one pass. See `Groups:agg`.
+---```lua
+---print(trace:messages():agg({ n = "count()", median = "median(duration)" })[1].median)
+---```
+---@param aggregates table<string|integer, string>|string
+---@return earl.Table row One row.
+function Selection:agg(aggregates)
+  return core.table(aggregate(native.groups(self), aggregates))
+end
+
+---Works out several figures of all rows. See `Groups:agg`.
+---```lua
+---print(trace:events():by("process"):count():agg({ imbalance = "max(count) / mean(count)" }))
+---```
+---@param aggregates table<string|integer, string>|string
+---@return earl.Table row One row.
+function Table:agg(aggregates)
+  local row = require("earl.rows").select(self):agg(aggregates)
+  row.source = self.source
+  return row
+end
+
+---Selects the objects of each group with the largest values of a field, group by group.
+---For the groups of a table, it returns those rows.
+---```lua
+---print(trace:visits({ region = "^MPI_" }):by("process"):top(2))
+---```
+---@param count? integer 10 by default.
+---@param field? string "duration" by default, or a table's main column.
+---@return any best An earl.Selection, or an earl.Table.
+function Groups:top(count, field)
+  local rows = (keys_of[self] or {}).rows
+  local best = native.top(
+    self,
+    check_field(field or rows and rows.value or "duration"),
+    core.check_count(count)
+  )
+  return rows and require("earl.rows").pick(rows, best) or best
 end
 
 ---Adds up a field. Integers and times add up exactly, and a boolean counts as 0 or 1.
@@ -211,7 +329,7 @@ function Selection:histogram(field, bins)
   add_bins(groups, field, options, HISTOGRAM_BINS)
   local counted, columns = native.count(groups)
   local key, unit, next_row = columns[1].key, columns[1].unit, 1
-  local is_integer = core.field(self.type, field).cell == "integer"
+  local is_integer = fields.describe(self, field).cell == "integer"
   ---@param index integer
   ---@return number?
   local function edge(index)

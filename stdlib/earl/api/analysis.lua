@@ -40,13 +40,15 @@ local Trace = core.Trace
 ---@field advice? string
 ---@field parent? string The metric that includes this one.
 ---@field parameters? table<string, number|string|boolean> Defaults, which `--set` overrides.
----@field where? table|fun(parameters: table, trace: earl.Trace): table|false A filter, which C applies; false passes nothing.
+---@field where? table|string|fun(parameters: table, trace: earl.Trace): table|string|false A filter or an expression, which C applies; false passes nothing.
 ---@field hidden? boolean It only serves other patterns, and is not reported.
 
 ---@class earl.Pattern: earl.Declaration
 ---@field on string|earl.Compound A compound event, a kind or family of events, or a pattern to refine.
 ---@field detect? function Takes an object and an earl.Report; with `fields`, the report and those.
----@field fields? string[] Members, or chains of them, to pass as plain values; "self" is the object.
+---@field finish? fun(report: earl.Report) For a pattern with `state`: called when that state has seen its last object.
+---@field with? table<string, string> Computed fields, which `where`, `fields` and `tally` may name.
+---@field fields? string[] Members, chains of them or expressions, to pass as plain values; "self" is the object.
 ---@field tally? { at: string?, value: string? } In place of `detect`: adds a field, or 1, at an event.
 ---@field keep? { per: "call", largest: "first"|"last" } Keeps one instance in each call.
 ---@field unless? string Skips the calls that hold this pattern's instance.

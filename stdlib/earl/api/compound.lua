@@ -17,7 +17,9 @@ local Trace = core.Trace
 ---@field before? string A visit counts from its Enter.
 ---@field where? earl.Filter What the part must be.
 ---@field within? number The most seconds that may lie between the two.
----@field without? earl.Filter No such event may lie between the two.
+---@field without? earl.Filter No such event may lie between the two, of those that are the `same`.
+---@field without_any? earl.Filter No such event may lie between the two, be it the `same` or not.
+---@field times? integer|{ min: integer?, max: integer? } It repeats, each time from the last. `NAME_last` is the farthest, and `NAME_times` their number.
 ---@field same? string|string[] Fields in which the part, and any event of `without`, must equal the other.
 ---@field among? "location"|"process"|"trace" Where the events are sought; by default on the location.
 ---@field optional? boolean The compound event occurs without it too.
@@ -29,7 +31,7 @@ local Trace = core.Trace
 ---@field root string "message", "visit", another built-in compound event, or a kind of event.
 ---@field where? earl.Filter What the root must be.
 ---@field parts? earl.Part[]
----@field constraint? fun(instance: table): any Must hold for the root and the parts, by name.
+---@field constraint? string|fun(instance: table): any Must hold for the root and the parts, by name. An expression runs in C.
 
 ---Declares a compound event, which a pattern can be `on` and `trace:compounds` lists.
 ---```lua
@@ -54,23 +56,20 @@ end
 ---@param root any
 ---@return table<string, any>?
 function earl.match(compound, root)
-  local matching = require "earl.analysis.compound"
-  return matching.is_root(compound, root) and matching.match(compound, root) or nil
+  return require("earl.analysis.compound").match(compound, root)
 end
 
----Selects the roots of a declared compound event's instances.
+---Selects the roots of a declared compound event's instances. Each part is a field of them.
 ---```lua
 ---local slow = earl.compound {
----  name = "slow", root = "message", constraint = function(it) return it.root.duration > 0.005 end,
+---  name = "slow", root = "message", constraint = "duration > 0.005",
+---  parts = { { name = "call", link = "root.recv.visit" } },
 ---}
----print(trace:compounds(slow, { sender = 3 }):count())
+---print(trace:compounds(slow, { sender = 3 }):by("call.region"):count())
 ---```
 ---@param compound earl.Compound
 ---@param filter? earl.Filter
 ---@return earl.Selection
 function Trace:compounds(compound, filter)
-  local matching = require "earl.analysis.compound"
-  return matching.check(compound, self):where(filter or {}):where(function(root)
-    return matching.match(compound, root)
-  end)
+  return require("earl.analysis.compound").select(compound, self, filter)
 end

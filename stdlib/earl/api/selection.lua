@@ -1,6 +1,8 @@
 -- Selections: making, narrowing and listing them.
 
 local core = require "earl.core"
+local fields_of = require "earl.native.fields"
+local guesses = require "earl.guesses"
 local native = require "earl.native.select"
 
 ---@class earl
@@ -20,11 +22,11 @@ local Selection = core.Selection
 
 ---Conditions that must all hold. Any other key is a field, such as `region` or `["send.process"]`,
 ---with a pattern, a number, a boolean, a handle, an array of those, or bounds: `min`, `max`,
----`above`, `below`, `eq` and `ne`.
+---`above`, `below`, `eq` and `ne`. `{ eq = name }` matches a name exactly.
 ---@class earl.Filter
 ---@field from? number The start of a window, in seconds.
 ---@field to? number Its end.
----@field within? string A pattern for the regions in which, or in whose callees, the objects lie.
+---@field within? string|{ eq: string }|earl.Region|earl.Visit|earl.Selection The objects lie in regions of such a name or in these visits, or in their callees.
 ---@field any? earl.Filter[] One of these must hold.
 ---@field except? earl.Filter This must not hold.
 ---@field [string] any
@@ -143,13 +145,49 @@ local function take(filter, key, wanted)
   core.fail(("filter '%s' must be a %s, not a %s"):format(key, wanted, type(value)))
 end
 
----Selects those that pass a filter, or for which a function returns true.
----A filter is applied in C, when the selection is used. A function is called at once, in order.
+---@param trace earl.Trace
+---@param text string
+local function warn_of_idle(trace, text)
+  local is_name = #core.list(trace, "region", trace.regions, { name = { eq = text } }) > 0
+  local advice = is_name and "; it is read as a regular expression, so write { eq = name }" or ""
+  guesses.warn(("no region matches '%s'%s"):format(text, advice))
+end
+
+---@param selection earl.Selection
+---@param within any
+---@return earl.Selection
+local function keep_within(selection, within)
+  local class, trace = core.class(within), selection.trace
+  if class == "visit" then return native.inside(selection, trace:select({ within })) end
+  if class == "selection" then return native.inside(selection, within) end
+  local name = class == "region" and within.name
+    or type(within) == "table" and core.options(within, { "eq" }).eq
+  local pattern = type(name) == "string" and "^\\Q" .. name:gsub("\\E", "\\E\\\\E\\Q") .. "\\E\\z"
+    or within
+  if type(pattern) ~= "string" then
+    core.fail(
+      ("filter 'within' must be a string, a region or visits, not a %s"):format(
+        class or type(within)
+      )
+    )
+  end
+  local kept = native.within(selection, pattern)
+  if
+    guesses.is_typed and #core.list(trace, "callpath", trace.callpaths, { name = pattern }) == 0
+  then
+    warn_of_idle(trace, name or pattern)
+  end
+  return kept
+end
+
+---Selects those that pass a filter, or for which an expression or a function is true.
+---A filter or expression is applied in C, when the selection is used. A function is called at once,
+---in order.
 ---```lua
----local late = trace:messages():where(function(m) return m.send.time > m.posting.time end)
----print(late:where({ receiver = 0 }):count())
+---local late = trace:messages():where("send.time > posting.time")
+---print(late:where({ receiver = 0 }):where(function(m) return m.tag % 2 == 0 end):count())
 ---```
----@param condition? earl.Filter|fun(object: any): any
+---@param condition? earl.Filter|string|fun(object: any): any
 ---@return earl.Selection
 function Selection:where(condition)
   if type(condition) == "function" then
@@ -159,11 +197,16 @@ function Selection:where(condition)
     end
     return native.keep(self, ids)
   end
-  local kept = native.filter(self, condition)
-  local from, to = take(condition or {}, "from", "number"), take(condition or {}, "to", "number")
-  local within = take(condition or {}, "within", "string")
+  local filter = type(condition) == "string" and core.condition(self, condition) or condition --[[@as table?]]
+  local has_iteration = type(filter) == "table" and rawget(filter, "iteration") ~= nil
+  local kept = native.filter(has_iteration and core.with_iteration(self) or self, filter)
+  if not filter then return kept end
+  local idle = guesses.is_typed and native.idle_name(kept)
+  if idle then warn_of_idle(self.trace, idle) end
+  local from, to = take(filter, "from", "number"), take(filter, "to", "number")
   if from or to then kept = native.window(kept, from or -math.huge, to or math.huge) end
-  return within and native.within(kept, within) or kept
+  if rawget(filter, "within") == nil then return kept end
+  return keep_within(kept, filter.within)
 end
 
 ---Returns an iterator over the objects, in order.
@@ -233,11 +276,18 @@ local usual_fields = {
 ---@return string[]
 local function choose_fields(selection, fields)
   if fields and fields[1] then return fields end
-  if usual_fields[selection.type] then return usual_fields[selection.type] end
-  local plain = {}
-  for _, field in ipairs(core.fields(selection.type)) do
+  local usual = usual_fields[selection.type]
+  local added = { root = true, previous = true, following = true } -- These would repeat the rows.
+  local plain = { table.unpack(usual or {}) }
+  for _, field in ipairs(usual and {} or core.fields(selection.type)) do
     local is_shown = not field.list and (field.target or "region") == "region"
     if is_shown and not field.name:find("ticks$") then plain[#plain + 1] = field.name end
+  end
+  for _, name in ipairs(plain) do
+    added[name] = true
+  end
+  for _, name in ipairs(fields_of.names(selection)) do
+    plain[#plain + 1] = not added[name] and name or nil
   end
   return plain
 end

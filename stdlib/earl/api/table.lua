@@ -1,9 +1,7 @@
 -- Tables: the plain data that aggregates return.
 
 local core = require "earl.core"
-
----@class earl
-local earl = core.earl
+local querying = require "earl.rows"
 
 ---@class earl.Column
 ---@field key string The field of each row that holds its value.
@@ -23,74 +21,7 @@ local earl = core.earl
 ---@field [integer] table<string, any>
 local Table = core.Table
 
----@param original earl.Table
----@param rows table[]
----@return earl.Table
-local function with_rows(original, rows)
-  local made = core.table(rows, original.columns, original.kind)
-  made.value, made.note, made.source = original.value, original.note, original.source
-  return made
-end
-
----Returns a column for each field of some rows, by name; one of anything but numbers is a key.
----@param rows table[]
----@return earl.Column[]
-local function infer_columns(rows)
-  local columns, by_key = {}, {}
-  for i, row in ipairs(rows) do
-    if type(row) ~= "table" then core.fail(("row %d is a %s, not a table"):format(i, type(row))) end
-    for key, cell in pairs(row) do
-      if type(key) ~= "string" then core.fail(("row %d has a field without a name"):format(i)) end
-      if type(cell) == "table" or type(cell) == "function" then
-        core.fail(("'%s' holds a %s, which does not fit a cell"):format(key, type(cell)))
-      end
-      if not by_key[key] then
-        by_key[key] = { key = key, group = type(cell) ~= "number" }
-        columns[#columns + 1] = by_key[key]
-      end
-    end
-  end
-  table.sort(columns, function(a, b)
-    if a.group ~= b.group then return a.group end
-    return a.key < b.key
-  end)
-  return columns
-end
-
----Makes a table, which has `csv` and `json`, of any figures: an array of records, or one record
----such as an efficiency or a prediction.
----```lua
----io.write(earl.table(trace:efficiency()):csv())
----print(earl.table({ { ranks = 2, seconds = 9.5 }, { ranks = 4, seconds = 5.1 } }):json())
----```
----@param figures table
----@return earl.Table
-function earl.table(figures)
-  if type(figures) ~= "table" then core.fail("give a record, or an array of records") end
-  if core.class(figures) == "table" then return figures end
-  if core.class(figures) == "stats" then return figures:table() end
-  local is_record = rawlen(figures) == 0 and next(figures) ~= nil
-  local rows = is_record and { figures } or table.move(figures, 1, #figures, 1, {})
-  local hints = getmetatable(figures)
-  return core.table(rows, type(hints) == "table" and hints.columns or infer_columns(rows))
-end
-
----Returns the key of the column that has this key or title. Raises if there is none.
----@param rows earl.Table
----@param key any
----@return string
-local function find_column(rows, key)
-  local keys, titled = {}, nil
-  for i, column in ipairs(rows.columns) do
-    if column.key == key then return key end
-    keys[i], titled = column.key, titled or column.title == key and column.key
-  end
-  if type(key) ~= "string" then core.fail("name a column: " .. table.concat(keys, ", ")) end
-  if not (titled or rows[1] and rows[1][key] ~= nil) then
-    core.check_name(key, keys, "the table", "column")
-  end
-  return titled or key
-end
+local with_rows, find_column = querying.like, querying.find_column
 
 ---What a value is compared by: a region by its name, and another handle by its id.
 ---@param value any
@@ -148,14 +79,17 @@ function Table:top(count, key)
   return Table.head(Table.sort(self, key, "descending"), count)
 end
 
----Returns the rows for which a function returns true.
+---Returns the rows that pass a filter, or for which an expression or a function is true.
 ---```lua
----print(trace:profile():where(function(row) return row.visits > 100 end))
+---print(trace:profile():where("visits > 100"):where({ region = "^MPI_" }))
 ---```
----@param condition fun(row: table<string, any>): any
+---@param condition earl.Filter|string|fun(row: table<string, any>): any
 ---@return earl.Table
 function Table:where(condition)
-  if type(condition) ~= "function" then core.fail("a table's `where` takes a function of a row") end
+  if condition == nil then core.fail("give a filter, an expression, or a function of a row") end
+  if type(condition) ~= "function" then
+    return querying.pick(self, querying.select(self):where(condition))
+  end
   local rows = {}
   for _, row in ipairs(self) do
     if condition(row) then rows[#rows + 1] = row end

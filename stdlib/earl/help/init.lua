@@ -240,8 +240,10 @@ local function look_up(topic)
   found = matches(function(name, text)
     return (name .. " " .. text):lower():find(topic:lower(), 1, true) ~= nil
   end)
-  if not found[1] then core.check_name(topic, help.topics(), "help", "topic") end
+  local form = require("earl.guesses").form_for(topic)
+  if not (found[1] or form) then core.check_name(topic, help.topics(), "help", "topic") end
   return function(page)
+    if form then page:prose(("For '%s', write %s."):format(topic, form)) end
     page:list(("These mention '%s'"):format(format.clean(topic)), found, 1)
   end
 end
@@ -249,7 +251,8 @@ end
 ---@param value any
 ---@return fun(page: earl.help.Page)
 local function explain(value)
-  local entry = type(value) == "function" and index.of_function(value)
+  local entry = type(value) == "function"
+    and index.of_function(require("earl.guesses").unguarded[value] or value)
   if entry then
     return function(page)
       page:show_function(entry)

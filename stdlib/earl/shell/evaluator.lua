@@ -2,11 +2,13 @@
 
 local Scope = require "earl.shell.scope"
 local errors = require "earl.shell.errors"
+local guesses = require "earl.guesses"
 local screens = require "earl.display.screen"
 
 ---What lang/shell.c provides.
 ---@class earl.shell.Host
 ---@field write fun(text: string)
+---@field warn fun(text: string)
 ---@field screen fun(): integer, integer, boolean Columns, rows and colour.
 ---@field unfinished fun(now?: boolean): boolean Returns the state before.
 ---@field exit fun(status?: integer|boolean)
@@ -25,6 +27,7 @@ Evaluator.__index = Evaluator
 ---@param chunk function
 ---@param at_prompt boolean
 function Evaluator:show_results(chunk, at_prompt)
+  guesses.is_typed = true
   local values = table.pack(chunk())
   if values.n == 0 then return end
   if at_prompt and values[1] ~= nil then rawset(_G, "_", values[1]) end
@@ -117,6 +120,7 @@ function Evaluator:run(path, ...)
     end
     return ("no file '%s%s.lua'"):format(folder, module)
   end)
+  guesses.is_typed = false
   rawset(_G, "arg", { [0] = path, ... })
   chunk(...)
 end
@@ -218,6 +222,7 @@ end
 ---@return earl.shell.Evaluator
 return function(host)
   screens.follow(host.screen)
+  guesses.show_warning = host.warn
   watch_coroutines(host)
   rawset(os, "exit", host.exit)
   local write = io.write

@@ -53,6 +53,9 @@
 ---@field metrics fun(result: earl.Result): table[]
 ---@field findings fun(result: earl.Result): table[]
 ---@field figures fun(result: earl.Result): table[]
+---@field position fun(): string "FILE:LINE: " of the code that called earl, or "".
+---@field warn fun(message: string) Lua's `warn`.
+---@field arity fun(f: function): integer? Nil if it takes any number of arguments.
 local native = {}
 
 return native

@@ -19,6 +19,11 @@
 ---@field count fun(groups: earl.Groups): table[], earl.Column[]
 ---@field sum fun(groups: earl.Groups, field: string): table[], earl.Column[]
 ---@field stats fun(groups: earl.Groups, field: string): table[], earl.Column[]
+---@field aggregate fun(groups: earl.Groups, names: string[], expressions: string[]): table[], earl.Column[]
+---@field top fun(groups: earl.Groups, field: string, limit: integer): earl.Selection
+---@field inside fun(selection: earl.Selection, visits: earl.Selection): earl.Selection
+---@field overlap fun(selection: earl.Selection, key?: string, other: earl.Selection, other_key?: string, exclusive?: boolean): table[], earl.Column[]
+---@field idle_name fun(selection: earl.Selection): string? A name in its last filter that fits no region.
 local native = {}
 
 return native
