@@ -19,6 +19,12 @@ include $(FIRST_INCLUDED)
 CORE_PACKAGES := otf2 libpcre2-8 jansson libarchive
 CORE_LIBS = $(call libs_of,$(CORE_PACKAGES)) -lm
 LUA_LIBS = $(call libs_of,lua)
+CLI_LIBS = $(LUA_LIBS) $(call libs_of,readline $(HTTP_PACKAGE)) $(CORE_LIBS)
+
+# `earl view` is built where libmicrohttpd is found. `make HTTP_PACKAGE=` leaves it out.
+OPTIONAL_PACKAGES += libmicrohttpd
+HTTP_PACKAGE ?= $(if $(call problems_of,libmicrohttpd),,libmicrohttpd)
+LEFT_OUT += $(if $(HTTP_PACKAGE),,'earl view is left out: it needs libmicrohttpd.')
 
 # Sums of damaged timestamps may wrap, and figures must not depend on fused multiplication.
 EARL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -pthread -fPIC -fvisibility=hidden \
@@ -36,7 +42,8 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
 LAYERS := base store otf2 link result query analysis cause report api
 CORE_OBJECTS := $(call objects,$(LAYERS:%=src/%/*.c)) $(BUILD)/gen/page_files.o
 LANG_OBJECTS := $(call objects,lang/*.c lang/modules/*.c) $(BUILD)/gen/lua_files.o
-CLI_OBJECTS := $(call objects,src/cli/*.c)
+VIEW_OBJECTS := $(call objects,$(patsubst %,src/cli/view/%.c,$(if $(HTTP_PACKAGE),server view,absent)))
+CLI_OBJECTS := $(call objects,src/cli/*.c) $(VIEW_OBJECTS)
 LIBRARIES := $(BUILD)/libearl-lua.a $(BUILD)/libearl.a
 LUA_FILES := $(sort $(shell find stdlib lang/stubs -name '*.lua'))
 PAGE_FILES := $(sort $(wildcard $(addprefix src/report/page/*.,html css js)))
@@ -50,7 +57,7 @@ all: $(BUILD)/earl $(BUILD)/libearl.so $(BUILD)/libearl-lua.so $(BUILD)/lua/earl
 	@$(if $(LEFT_OUT),printf '%s\n' $(LEFT_OUT))
 
 $(BUILD)/earl: $(CLI_OBJECTS) $(LIBRARIES)
-	$(LINK) -rdynamic $(LUA_LIBS) $(call libs_of,readline) $(CORE_LIBS)
+	$(LINK) -rdynamic $(CLI_LIBS)
 
 $(BUILD)/libearl.a: $(CORE_OBJECTS)
 $(BUILD)/libearl-lua.a: $(LANG_OBJECTS)
@@ -74,6 +81,8 @@ $(BUILD)/obj/%.o: %.c
 
 $(BUILD)/gen/%.o: $(BUILD)/gen/%.c
 	$(COMPILE)
+
+$(VIEW_OBJECTS): INCLUDES += $(call cflags_of,$(HTTP_PACKAGE))
 
 # lang/ sees the core through its public headers alone.
 $(BUILD)/obj/lang/%.o: INCLUDES = -Ilang -I$(BUILD)/gen $(call cflags_of,lua)

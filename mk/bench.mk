@@ -10,11 +10,11 @@ $(GENERATORS) $(BENCH)/read_floor: $(BENCH)/%: $(BUILD)/obj/tests/bench/%.o
 
 $(GENERATORS): $(BUILD)/obj/tests/bench/archive.o
 
-$(BENCH)/host: $(BUILD)/obj/tests/bench/host.o $(LIBRARIES)
+$(BENCH)/host $(BENCH)/view: $(BENCH)/%: $(BUILD)/obj/tests/bench/%.o $(LIBRARIES)
 	@mkdir -p $(@D)
 	$(LINK) $(LUA_LIBS) $(CORE_LIBS)
 
 test-programs: $(GENERATORS)
 
-bench: all $(GENERATORS) $(BENCH)/read_floor $(BENCH)/host ## Measure speed and memory; PARTS='main …' picks parts, SCOUT=PATH adds Scalasca
+bench: all $(GENERATORS) $(BENCH)/read_floor $(BENCH)/host $(BENCH)/view ## Measure speed and memory; PARTS='main …' picks parts, SCOUT=PATH adds Scalasca
 	@SCOUT='$(SCOUT)' $(BENCH)/host tests/bench/bench.lua $(BUILD) $(PARTS)

@@ -2,7 +2,7 @@
 .PHONY: docs
 
 $(BUILD)/manual: $(BUILD)/obj/tools/manual.o $(filter-out %/main.o,$(CLI_OBJECTS)) $(LIBRARIES)
-	$(LINK) $(LUA_LIBS) $(call libs_of,readline) $(CORE_LIBS)
+	$(LINK) $(CLI_LIBS)
 
 test-programs: $(if $(filter %/manual.lua,$(LUA_TESTS)),$(BUILD)/manual)
 

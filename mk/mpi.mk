@@ -12,4 +12,4 @@ endif
 $(MPI_OBJECTS) $(BUILD)/earl-mpi: private override CC = $(MPICC)
 
 $(BUILD)/earl-mpi: $(MPI_OBJECTS) $(filter-out %/cli/main.o,$(CLI_OBJECTS)) $(LIBRARIES)
-	$(LINK) -rdynamic $(LUA_LIBS) $(call libs_of,readline) $(CORE_LIBS)
+	$(LINK) -rdynamic $(CLI_LIBS)

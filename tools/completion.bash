@@ -8,6 +8,7 @@ _earl() {
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
     case $word in
       analyze) formats='text csv json html cubex' words=' --format --output --pattern --set --only --from --to --phase --within --no-root-cause --causes --predict --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      view) formats='' words=' --pattern --set --only --from --to --phase --within --no-root-cause --causes --port --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       info) formats='text csv json' words=' --format --output --pattern --set --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       repl) formats='' words=' --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       run) formats='' words=' --output --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
@@ -37,6 +38,7 @@ _earl() {
     --within) words='' ;;
     --process) words='' ;;
     --causes) words='all scalasca none' ;;
+    --port) words='' ;;
     --role) words='' ;;
     --threads | -j) words='' ;;
     --memory) words='' ;;
@@ -45,7 +47,7 @@ _earl() {
     *)
       [[ $typed == -* ]] || paths=default
       [[ $words && $typed != -* ]] && words=' '
-      [[ $words ]] || words='analyze info repl run eval patterns export diff check scaling index --help --version'
+      [[ $words ]] || words='analyze view info repl run eval patterns export diff check scaling index --help --version'
       ;;
   esac
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$typed")

@@ -35,6 +35,9 @@ static double read_number(earl_cli_value_kind kind, const char *text) {
   if (kind == VALUE_COUNT)
     return !*suffix && number >= 1 && number <= MOST_THREADS && number == floor(number) ? number
                                                                                         : NAN;
+  if (kind == VALUE_PORT)
+    return !*suffix && number >= 0 && number <= UINT16_MAX && number == floor(number) ? number
+                                                                                      : NAN;
   if (kind == VALUE_SIZE) {
     double bytes = number * size_factor(suffix);
     return bytes >= 1 && bytes < 0x1p63 ? bytes : NAN;
@@ -57,6 +60,7 @@ static earl_error *check_value(const earl_cli *cli, earl_cli_option_id id, const
   static const char *const EXPECTED[] = {
       [VALUE_SECONDS] = "a time such as 1.5 or 250ms",
       [VALUE_COUNT] = "a whole number from 1 to 4096",
+      [VALUE_PORT] = "a whole number from 0 to 65535",
       [VALUE_SIZE] = "a size such as 512M or 2G",
   };
   const earl_cli_option *option = &earl_cli_options[id];

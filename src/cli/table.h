@@ -24,6 +24,7 @@ typedef enum {
   OPTION_NO_ROOT_CAUSE,
   OPTION_CAUSES,
   OPTION_PREDICT,
+  OPTION_PORT,
   OPTION_FIX_CLOCKS,
   OPTION_ROLE,
   OPTION_SALVAGE,
@@ -55,6 +56,7 @@ typedef enum {
   VALUE_CHOICE,
   VALUE_SECONDS,
   VALUE_COUNT,
+  VALUE_PORT,
   VALUE_SIZE
 } earl_cli_value_kind;
 
@@ -103,6 +105,7 @@ typedef struct {
 earl_cli_label earl_cli_option_label(earl_cli_option_id id, const earl_cli_command *command);
 
 earl_error *earl_cli_analyze(earl_cli *cli);
+earl_error *earl_cli_view(earl_cli *cli);
 earl_error *earl_cli_info(earl_cli *cli);
 earl_error *earl_cli_repl(earl_cli *cli);
 earl_error *earl_cli_run(earl_cli *cli);

@@ -4,7 +4,7 @@
 
 extern const earl_embedded earl_page_files[];
 
-enum { MOST_DATA_BYTES = 9500000, MOST_THRIFT = 20, OVERVIEW_BUDGET = 300000 };
+enum { MOST_DATA_BYTES = 9500000, MOST_THRIFT = 20 };
 
 void earl_page_bytes(earl_page *page, const char *key, const void *bytes, size_t size) {
   static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -32,30 +32,17 @@ earl_label earl_page_range_label(const earl_trace *trace, uint32_t first, uint32
                            a->thread, b->thread);
 }
 
-static earl_error *write_overview(earl_page *page) {
-  const earl_trace *trace = page->trace;
-  EARL_AUTOVEC(uint32_t) locations = {0};
-  for (uint32_t i = 0; i < trace->locations.count; i++)
-    if (trace->locations.at[i].nodes.count) EARL_TRY(earl_vec_push(&locations, i));
-  earl_scene scene = {earl_max(page->result->from, trace->facts.first_ticks),
-                      earl_min(page->result->to, trace->facts.last_ticks), locations.at,
-                      locations.count, earl_page_budget(page, OVERVIEW_BUDGET)};
-  EARL_TRY(earl_page_scene(page, "timeline", &scene, &page->is_exact));
-  if (!page->is_exact)
-    earl_page_note(
-        page, earl_label_format("The timeline of the run shows what dominates each bin of time "
-                                "and a sample of the messages. The worst instance of each finding "
-                                "has a close-up of its own."));
-  return NULL;
-}
-
 static earl_error *write_data(earl_page *page) {
   earl_json *json = &page->json;
   earl_json_document(json, "earl-page");
+  earl_json_bool(json, "served", page->is_served);
+  earl_json_list(json, "activities");
+  for (size_t i = 0; i < EARL_USE_COUNT; i++) earl_json_text(json, NULL, earl_use_names[i]);
+  earl_json_end(json);
   earl_json_scope(json, page->result);
   earl_json_figures(json, page->result);
   EARL_TRY(earl_page_trees(page));
-  EARL_TRY(write_overview(page));
+  EARL_TRY(earl_page_timeline(page));
   EARL_TRY(earl_page_findings(page));
   EARL_TRY(earl_page_matrix(page));
   EARL_TRY(earl_page_iterations(page));
@@ -66,9 +53,10 @@ static earl_error *write_data(earl_page *page) {
   return NULL;
 }
 
-static earl_error *make_data(const earl_result *result, earl_chars *data) {
+static earl_error *make_data(const earl_lane_index *lanes, bool is_served, earl_chars *data) {
   for (unsigned thrift = 0; thrift < MOST_THRIFT; thrift++) {
-    earl_page page = {result, result->trace, {.compact = true}, .thrift = thrift};
+    earl_page page = {lanes->result, lanes->trace,      lanes,
+                      is_served,     {.compact = true}, .thrift = thrift};
     data->count = 0;
     EARL_TRY(earl_memory_open(data, &page.json.stream));
     earl_error *error = earl_memory_close(page.json.stream, write_data(&page));
@@ -100,9 +88,9 @@ static void put_line(const char *line, size_t length, const earl_chars *data, FI
   fputs("</script>\n", stream);
 }
 
-earl_error *earl_write_html(const earl_result *result, FILE *stream) {
+earl_error *earl_write_page(const earl_lane_index *lanes, bool is_served, FILE *stream) {
   EARL_CLEANUP(earl_vec_free) earl_chars data = {0};
-  EARL_TRY(make_data(result, &data));
+  EARL_TRY(make_data(lanes, is_served, &data));
   const earl_embedded *index = earl_page_files;
   while (strcmp(basename(index->path), "index.html") != 0) index++;
   for (const char *line = index->text; *line;) {
@@ -112,4 +100,10 @@ earl_error *earl_write_html(const earl_result *result, FILE *stream) {
     line += length;
   }
   return NULL;
+}
+
+earl_error *earl_write_html(const earl_result *result, FILE *stream) {
+  EARL_CLEANUP(earl_lane_index_deinit) earl_lane_index lanes = {0};
+  EARL_TRY(earl_lane_index_init(&lanes, result));
+  return earl_write_page(&lanes, false, stream);
 }

@@ -1,10 +1,9 @@
 /* The page's trees of metrics, call paths and locations, and the values that link them. */
 #include "report/page.h"
 
-#include <earl/timeline.h>
 #include <math.h>
 
-enum { MOST_NODES = 3000, MOST_GROUPS = 4096, MOST_CELLS = 600000, NAME_WIDTH = 200 };
+enum { MOST_NODES = 3000, MOST_GROUPS = 4096, MOST_CELLS = 600000 };
 
 typedef struct {
   double weight;
@@ -45,31 +44,28 @@ static earl_error *choose_callpaths(earl_page *page, size_t most) {
   return NULL;
 }
 
-static void write_node(earl_page *page, const char *name, uint32_t parent, const char *source,
-                       earl_activity activity) {
-  earl_json_record(&page->json, NULL);
-  earl_json_text(&page->json, "name", name);
-  earl_json_index(&page->json, "parent", parent);
-  earl_json_text(&page->json, "source", source);
-  earl_json_number(&page->json, "activity", activity);
-  earl_json_end(&page->json);
-}
-
-/* Numbers the marked call paths, and returns the number of nodes. */
+/* Numbers the marked call paths from 1, and returns the number of nodes. */
 static uint32_t write_nodes(earl_page *page) {
   const earl_trace *trace = page->trace;
+  earl_json *json = &page->json;
   uint32_t count = 1;
-  earl_json_list(&page->json, "nodes");
-  write_node(page, "All call paths", EARL_NONE, "", EARL_ACTIVITY_COMPUTE);
+  earl_json_list(json, "nodes");
   for (uint32_t i = 0; i < trace->callpaths.count; i++) {
     uint32_t caller = trace->callpaths.at[i].parent;
     uint32_t parent = caller == EARL_NONE ? 0 : page->nodes.at[caller];
-    if (page->nodes.at[i])
-      write_node(page, earl_label_cut(earl_callpath_name(trace, i), NAME_WIDTH).text, parent,
-                 earl_source_label(trace, i).text, earl_callpath_activity(trace, i));
+    if (page->nodes.at[i]) {
+      earl_json_record(json, NULL);
+      earl_json_number(json, "callpath", i);
+      earl_json_callpath(json, page->lanes, i, earl_page_cuts_names(page));
+      earl_json_number(json, "parent", parent);
+      earl_json_end(json);
+    }
     page->nodes.at[i] = page->nodes.at[i] ? count++ : parent;
   }
-  earl_json_end(&page->json);
+  earl_json_end(json);
+  if (earl_page_cuts_names(page))
+    earl_page_note(page,
+                   earl_label_format("Long names are cut, and the search misses their ends."));
   return count;
 }
 

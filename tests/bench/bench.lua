@@ -150,6 +150,45 @@ function parts.scale()
   })
 end
 
+-- A query is held against the ring's read_floor, and the preparation against the trace's own.
+function parts.view()
+  for _, shape in ipairs({
+    { "ten times the ring's steps", trace("long", "make_trace", "16 430000") },
+    { "65,536 ranks", trace("wide", "make_trace", "65536 10") },
+  }) do
+    local path, columns = shape[2], { {}, {}, {}, {}, {}, {} }
+    for turn = 1, FEW_TURNS do
+      local pipe <close> = assert(io.popen(("%s/view %s"):format(folder, path)))
+      local figures = { pipe:read("n", "n", "n", "n") }
+      figures[5], figures[6] =
+        measure(floor_of(path)[2] .. " >/dev/null"), measure(floor_of(ring())[2] .. " >/dev/null")
+      for i, column in ipairs(columns) do
+        column[turn] = assert(figures[i])
+      end
+    end
+    print(
+      ("\nearl view, %s: %d events\n  %-44s %8s %8s"):format(
+        shape[1],
+        events_of(path),
+        "",
+        "seconds",
+        "ratio"
+      )
+    )
+    for i, title in ipairs({
+      "reading and analysis, to its read_floor",
+      "preparation, to its read_floor",
+      "median query, to the ring's read_floor",
+      "slowest of 100, to the ring's read_floor",
+    }) do
+      local seconds = median(columns[i])
+      print(
+        ("  %-44s %8.3f %8.3f"):format(title, seconds, seconds / median(columns[i <= 2 and 5 or 6]))
+      )
+    end
+  end
+end
+
 local function mpirun(ranks)
   return ("mpirun --allow-run-as-root --oversubscribe -n %d "):format(ranks)
 end
@@ -257,7 +296,8 @@ end
 local wanted = { select(4, ...) }
 for _, name in
   ipairs(
-    #wanted > 0 and wanted or { "main", "threads", "shapes", "scale", "mpi", "scout", "queries" }
+    #wanted > 0 and wanted
+      or { "main", "threads", "shapes", "scale", "view", "mpi", "scout", "queries" }
   )
 do
   assert(parts[name], "there is no part " .. name)()

@@ -225,8 +225,14 @@ H.test("every example in the help runs", function()
   local count = 0
   for command in H.output("--help"):match("Commands:(.-)\n\n"):gmatch("\n  (%a+)") do
     for line in H.output(command, "--help"):match("Examples:(.*)"):gmatch("\n  earl ([^\n]+)") do
-      local _, err, status = H.shell(("cd %s && %s %s"):format(H.quote(folder), H.command(), line))
-      H.equal(status, 0, line .. "\n" .. err)
+      local whole = ("cd %s && exec %s %s"):format(H.quote(folder), H.command(), line)
+      if command == "view" then
+        local server <close> = require("server").run(whole)
+        H.equal(server:get(server:path("")), 200, line)
+      else
+        local _, err, status = H.shell(whole)
+        H.equal(status, 0, line .. "\n" .. err)
+      end
       count = count + 1
     end
   end

@@ -10,10 +10,27 @@ class MatrixChart {
     this.canvas = byId("cells");
     this.messages = new Float64Array(unpack(matrix.messages));
     this.bytes = new Float64Array(unpack(matrix.bytes));
-    const busiest = this.bytes.reduce((most, value, i) => (value > this.bytes[most] ? i : most), 0);
-    this.sender = Math.floor(busiest / matrix.side);
-    this.receiver = busiest % matrix.side;
-    byId("matrix").addEventListener("change", () => this.draw());
+    /** @type {number | undefined} The cell under the pointer or the keys. */
+    this.pointed = undefined;
+    byId("matrix").addEventListener("change", () =>
+      view.adjust({ matrix: inputOf("by-bytes").checked ? null : "messages" }),
+    );
+    view.watch(["matrix"], () => {
+      inputOf(view.text("matrix") ? "by-messages" : "by-bytes").checked = true;
+      this.draw();
+    });
+    this.canvas.addEventListener("pointerleave", () => {
+      this.pointed = undefined;
+      this.draw();
+    });
+    const { unmatched, unaddressed } = matrix;
+    fill(
+      byId("unmatched"),
+      unmatched > 0 &&
+        `${plural(unmatched, "send")} ${unmatched === 1 ? "meets" : "meet"} no receive in the trace. `,
+      unmatched > unaddressed && "Such a send counts for the rank that it names. ",
+      unaddressed > 0 && `Left out: ${count(unaddressed)} whose receiver is unknown.`,
+    );
     this.canvas.addEventListener("pointermove", ({ offsetX, offsetY }) => {
       const [row, column] = [offsetY, offsetX].map((at) =>
         Math.floor((at - MatrixChart.MARGIN) / this.cellSize),
@@ -28,8 +45,24 @@ class MatrixChart {
     });
   }
 
+  get values() {
+    return inputOf("by-bytes").checked ? this.bytes : this.messages;
+  }
+
+  get cell() {
+    return this.pointed ?? topOf(this.values);
+  }
+
+  get sender() {
+    return Math.floor(this.cell / this.matrix.side);
+  }
+
+  get receiver() {
+    return this.cell % this.matrix.side;
+  }
+
   get cellSize() {
-    return (Math.min(this.canvas.clientWidth, 430) - MatrixChart.MARGIN - 2) / this.matrix.side;
+    return (Math.min(this.canvas.clientWidth, 430) - MatrixChart.MARGIN - 4) / this.matrix.side;
   }
 
   /**
@@ -37,8 +70,8 @@ class MatrixChart {
    * @param {number} receiver
    */
   choose(sender, receiver) {
-    this.sender = clamp(sender, 0, this.matrix.side - 1);
-    this.receiver = clamp(receiver, 0, this.matrix.side - 1);
+    const { side } = this.matrix;
+    this.pointed = clamp(sender, 0, side - 1) * side + clamp(receiver, 0, side - 1);
     this.draw();
   }
 
@@ -53,26 +86,36 @@ class MatrixChart {
     const { side, group_size } = this.matrix;
     const size = this.cellSize;
     const at = (/** @type {number} */ index) => MatrixChart.MARGIN + index * size;
-    const pen = prepare(this.canvas, at(side) + 2);
-    const values = isChecked("by-bytes") ? this.bytes : this.messages;
-    const most = values.reduce((a, b) => Math.max(a, b));
+    const pen = prepare(this.canvas, at(side) + 4);
+    const { values, cell } = this;
+    const busiest = topOf(values);
+    const most = values[busiest];
     const inner = size > 8 ? size - 1 : size;
-    pen.fillStyle = themeColor("hover");
+    pen.fillStyle = palette.color("hover");
     pen.fillRect(at(0), at(0), side * size, side * size);
-    pen.fillStyle = themeColor("mpi");
+    pen.fillStyle = palette.color("communication");
     values.forEach((value, i) => {
       pen.globalAlpha = value && 0.15 + 0.85 * Math.sqrt(value / most);
       if (value) pen.fillRect(at(i % side), at(Math.floor(i / side)), inner, inner);
     });
     pen.globalAlpha = 1;
-    pen.strokeStyle = themeColor("ink");
+    pen.strokeStyle = palette.color("ink");
     pen.strokeRect(at(this.receiver), at(this.sender), inner, inner);
-    pen.fillStyle = themeColor("faint");
+    pen.strokeStyle = palette.color("waiting");
+    pen.lineWidth = 2.5;
+    if (most)
+      pen.strokeRect(
+        at(busiest % side) - 2,
+        at(Math.floor(busiest / side)) - 2,
+        inner + 4,
+        inner + 4,
+      );
+    pen.fillStyle = palette.color("faint");
     pen.fillText("receiver →", at(0), 12);
     pen.fillText("sender", 0, at(0) - 10);
     pen.textAlign = "right";
     pen.fillText(
-      `strongest colour: ${values === this.bytes ? bytes(most) : count(most)}`,
+      `busiest pair, framed: ${values === this.bytes ? bytes(most) : count(most)}`,
       at(side),
       12,
     );
@@ -81,10 +124,10 @@ class MatrixChart {
       pen.fillText(String(group * group_size), at(group + 0.5), at(0) - 10);
       pen.fillText(String(group * group_size), at(0) / 2, at(group + 0.5));
     }
-    const cell = this.sender * side + this.receiver;
     byId("cell").textContent =
       `From ${this.label(this.sender)} to ${this.label(this.receiver)}: ` +
-      `${bytes(this.bytes[cell])} in ${plural(this.messages[cell], "message")}`;
+      `${bytes(this.bytes[cell])} in ${plural(this.messages[cell], "message")}` +
+      (cell === busiest && most ? ". No pair is busier." : "");
   }
 }
 
@@ -94,10 +137,24 @@ class IterationChart {
 
   /**
    * @param {Iterations} iterations
-   * @param {(step: Step) => void} visit
+   * @param {Timeline | undefined} timeline
    */
-  constructor({ node, count, steps }, visit) {
+  constructor({ node, count, locations, steps }, timeline) {
+    const visit = (/** @type {Step} */ step) =>
+      view.step({
+        ...timeline?.around(step),
+        iteration: step.number,
+        finding: null,
+        run: null,
+        only: null,
+        part: "timeline",
+      });
+    view.watch(["iteration"], () => {
+      const index = steps.findIndex(({ number }) => number === view.number("iteration"));
+      this.choose(index < 0 ? this.slowest : index);
+    });
     this.steps = steps;
+    this.locations = locations;
     this.canvas = byId("bars");
     this.slowest = this.chosen = steps.reduce(
       (most, step, i) => (step.duration > steps[most].duration ? i : most),
@@ -106,11 +163,11 @@ class IterationChart {
     fill(
       byId("loop"),
       `${plural(count, "iteration")} of `,
-      place(node),
+      showNode(node),
       make(
         "span.legend",
-        key("compute", "Mean duration"),
-        key("wait", "Mean waiting per location"),
+        key("work", "Mean duration"),
+        key("waiting", "Mean waiting per location"),
         make("span", "▾ Outlier"),
       ),
     );
@@ -140,8 +197,8 @@ class IterationChart {
     const pen = prepare(this.canvas, HEIGHT + 22);
     const most = this.steps[this.slowest].duration || 1;
     const scale = (HEIGHT - 20) / most;
-    const [line, faint, compute, accent, wait] = ["line", "faint", "compute", "accent", "wait"].map(
-      themeColor,
+    const [line, faint, work, accent, wait] = ["line", "faint", "work", "accent", "waiting"].map(
+      (name) => palette.color(name),
     );
     for (let value = 0; value <= most; value += roundStep(most / 6)) {
       pen.fillStyle = line;
@@ -154,10 +211,12 @@ class IterationChart {
     pen.textAlign = "center";
     this.steps.forEach(({ number, duration, waiting, excess }, i) => {
       const x = LEFT + i * pitch;
-      pen.fillStyle = i === this.chosen ? accent : compute;
+      pen.fillStyle = i === this.chosen ? accent : work;
       pen.fillRect(x, HEIGHT, width, -duration * scale);
       pen.fillStyle = wait;
-      pen.fillRect(x, HEIGHT, width, -Math.min(duration, waiting / data.trace.locations) * scale);
+      pen.fillRect(x, HEIGHT, width, -Math.min(duration, waiting / this.locations) * scale);
+      pen.fillStyle = accent;
+      if (number === view.number("iteration")) pen.fillRect(x - 2, HEIGHT + 1, width + 4, 4);
       pen.fillStyle = faint;
       if (excess > 0) pen.fillText("▾", x + width / 2, HEIGHT - duration * scale - 8);
       if (i % Math.ceil(50 / pitch) === 0) pen.fillText(String(number), x + width / 2, HEIGHT + 12);
@@ -166,6 +225,6 @@ class IterationChart {
     byId("bar").textContent =
       `Iteration ${number} takes ${seconds(duration)}` +
       (excess > 0 ? `, ${seconds(excess)} more than usual` : "") +
-      `, and all locations wait ${seconds(waiting)}. Click or press Enter to see it.`;
+      `, and a location waits ${seconds(waiting / this.locations)} on average. Click or press Enter to see it.`;
   }
 }

@@ -17,6 +17,15 @@ function seconds(value) {
   return withUnit(value, ["s", "ms", "µs", "ns"][unit]);
 }
 
+/**
+ * A moment, with as many digits as tell it from one `precision` later.
+ * @param {number} time
+ * @param {number} precision
+ */
+function instant(time, precision) {
+  return `${Number(time.toFixed(clamp(Math.ceil(-Math.log10(precision)), 0, 12)))} s`;
+}
+
 /** @param {number} value */
 function bytes(value) {
   let unit = 0;
@@ -97,24 +106,80 @@ function byId(id) {
 }
 
 /** @param {string} id */
-function isChecked(id) {
-  return /** @type {HTMLInputElement} */ (byId(id)).checked;
+function inputOf(id) {
+  return /** @type {HTMLInputElement} */ (byId(id));
 }
 
 /**
- * A node's call path and source position.
- * @param {number | null} node
- * @param {number} [length]
+ * @param {string} classes Such as "entry.small", or "".
+ * @param {() => void} action
+ * @param {Content[]} contents
  */
-function place(node, length) {
-  if (node === null) return make("span", "no region");
-  const { source } = data.nodes[node];
+function button(classes, action, ...contents) {
+  const element = make(classes ? `button.${classes}` : "button", ...contents);
+  element.addEventListener("click", action);
+  return element;
+}
+
+/**
+ * A table whose first column is text, and whose others are figures.
+ * @param {string[]} heads
+ * @param {Content[][]} rows
+ */
+function table(heads, rows) {
   return make(
-    "span",
-    make("code", pathOf(node, length)),
-    source && make("span.faint", ` ${source}`),
+    "table",
+    make("tr", ...heads.map((head) => make("th", head))),
+    ...rows.map((cells) => make("tr", ...cells.map((cell) => make("td", cell)))),
   );
 }
+
+/**
+ * A bar of parts, each with its share of the length and its colour.
+ * @param {[number, string][]} parts
+ */
+function meter(...parts) {
+  const pieces = parts.map(([share, color]) => {
+    const piece = make("span");
+    piece.style.width = `${100 * clamp(share || 0, 0, 1)}%`;
+    piece.style.background = `var(--${color})`;
+    return piece;
+  });
+  return make("span.meter", ...pieces);
+}
+
+function hideTip() {
+  byId("tip").hidden = true;
+}
+
+/**
+ * Shows a tip beside the pointer, on whichever side keeps it in the window.
+ * @param {MouseEvent} event
+ * @param {Content[] | undefined} contents
+ */
+function showTip({ clientX, clientY }, contents) {
+  if (!contents) return hideTip();
+  const tip = fill(byId("tip"), ...contents);
+  tip.hidden = false;
+  const { clientWidth, clientHeight } = document.documentElement;
+  /** @type {(at: number, size: number, room: number) => string} */
+  const beside = (at, size, room) =>
+    `${Math.max(0, at + 14 + size <= room ? at + 14 : at - 14 - size)}px`;
+  tip.style.left = beside(clientX, tip.offsetWidth, clientWidth);
+  tip.style.top = beside(clientY, tip.offsetHeight, clientHeight);
+}
+
+/** @type {Record<string, string>} Activities and the account's lines. Each has a colour of its name. */
+const TITLES = {
+  work: "Work",
+  communication: "Communication",
+  synchronisation: "Synchronisation",
+  management: "Management",
+  io: "I/O",
+  idle: "Idle",
+  measurement: "Measurement",
+  waiting: "Waiting",
+};
 
 /**
  * An entry of a legend.
@@ -125,11 +190,6 @@ function key(color, ...contents) {
   const swatch = make("i");
   swatch.style.background = `var(--${color})`;
   return make("span", swatch, ...contents);
-}
-
-/** @param {string} name */
-function themeColor(name) {
-  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 }
 
 /**
@@ -165,7 +225,8 @@ function roundStep(least) {
  */
 function onKeys(element, actions) {
   element.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || !actions[event.key]) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(actions, event.key))
+      return;
     event.preventDefault();
     actions[event.key]();
   });

@@ -1,5 +1,6 @@
-// The data that earl puts into the page. Times are seconds since the first event, a node is an index
-// into `nodes`, and a member of the type Packed is an array of numbers in base64.
+// The data that earl puts into the page, and the answers of `earl view`. Times are seconds since the
+// first event. A call path is its number in the trace, a node is an index into `data.nodes`, and a
+// member of the type Packed is an array of numbers in base64.
 "use strict";
 
 /** @typedef {string} Packed */
@@ -19,23 +20,71 @@
  */
 
 /**
- * @typedef {object} Scene A part of the timeline. Packed times are fractions of it, in 32 bits.
+ * @typedef {object} Callpath
+ * @property {number} callpath
+ * @property {string} name
+ * @property {string} source
+ * @property {number} activity An index into `data.activities`.
+ * @property {number | null} parent A node in `data.nodes`, and elsewhere a call path.
+ */
+
+/** @typedef {{callpath: number, path: string, source: string}} Place A call path, for people. */
+
+/**
+ * @typedef {object} SceneData Some lanes in a window. Here times are ticks since the first event,
+ *   and a list of numbers is a table, row by row.
  * @property {number} from
  * @property {number} to
- * @property {number} bins 0 if it shows every event.
- * @property {{label: string, first: number, last: number, segments: Packed}[]} rows A segment is
- *   its start, and a word with a node, the busy share and the waiting share in 16, 8 and 8 bits.
- * @property {Packed} waits Row, start, end, metric.
- * @property {Packed} messages The send's row and time, and the receive's.
- * @property {Packed} legs Of the critical path: row, start, end.
+ * @property {number} columns The number of bins.
+ * @property {LaneData[]} lanes
+ * @property {Callpath[]} callpaths
+ * @property {(string | null)[]} patterns The titles of waits.
+ * @property {number[] | null} messages The send's location and time, the receive's location and
+ *   time, the index, and bytes. Null if there are too many.
+ * @property {number[] | null} legs Of the critical path: location, start, length. Likewise.
+ */
+
+/**
+ * @typedef {object} LaneData
+ * @property {number} location
+ * @property {string} label
+ * @property {string} name
+ * @property {boolean} exact Whether it has every visit, sample and wait, or only the long ones.
+ * @property {number[]} visits Start, length, call path, depth, index. Callers come first.
+ * @property {number[]} samples Time, call path, index.
+ * @property {number[]} waits Start, length, pattern, index.
+ * @property {number[]} bins Those that hold more than is listed: the column, the number of further
+ *   visits, and the thousandths of the time in waits and then in each activity.
+ * @property {number} counters How many tracks it could have.
+ * @property {TrackData[]} tracks
+ */
+
+/**
+ * @typedef {object} TrackData
+ * @property {string} name
+ * @property {string} unit
+ * @property {boolean} rate Whether a level is growth per second.
+ * @property {boolean} exact Whether the steps are readings, or the means of bins.
+ * @property {(number | null)[]} steps Time, and the level from then on.
+ */
+
+/**
+ * @typedef {object} TimelineData
+ * @property {number} resolution Ticks per second.
+ * @property {number} from
+ * @property {number} to
+ * @property {Packed} lanes Their locations, as 32-bit integers.
+ * @property {number} active The lanes after so many only hold counters.
+ * @property {{rows: number, columns: number, shares: number[]}} [overview] Shares as in a bin.
+ * @property {SceneData} [scene] In a file, the whole run.
  */
 
 /**
  * @typedef {object} Cause
  * @property {number} location
  * @property {string} label
- * @property {number | null} node
- * @property {number | null} delayed The node in which it most exceeds the waiter.
+ * @property {Place | null} place
+ * @property {Place | null} delayed Where it most exceeds the waiter.
  * @property {number} work Its time there.
  * @property {number} waiter_work
  * @property {number} waited Its own waiting.
@@ -46,21 +95,24 @@
  * @property {string} title
  * @property {number} location
  * @property {string} label
- * @property {number | null} node
+ * @property {Place | null} place
+ * @property {number} row The wait's index.
  * @property {number} from
  * @property {number} to
  * @property {Cause} [cause]
  */
 
-/** @typedef {{hops: Hop[], skipped: number, scene?: Scene | null}} Instance */
+/** @typedef {{hops: Hop[], skipped: number}} Chain */
+/** @typedef {Chain & {elsewhere: boolean, scene?: SceneData}} Instance */
 
 /**
  * @typedef {object} Loss
  * @property {string} title
  * @property {string} text
  * @property {string | null} metric
- * @property {number | null} node
+ * @property {number | null} node The one that holds the most.
  * @property {number} seconds
+ * @property {number | null} there How many of them lie in that node.
  * @property {boolean} fringe Whether it belongs to start-up or shutdown.
  * @property {string} who
  * @property {Instance} [instance] The longest wait.
@@ -89,6 +141,16 @@
  */
 
 /**
+ * @typedef {object} Matrix
+ * @property {number} side
+ * @property {number} group_size
+ * @property {number} unmatched Sends that meet no receive.
+ * @property {number} unaddressed Those of them whose receiver is unknown.
+ * @property {Packed} messages
+ * @property {Packed} bytes
+ */
+
+/**
  * @typedef {object} Trace
  * @property {string} program
  * @property {string} path
@@ -103,23 +165,26 @@
  */
 
 /** @typedef {{name: string, title: string, unit: string, value: number}} Figure */
-/** @typedef {{side: number, group_size: number, messages: Packed, bytes: Packed}} Matrix */
-/** @typedef {{node: number, count: number, steps: Step[]}} Iterations */
+/** @typedef {{node: number, count: number, locations: number, steps: Step[]}} Iterations */
 
 /**
  * @typedef {object} Data
  * @property {string} earl
+ * @property {boolean} served Whether `earl view` answers questions.
+ * @property {string[]} activities
  * @property {Trace} trace
  * @property {number} from
  * @property {number} to
+ * @property {number} main_from
+ * @property {number} main_to
  * @property {string | null} within
  * @property {number} total_time
  * @property {Figure[]} figures
- * @property {{name: string, parent: number | null, source: string, activity: number}[]} nodes
+ * @property {Callpath[]} nodes
  * @property {{label: string, process: number, name?: string, host?: string}[]} groups Runs of
  *   locations. Only a single location has a name and a host.
  * @property {Metric[]} metrics
- * @property {Scene | null} timeline
+ * @property {TimelineData} [timeline]
  * @property {Loss[]} losses
  * @property {Origin[]} origins
  * @property {Matrix} [matrix]
@@ -127,8 +192,38 @@
  * @property {string[]} notes What was aggregated.
  */
 
+/**
+ * @typedef {object} Member It has a text, seconds or a number.
+ * @property {string} name
+ * @property {string} [text]
+ * @property {string} [object] The name of the object that the text describes.
+ * @property {number} [seconds]
+ * @property {number} [number]
+ */
+
+/**
+ * @typedef {object} Details Of an object, whose name is its type, location and index: "visit.3.120".
+ * @property {string} title
+ * @property {number} location
+ * @property {string} label
+ * @property {Place | null} place
+ * @property {number} from
+ * @property {number} to
+ * @property {Member[]} members
+ * @property {Member[]} [records] Those directly inside a visit, and its waits.
+ * @property {boolean} [has_more_records]
+ * @property {Hop[]} [hops]
+ * @property {number} [skipped]
+ */
+
+/** @typedef {{region: string, visits?: number, inclusive: number, exclusive: number}} ProfileRow */
+/** @typedef {{count: number, rows: ProfileRow[]}} Profile It may list only the first rows. */
+/** @typedef {{title: string, seconds: number, count: number, longest: string}} WaitSum */
+/** @typedef {{visits: Profile, samples?: Profile, waits: WaitSum[]}} RangeData */
+
 /** @type {Data} */
 const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+data.nodes.unshift({ callpath: -1, name: "All call paths", source: "", activity: 0, parent: null });
 
 /** @param {Packed} packed */
 function unpack(packed) {
@@ -144,17 +239,12 @@ function findMetric(name) {
 }
 
 /**
- * The end of a node's call path.
- * @param {number} node
- * @param {number} length About how many characters to spend.
+ * A metric's value in each node, without its callees.
+ * @param {Metric} metric
  */
-function pathOf(node, length = 60) {
-  let path = data.nodes[node].name;
-  for (let at = data.nodes[node].parent; at; at = data.nodes[at].parent) {
-    const { name } = data.nodes[at];
-    const room = length - path.length;
-    if (name.length > room && room < 16) return `…/${path}`;
-    path = `${name.length > room ? `${name.slice(0, room - 1)}…` : name}/${path}`;
-  }
-  return path;
+function ownValues({ nodes, sums }) {
+  const own = new Float64Array(data.nodes.length);
+  const values = new Float64Array(unpack(sums));
+  new Uint32Array(unpack(nodes)).forEach((node, i) => (own[node] = values[i]));
+  return own;
 }

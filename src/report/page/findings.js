@@ -1,215 +1,152 @@
-// The top of the page: the run, its efficiency, where it loses time, and why.
+// Where the run loses time, and why. A click on an entry sets the whole view, so nothing of the
+// entry before is left.
 "use strict";
 
 /**
- * A bar of parts, each with its share of the length and its colour.
- * @param {[number, string][]} parts
+ * A button that shows a finding, and is marked while the view's "finding" is its name.
+ * @param {string} name
+ * @param {() => Changes} changes
+ * @param {Content[]} contents
  */
-function meter(...parts) {
-  const pieces = parts.map(([share, color]) => {
-    const piece = make("span");
-    piece.style.width = `${100 * clamp(share || 0, 0, 1)}%`;
-    piece.style.background = `var(--${color})`;
-    return piece;
-  });
-  return make("span.meter", ...pieces);
-}
-
-function showRun() {
-  const { trace } = data;
-  const title = trace.program + (trace.partial ? " (partial)" : "");
-  document.title = `${title} · earl`;
-  byId("title").textContent = title;
-  const facts = [
-    seconds(trace.duration),
-    plural(trace.processes, "process", "processes"),
-    trace.locations !== trace.processes && plural(trace.locations, "location"),
-    plural(trace.events, "event"),
-    trace.paradigms.join(", "),
-    trace.producer,
-    (data.from > 0 || data.to < trace.duration) &&
-      `only from ${seconds(data.from)} to ${seconds(data.to)}`,
-    data.within && `only within ${data.within}`,
-  ];
-  byId("run").textContent = facts.filter(Boolean).join(" · ");
-  fill(
-    byId("warnings"),
-    ...trace.warnings.map((text) => make("p.warning", make("b", "Warning: "), text)),
-  );
-  fill(
-    byId("notes"),
-    data.notes.length > 0 && make("h3", "What is aggregated on this page"),
-    ...data.notes.map((note) => make("p", note)),
-    make("p", `Made by earl ${data.earl} from ${trace.path}`),
-  );
-}
-
-function showBreakdown() {
-  /** @type {Record<string, string>} */
-  const colors = {
-    comp: "compute",
-    mpi: "mpi",
-    omp_time: "threads",
-    pthread_time: "threads",
-    omp_idle_threads: "idle",
+function entry(name, changes, ...contents) {
+  const cleared = {
+    object: null,
+    range: null,
+    iteration: null,
+    run: null,
+    system: null,
+    only: null,
   };
-  const parts = data.metrics
-    .filter(
-      ({ name, parent }) => parent === "execution" || (parent === "time" && name !== "execution"),
-    )
-    .map(({ name, title, total }) => ({
-      title,
-      share: total / data.total_time,
-      color: colors[name] ?? (name.startsWith("io") ? "io" : "device"),
-    }))
-    .filter(({ share }) => share >= 0.0005);
-  if (!parts.length) return;
-  const bar = meter(
-    ...parts.map(({ share, color }) => /** @type {[number, string]} */ ([share, color])),
-  );
-  bar.classList.add("tall");
-  fill(
-    byId("breakdown"),
-    make("h3", "All time ", make("span", `${seconds(data.total_time)} on all locations together`)),
-    bar,
-    make(
-      "div.legend",
-      ...parts.map(({ title, share, color }) => key(color, `${title} `, make("b", percent(share)))),
-    ),
-  );
-}
-
-function showFigures() {
-  const figures = new Map(data.figures.map((figure) => [figure.name, figure]));
-  /** @param {string} name */
-  const take = (name) => {
-    const figure = figures.get(name);
-    figures.delete(name);
-    return figure;
-  };
-  if (!figures.size) return;
-  const [from, to] = ["efficiency_from", "efficiency_to"].map(take);
-  const tiles = Object.entries({
-    parallel_efficiency: "Parallel",
-    load_balance: "= load balance",
-    serialisation_efficiency: "× serialisation",
-    transfer_efficiency: "× transfer",
-  }).map(([name, title]) => {
-    const figure = take(name);
-    return (
-      figure &&
-      make(
-        "div",
-        make("span.faint", title),
-        make("b", percent(figure.value)),
-        meter([figure.value, figure.value < 0.8 ? "wait" : "mpi"]),
-      )
-    );
-  });
-  const rest = [...figures.values()].map(
-    ({ title, value, unit }) => `${title} ${amount(value, unit)}`,
-  );
-  fill(
-    byId("efficiency"),
-    make(
-      "h3",
-      "Efficiency ",
-      from && to && make("span", `from ${seconds(from.value)} to ${seconds(to.value)}`),
-    ),
-    make("div.tiles", ...tiles),
-    rest.length > 0 &&
-      make(
-        "details.faint.small",
-        make("summary", "More figures"),
-        ...rest.map((text) => make("p", text)),
-      ),
-  );
+  const show = () => view.step({ ...cleared, part: "trees", ...changes(), finding: name });
+  const element = button("entry", show, ...contents);
+  view.watch(["finding"], () => (element.ariaCurrent = String(view.text("finding") === name)));
+  return element;
 }
 
 /**
- * A button with a cost on its left.
- * @param {number} cost
- * @param {() => void} action
- * @param {Content[]} lines
+ * The changes that select a metric, or all time if it has no values, and a node.
+ * @param {string | null} metric
+ * @param {number | null} node
  */
-function entry(cost, action, ...lines) {
-  const share = cost / data.total_time;
+function inTrees(metric, node) {
+  return {
+    metric: USED_METRICS.some(({ name }) => name === metric) ? metric : "time",
+    call: node ? data.nodes[node].callpath : null,
+  };
+}
+
+/** @param {number} time */
+function cost(time) {
   const largest = Math.max(
     ...data.losses.map((loss) => (loss.fringe ? 0 : loss.seconds)),
     ...data.origins.map((origin) => (origin.phase === "main" ? origin.cost : 0)),
   );
-  const button = make(
-    "button.entry",
-    make(
-      "span.cost",
-      make("b", seconds(cost)),
-      make("span.faint", percent(share)),
-      meter([cost / largest, "wait"]),
-    ),
-    make("span.about", ...lines),
+  return make(
+    "span.cost",
+    make("b", seconds(time)),
+    make("span.faint", percent(time / data.total_time)),
+    meter([time / largest, "waiting"]),
   );
-  button.addEventListener("click", action);
-  return button;
 }
 
 /**
  * @param {Loss} loss
  * @param {boolean} isDetailed
- * @param {Trees} trees
- * @param {Timeline | null} timeline
+ * @param {Timeline | undefined} timeline
  */
-function lossEntry(
-  { title, text, metric, node, seconds, who, instance },
-  isDetailed,
-  trees,
-  timeline,
-) {
+function lossEntry(loss, isDetailed, timeline) {
+  const { title, text, metric, node, there, who, instance } = loss;
   const advice = isDetailed && findMetric(metric)?.advice;
-  const show = () => {
-    trees.select(metric, node);
-    if (instance && timeline) timeline.showInstance(title, instance);
-    else byId("trees").scrollIntoView();
+  const changes = () => {
+    if (!instance || !timeline) return inTrees(metric, node);
+    const { hops } = instance;
+    const lanes = hops.flatMap((hop) => [hop.location, hop.cause?.location ?? hop.location]);
+    return {
+      ...inTrees(metric, node),
+      ...timeline.around(spanOf(hops)),
+      ...timeline.aroundLanes(lanes),
+      part: "timeline",
+    };
   };
+  const isPart = there !== null && there < 0.995 * loss.seconds;
   return entry(
-    seconds,
-    show,
-    make("b", title),
-    isDetailed && text && make("span", text),
-    node !== null && place(node),
-    who && make("span.faint", `on ${who}`),
-    advice && make("span", make("b", "Try: "), advice),
+    `loss.${data.losses.indexOf(loss)}`,
+    changes,
+    cost(loss.seconds),
+    make(
+      "span.about",
+      make("b", title),
+      isDetailed && text && make("span", text),
+      node !== null && make("span", isPart && `${seconds(there)} of it in `, showNode(node)),
+      who && make("span.faint", `on ${who}`),
+      advice && make("span", make("b", "Try: "), advice),
+    ),
   );
 }
 
-/**
- * @param {Origin} origin
- * @param {Trees} trees
- */
-function originEntry({ node, who, cost, direct, propagated, gain_balanced, gain_halved }, trees) {
+/** @param {Origin} origin */
+function originEntry(origin) {
+  const { node, who, direct, propagated, gain_balanced, gain_halved } = origin;
   /** @type {(gain: number | null, change: string) => Content} */
   const chip = (gain, change) =>
     gain !== null &&
     gain >= 0.0005 * data.trace.duration &&
     make("span.gain", `${change}: −${seconds(gain)} (${percent(gain / data.trace.duration)})`);
-  const show = () => {
-    trees.select("delay", node);
-    byId("trees").scrollIntoView();
-  };
   return entry(
-    cost,
-    show,
-    place(node),
-    make("span.faint", `on ${who}`),
-    make("span.faint", `${seconds(direct)} directly, ${seconds(propagated)} passed on`),
-    make("span", chip(gain_balanced, "If balanced"), chip(gain_halved, "If twice as fast")),
+    `origin.${data.origins.indexOf(origin)}`,
+    () => inTrees("delay", node),
+    cost(origin.cost),
+    make(
+      "span.about",
+      showNode(node),
+      make("span.faint", `on ${who}`),
+      make("span.faint", `${seconds(direct)} directly, ${seconds(propagated)} passed on`),
+      make("span", chip(gain_balanced, "If balanced"), chip(gain_halved, "If twice as fast")),
+    ),
   );
 }
 
-/**
- * @param {Trees} trees
- * @param {Timeline | null} timeline
- */
-function showFindings(trees, timeline) {
+/** The call paths with the most time of their own, or else the most samples. */
+function showCostliest() {
+  const MOST = 6;
+  const metric = ["execution", "time", "samples"].map(findMetric).find((it) => it?.total);
+  if (!metric) return;
+  const own = ownValues(metric);
+  const nodes = [...own.keys()]
+    .filter((node) => own[node] >= metric.total / 1000)
+    .sort((a, b) => own[b] - own[a]);
+  const whole = metric.unit === "seconds" ? data.total_time : metric.total;
+  const rows = nodes.slice(0, MOST).map((node) => {
+    const row = entry(
+      `costly.${node}`,
+      () => inTrees(metric.name, node),
+      make(
+        "span",
+        make("b", amount(own[node], metric.unit)),
+        make("span.faint", ` ${percent(own[node] / whole)}`),
+      ),
+      make(
+        "span.about",
+        showNode(node, 50),
+        meter([own[node] / own[nodes[0]], data.activities[data.nodes[node].activity]]),
+      ),
+    );
+    row.classList.add("slim");
+    return row;
+  });
+  fill(
+    byId("costliest"),
+    make(
+      "h3",
+      "Where time is spent ",
+      make("span", metric.unit === "seconds" ? "without callees" : "in samples"),
+    ),
+    ...rows,
+  );
+}
+
+/** @param {Timeline | undefined} timeline */
+function showFindings(timeline) {
   const DETAILED = 3;
   const least = 0.001 * data.total_time;
   const losses = data.losses
@@ -220,9 +157,9 @@ function showFindings(trees, timeline) {
     make(
       "h3",
       "Where time is lost ",
-      losses.length > 0 && make("span", "click for the longest instance"),
+      losses.some((loss) => loss.instance) && make("span", "click for the longest instance"),
     ),
-    ...losses.map((loss, i) => lossEntry(loss, i < DETAILED, trees, timeline)),
+    ...losses.map((loss, i) => lossEntry(loss, i < DETAILED, timeline)),
     !losses.length && make("p", "No waiting was found."),
   );
   const origins = data.origins.filter(
@@ -236,15 +173,14 @@ function showFindings(trees, timeline) {
         "Root causes ",
         make("span", "the waiting that they cause, and the predicted run time saved"),
       ),
-      ...origins.map((origin) => originEntry(origin, trees)),
+      ...origins.map(originEntry),
     );
   const fringe = [
     ...data.losses
       .filter(({ fringe, seconds }) => fringe && seconds >= least)
-      .map((loss) => lossEntry(loss, false, trees, timeline)),
-    ...data.origins
-      .filter(({ phase, cost }) => phase !== "main" && cost >= least)
-      .map((origin) => originEntry(origin, trees)),
+      .map((loss) => lossEntry(loss, false, timeline)),
+    ...data.origins.filter(({ phase, cost }) => phase !== "main" && cost >= least).map(originEntry),
   ];
   if (fringe.length) fill(byId("fringe"), make("h3", "Start-up and shutdown"), ...fringe);
+  showCostliest();
 }

@@ -1,253 +1,270 @@
-// Draws a window of a scene: a lane for each row, and over them waits, messages, the critical path
-// and a chain of causes.
+// Draws lanes: their names, visits, bins, waits, samples and counters.
 "use strict";
 
-const ACTIVITIES = [
-  { color: "idle", title: "Nothing" },
-  { color: "compute", title: "Computation" },
-  { color: "mpi", title: "MPI" },
-  { color: "threads", title: "Threading" },
-  { color: "io", title: "File I/O" },
-  { color: "device", title: "Accelerator" },
-];
+/** Activities from the bottom of a bin up. Waiting covers the first of them. */
+const STACKING = data.activities
+  .map((_, activity) => activity)
+  .sort((a, b) => Number(data.activities[a] === "work") - Number(data.activities[b] === "work"));
 
-class Lanes {
-  static AXIS = 22;
-  static WHOLE = 2 ** 32 - 1;
-  static MOST_MESSAGES = 600;
-
-  /** @param {Scene} scene */
-  constructor(scene) {
-    this.scene = scene;
-    this.segments = scene.rows.map((row) => new Uint32Array(unpack(row.segments)));
-    this.waits = new Uint32Array(unpack(scene.waits));
-    this.messages = new Uint32Array(unpack(scene.messages));
-    this.legs = new Uint32Array(unpack(scene.legs));
-    this.rowHeight = clamp(Math.floor(480 / scene.rows.length), 4, 36);
-    this.left = 14 + 6.2 * Math.max(...scene.rows.map(({ label }) => label.length));
-    this.width = 1;
-    this.from = scene.from;
-    this.to = scene.to;
+/**
+ * Draws how some time divides.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {number} x
+ * @param {number} width
+ * @param {Band} band
+ * @param {ArrayLike<number>} shares By activity.
+ * @param {number} waiting
+ */
+function drawShares(pen, x, width, [top, height], shares, waiting) {
+  let y = top + height;
+  for (const activity of STACKING) {
+    const part = Math.min(y - top, shares[activity] * height);
+    if (!(part > 0)) continue;
+    pen.fillStyle = palette.activities[activity];
+    pen.fillRect(x, (y -= part), width, part);
   }
+  if (!waiting) return;
+  pen.fillStyle = palette.color("waiting");
+  pen.fillRect(x, top + height, width, -height * Math.min(1, waiting));
+}
 
-  /** @param {number} time */
-  x(time) {
-    return this.left + ((time - this.from) / (this.to - this.from)) * this.width;
+/**
+ * Writes as much of a name as fits.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {string} name
+ * @param {number} x
+ * @param {number} y
+ * @param {number} width
+ */
+function drawName(pen, name, x, y, width) {
+  for (let length = Math.floor(width / 4); length > 2; length = Math.floor(length * 0.9)) {
+    const text = shorten(name, length);
+    if (pen.measureText(text).width <= width) return pen.fillText(text, x, y);
   }
+}
 
-  /** @param {number} x */
-  timeAt(x) {
-    return this.from + ((x - this.left) / this.width) * (this.to - this.from);
-  }
+/**
+ * @param {{unit: string, rate: boolean}} track
+ * @param {number} level
+ */
+function levelText({ unit, rate }, level) {
+  const number = Number(level.toPrecision(3));
+  const text = Math.abs(number) < 0.01 ? String(number) : count(number);
+  return `${text} ${unit === "#" ? "" : unit}${rate ? "/s" : ""}`.trim();
+}
 
-  /** @param {number} packed */
-  time(packed) {
-    return this.scene.from + (packed / Lanes.WHOLE) * (this.scene.to - this.scene.from);
-  }
-
-  /** @param {number} row */
-  middle(row) {
-    return Lanes.AXIS + (row + 0.5) * this.rowHeight;
-  }
-
-  /** @param {number} location */
-  rowOf(location) {
-    return this.scene.rows.findIndex(({ first, last }) => first <= location && location <= last);
-  }
-
-  /**
-   * The segment of a row at a time, unless no region is open then.
-   * @param {number} row
-   * @param {number} time
-   */
-  segmentAt(row, time) {
-    const words = this.segments[row];
-    let [low, high] = [0, words.length / 2];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.time(words[2 * middle]) <= time) low = middle + 1;
-      else high = middle;
-    }
-    const content = words[2 * low - 1];
-    if (!low || content >>> 16 >= data.nodes.length) return null;
-    return {
-      from: this.time(words[2 * low - 2]),
-      to: this.time(words[2 * low] ?? Lanes.WHOLE),
-      node: content >>> 16,
-      busy: ((content >> 8) & 255) / 255,
-      waiting: (content & 255) / 255,
-    };
-  }
-
-  /**
-   * @param {number} row
-   * @param {number} time
-   */
-  waitAt(row, time) {
-    const { waits } = this;
-    for (let i = 0; i < waits.length; i += 4) {
-      const [from, to] = [this.time(waits[i + 1]), this.time(waits[i + 2])];
-      if (waits[i] === row && from <= time && time <= to)
-        return { from, to, metric: data.metrics[waits[i + 3]] };
-    }
-    return null;
-  }
-
-  /**
-   * @param {HTMLElement} canvas
-   * @param {Hop[]} chain
-   * @returns {boolean} Whether messages were left out, as they would hide all else.
-   */
-  draw(canvas, chain) {
-    const height = Lanes.AXIS + this.scene.rows.length * this.rowHeight + 2;
-    const pen = prepare(canvas, height);
-    this.width = Math.max(1, canvas.clientWidth - this.left);
-    this.drawAxes(pen, height);
-    pen.beginPath();
-    pen.rect(this.left, Lanes.AXIS, this.width, height);
-    pen.clip();
-    const colors = ACTIVITIES.map(({ color }) => themeColor(color));
-    this.scene.rows.forEach((_, row) => this.drawRow(pen, row, colors));
-    if (isChecked("show-waits")) this.drawWaits(pen);
-    pen.strokeStyle = pen.fillStyle = themeColor("ink");
-    const isCrowded = isChecked("show-messages") && !this.drawMessages(pen);
-    if (isChecked("show-path")) this.drawPath(pen);
-    chain.forEach((hop, index) => this.drawHop(pen, hop, index + 1));
-    return isCrowded;
-  }
+class LanePainter {
+  /** A wider bin is hatched, so that it does not pass for a call. */
+  static WIDEST_BIN = 4;
 
   /**
    * @param {CanvasRenderingContext2D} pen
-   * @param {number} height
+   * @param {Layout} layout
+   * @param {boolean} showsWaits
    */
-  drawAxes(pen, height) {
-    const step = roundStep(((this.to - this.from) * 110) / this.width);
-    const [scale, unit] = this.to >= 1 ? [1, "s"] : this.to >= 1e-3 ? [1e3, "ms"] : [1e6, "µs"];
-    const digits = clamp(Math.ceil(-Math.log10(step * scale) - 1e-9), 0, 12);
-    const [line, faint] = [themeColor("line"), themeColor("faint")];
-    for (let tick = Math.ceil(this.from / step); tick * step <= this.to; tick++) {
-      pen.fillStyle = line;
-      pen.fillRect(Math.round(this.x(tick * step)), 4, 1, height);
-      pen.fillStyle = faint;
-      pen.fillText(`${(tick * step * scale).toFixed(digits)} ${unit}`, this.x(tick * step) + 5, 10);
-    }
-    pen.fillStyle = faint;
-    this.scene.rows.forEach(({ label }, row) => {
-      if (row % Math.ceil(15 / this.rowHeight) === 0) pen.fillText(label, 0, this.middle(row));
+  constructor(pen, layout, showsWaits) {
+    this.pen = pen;
+    this.layout = layout;
+    this.showsWaits = showsWaits;
+    /** Whether anything that was drawn stands for several calls, samples or readings. */
+    this.hasBins = false;
+    this.hatching = LanePainter.hatch(pen);
+  }
+
+  /** @param {Lane} lane */
+  drawLabel({ location, label, name }) {
+    const { pen, layout } = this;
+    const y = layout.middle(location);
+    pen.fillStyle = palette.color("faint");
+    pen.fillText(layout.open.has(location) ? "▾" : "▸", 0, y);
+    const hasTwoLines = layout.laneHeight >= 26 && name;
+    const width = pen.measureText(label).width;
+    if (hasTwoLines) drawName(pen, name, 12, y + 6, layout.left - 16);
+    else drawName(pen, name, 17 + width, y, layout.left - 21 - width);
+    pen.fillStyle = palette.color("ink");
+    pen.fillText(label, 12, hasTwoLines ? y - 6 : y);
+  }
+
+  /** @param {Lane} lane */
+  draw(lane) {
+    const { layout } = this;
+    const { location } = lane;
+    const band = layout.band(location);
+    const bins = within(lane.bins, layout.from, layout.to);
+    this.hasBins ||= bins.length > 0 || (!lane.isExact && lane.samples.length > 0);
+    if (isCounterLane(location) && lane.tracks.length && !layout.open.has(location))
+      this.drawTrack(lane.tracks[0], band, lane.counters - 1);
+    this.drawStretches(lane.stretches, band);
+    this.drawStretches(
+      within(lane.samples, layout.from, layout.to).map((visit) => ({ ...visit, visit })),
+      lane.visits.length ? [band[0] + band[1] - 4, 4] : band,
+    );
+    if (this.showsWaits) this.drawWaits(lane.waits, band);
+    for (const bin of bins) this.drawBin(bin, band, this.showsWaits);
+    if (!layout.open.has(location)) return;
+    lane.rows.forEach((row, depth) => this.drawStretches(row, layout.rowBand(location, depth)));
+    for (const bin of bins)
+      if (bin.visits) this.drawBin(bin, layout.rowBand(location, lane.rowOf(bin)), false);
+    lane.tracks.forEach((track, i) => {
+      const more = i + 1 === lane.tracks.length ? lane.counters - lane.tracks.length : 0;
+      this.drawTrack(track, layout.trackBand(location, i), more);
     });
   }
 
   /**
-   * The top and the height of what a row shows.
-   * @param {number} row
+   * Calls `add` with each pixel at which a span starts or ends, and the part of it that it covers.
+   * @param {number} from
+   * @param {number} to
+   * @param {(pixel: number, part: number) => void} add
    */
-  band(row) {
-    const height = this.rowHeight - Math.floor(this.rowHeight / 7);
-    return [this.middle(row) - height / 2, height];
+  static ends(from, to, add) {
+    const [first, last] = [Math.floor(from), Math.floor(to)];
+    add(first, Math.min(to, first + 1) - from);
+    if (last > first) add(last, to - last);
   }
 
   /**
-   * Segments narrower than a pixel are sampled.
-   * @param {CanvasRenderingContext2D} pen
-   * @param {number} row
-   * @param {string[]} colors
+   * A pixel with calls that are narrower than itself shows how its time divides, as a bin does.
+   * @param {Stretch[]} stretches
+   * @param {Band} band
    */
-  drawRow(pen, row, colors) {
-    const [top, height] = this.band(row);
-    const end = this.left + this.width;
-    const [wait, ink, card] = ["wait", "ink", "card"].map(themeColor);
-    const showsWaits = isChecked("show-waits");
-    const isThin = height < 8; // Waiting then tints a bin, and else fills a part of its height.
-    for (let x = Math.floor(this.left), width; x < end; x += width) {
-      const segment = this.segmentAt(row, this.timeAt(x + 0.5));
-      width = segment ? Math.max(1, Math.round(Math.min(end, this.x(segment.to))) - x) : 1;
-      if (!segment) continue;
-      const { activity, name } = data.nodes[segment.node];
-      const shade = activity === 1 ? 1 - 0.17 * (segment.node % 3) : 1; // It tells neighbours apart.
-      pen.globalAlpha = shade * (0.25 + 0.75 * segment.busy);
-      pen.fillStyle = colors[activity];
-      pen.fillRect(x, top, width, height);
-      pen.globalAlpha = isThin ? segment.waiting : 1;
-      pen.fillStyle = wait;
-      if (showsWaits)
-        pen.fillRect(x, top + height, width, -height * (isThin ? 1 : segment.waiting));
-      pen.globalAlpha = 1;
-      if (height < 14 || width < 40 || pen.measureText(name).width > width - 8) continue;
-      pen.fillStyle = activity === 1 ? ink : card;
-      pen.fillText(name, x + 4, top + Math.min(9, height / 2));
+  drawStretches(stretches, band) {
+    const { pen, layout } = this;
+    if (!stretches.length || !layout.shows(band)) return;
+    const [top, height] = band;
+    const kinds = data.activities.length;
+    const shares = new Float32Array((Math.ceil(layout.left + layout.width) + 5) * kinds);
+    /** @type {Set<number>} */
+    const crowded = new Set();
+    for (const stretch of within(stretches, layout.from, layout.to)) {
+      const { visit } = stretch;
+      const [from, to] = layout.edges(stretch);
+      if (visit.type === "event") {
+        pen.fillStyle = palette.ofCallpath(visit.callpath).fill;
+        pen.fillRect(Math.round(from) - 1, top, 3, height);
+        continue;
+      }
+      const { activity, name } = callpathOf(visit.callpath);
+      LanePainter.ends(from, to, (pixel, part) => (shares[pixel * kinds + activity] += part));
+      if (to - from < 1) {
+        crowded.add(Math.floor(from)).add(Math.floor(to));
+        continue;
+      }
+      const { fill, ink } = palette.ofCallpath(visit.callpath);
+      const gap = Number(to - from >= 4 && stretch.to === visit.to); // It parts equal neighbours.
+      pen.fillStyle = fill;
+      pen.fillRect(Math.round(from), top, Math.round(to) - Math.round(from) - gap, height);
+      pen.fillStyle = ink;
+      const start = Math.max(from, layout.left) + 3;
+      if (to - start > 18)
+        drawName(pen, name, start, top + Math.min(9, height / 2), to - start - 3);
+    }
+    for (const pixel of crowded) {
+      pen.clearRect(pixel, top, 1, height);
+      drawShares(pen, pixel, 1, band, shares.subarray(pixel * kinds, (pixel + 1) * kinds), 0);
     }
   }
 
   /**
-   * Waits fill the lower half of their lane, and leave the name of the call in sight.
-   * @param {CanvasRenderingContext2D} pen
+   * @param {Bin} bin
+   * @param {Band} band
+   * @param {boolean} showsWaits
    */
-  drawWaits(pen) {
-    const { waits } = this;
-    pen.fillStyle = themeColor("wait");
-    for (let i = 0; i < waits.length; i += 4) {
-      const from = Math.max(this.left, this.x(this.time(waits[i + 1])));
-      const to = Math.min(this.left + this.width, this.x(this.time(waits[i + 2])));
-      const [top, height] = this.band(waits[i]);
-      const kept = height >= 24 && to - from >= 40 ? 17 : 0;
-      if (from < to) pen.fillRect(from, top + kept, to - from, height - kept);
-    }
+  drawBin(bin, band, showsWaits) {
+    const { pen, layout } = this;
+    if (!layout.shows(band)) return;
+    const [from, to] = layout.edges(bin).map(Math.round);
+    const [top, height] = band;
+    pen.clearRect(from, top, to - from, height);
+    drawShares(pen, from, to - from, band, bin.shares, showsWaits ? bin.waiting : 0);
+    if ((bin.to - bin.from) / layout.pixel <= LanePainter.WIDEST_BIN) return;
+    pen.fillStyle = this.hatching;
+    pen.fillRect(from, top, to - from, height);
   }
 
   /** @param {CanvasRenderingContext2D} pen */
-  drawMessages(pen) {
-    const { messages } = this;
-    let drawn = 0;
-    pen.beginPath();
-    for (let i = 0; i < messages.length; i += 4) {
-      const [sent, received] = [this.time(messages[i + 1]), this.time(messages[i + 3])];
-      if (Math.max(sent, received) < this.from || Math.min(sent, received) > this.to) continue;
-      if (++drawn > Lanes.MOST_MESSAGES) return false;
-      pen.moveTo(this.x(sent), this.middle(messages[i]));
-      pen.lineTo(this.x(received), this.middle(messages[i + 2]));
-    }
-    pen.globalAlpha = drawn > 100 ? 0.25 : 0.5;
-    pen.lineWidth = 0.8;
-    pen.stroke();
-    pen.globalAlpha = 1;
-    return true;
-  }
-
-  /** @param {CanvasRenderingContext2D} pen */
-  drawPath(pen) {
-    const { legs } = this;
-    for (let i = 0; i < legs.length; i += 3) {
-      const from = Math.max(this.left, this.x(this.time(legs[i + 1])));
-      const to = Math.min(this.left + this.width, this.x(this.time(legs[i + 2])));
-      const [top, height] = this.band(legs[i]);
-      if (from < to) pen.fillRect(from, top + height, to - from, -clamp(height / 5, 2, 4));
-    }
+  static hatch(pen) {
+    const tile = new OffscreenCanvas(6, 6);
+    const brush = /** @type {OffscreenCanvasRenderingContext2D} */ (tile.getContext("2d"));
+    brush.fillStyle = palette.color("card");
+    for (let i = 0; i < 6; i++) brush.fillRect(i, 5 - i, 1, 1);
+    return /** @type {CanvasPattern} */ (pen.createPattern(tile, "repeat"));
   }
 
   /**
-   * Frames a wait, numbers it, and draws a line to what ended it.
-   * @param {CanvasRenderingContext2D} pen
-   * @param {Hop} hop
-   * @param {number} number
+   * How much of a lane's top a wait leaves to the name of its call.
+   * @param {number} height
+   * @param {number} width
    */
-  drawHop(pen, hop, number) {
-    const row = this.rowOf(hop.location);
-    const causeRow = hop.cause ? this.rowOf(hop.cause.location) : -1;
-    const [from, to] = [this.x(hop.from), this.x(hop.to)];
-    const [top, height] = this.band(row);
-    if (row < 0) return;
-    pen.lineWidth = 2;
-    pen.strokeStyle = pen.fillStyle = themeColor("ink");
-    pen.strokeRect(from, top, to - from, height);
-    if (causeRow >= 0) {
-      pen.fillRect(to - 1, this.middle(row), 2, this.middle(causeRow) - this.middle(row));
-      pen.fillRect(to - 4, this.middle(causeRow) - 4, 8, 8);
-    }
-    pen.beginPath();
-    pen.arc(to, this.middle(row), 9, 0, 2 * Math.PI);
-    pen.fill();
-    pen.fillStyle = themeColor("card");
-    pen.textAlign = "center";
-    pen.fillText(String(number), to, this.middle(row) + 0.5);
+  static keptAbove(height, width) {
+    return height >= 26 && width >= 40 ? 16 : 0;
   }
+
+  /**
+   * @param {Wait[]} waits
+   * @param {Band} band
+   */
+  drawWaits(waits, [top, height]) {
+    const { pen, layout } = this;
+    const { fill, ink } = palette.paint("waiting");
+    const covered = new Float32Array(Math.ceil(layout.left + layout.width) + 5);
+    for (const wait of waits) {
+      if (wait.to < layout.from || wait.from > layout.to) continue;
+      const [from, to] = layout.edges(wait);
+      if (to - from < 1) {
+        LanePainter.ends(from, to, (pixel, part) => (covered[pixel] += part));
+        continue;
+      }
+      const kept = LanePainter.keptAbove(height, to - from);
+      pen.fillStyle = fill;
+      pen.fillRect(Math.round(from), top + kept, Math.round(to) - Math.round(from), height - kept);
+      pen.fillStyle = ink;
+      const start = Math.max(from, layout.left) + 3;
+      if (to - start > 36)
+        drawName(pen, wait.title, start, top + (kept + height) / 2, to - start - 3);
+    }
+    pen.fillStyle = fill;
+    covered.forEach(
+      (part, x) => part && pen.fillRect(x, top + height, 1, -height * Math.min(1, part)),
+    );
+  }
+
+  /**
+   * @param {Lane["tracks"][0]} track
+   * @param {Band} band
+   * @param {number} more The number of further counters.
+   */
+  drawTrack(track, band, more) {
+    const { pen, layout } = this;
+    if (!layout.shows(band)) return;
+    const [top, height] = band;
+    const levels = within(track.levels, layout.from, layout.to);
+    this.hasBins ||= !track.exact && levels.length > 0;
+    const least = levels.reduce((a, { level }) => Math.min(a, level), Infinity);
+    const most = levels.reduce((a, { level }) => Math.max(a, level), -Infinity);
+    const scale = height / (Math.max(0, most) - Math.min(0, least) || 1);
+    const zero = top + Math.max(0, most) * scale + (least || most ? 0 : height);
+    pen.fillStyle = palette.color("counter");
+    for (const step of levels) {
+      const [from, to] = layout.edges(step).map(Math.round);
+      pen.fillRect(from, zero, Math.max(1, to - from), -step.level * scale);
+    }
+    const span = [...new Set([least, most].map((level) => levelText(track, level)))].join(" to ");
+    pen.fillStyle = palette.color("ink");
+    pen.fillText(
+      `${track.name}: ${levels.length ? span : "no readings here"}` +
+        (more ? ` (and ${plural(more, "more counter")})` : ""),
+      layout.left + 3,
+      top + Math.min(8, height / 2),
+    );
+  }
+}
+
+/** @type {Uint32Array} The locations that have lanes. */
+const ALL_LANES = new Uint32Array(unpack(data.timeline?.lanes ?? ""));
+const COUNTER_LANES = new Set(ALL_LANES.subarray(data.timeline?.active));
+
+/** @param {number} location */
+function isCounterLane(location) {
+  return COUNTER_LANES.has(location);
 }

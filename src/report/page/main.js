@@ -1,44 +1,58 @@
 // Puts the page together.
 "use strict";
 
+/** @param {TimelineData} lanes */
+function makeTimeline(lanes) {
+  const source = lanes.scene ? new Archive(lanes.scene) : new Server();
+  const timeline = new Timeline(lanes, source);
+  new Controls(timeline);
+  new SearchBar(timeline, new DetailsPanel(timeline));
+  if (source instanceof Server) new WhatIf(timeline, source);
+  byId("whatif").hidden = !data.served;
+  byId("whatif-absent").hidden = data.served;
+  return timeline;
+}
+
 function main() {
   const { dataset } = document.documentElement;
-  const trees = new Trees();
-  const timeline = data.timeline && new Timeline(data.timeline);
-  /** @param {Step} step */
-  const visit = ({ from, to }) => {
-    timeline?.reset();
-    timeline?.visit(from, to);
-  };
-  const charts = {
-    timeline,
-    matrix: data.matrix && new MatrixChart(data.matrix),
-    iterations: data.iterations && new IterationChart(data.iterations, visit),
-  };
-  for (const [id, chart] of Object.entries(charts)) byId(id).hidden = !chart;
-  for (const link of document.querySelectorAll("a")) link.hidden = byId(link.hash.slice(1)).hidden;
-  showRun();
-  showBreakdown();
-  showFigures();
-  showFindings(trees, timeline);
-
-  const draw = () => Object.values(charts).forEach((chart) => chart?.draw());
+  const preference = matchMedia("(prefers-color-scheme: dark)");
   /** @param {boolean} isDark */
   const setTheme = (isDark) => {
     dataset.theme = isDark ? "dark" : "light";
-    draw();
+    palette = new Palette();
   };
-  const preference = matchMedia("(prefers-color-scheme: dark)");
-  preference.addEventListener("change", () => setTheme(preference.matches));
-  byId("theme").addEventListener("click", () => setTheme(dataset.theme !== "dark"));
-  addEventListener("resize", draw);
   setTheme(preference.matches);
 
-  // Start-up often takes half of a short run, so the timeline opens on what follows it.
-  const [from, to] = ["efficiency_from", "efficiency_to"].map((name) =>
-    data.figures.find((figure) => figure.name === name),
-  );
-  if (from && to && from.value < to.value) timeline?.show(from.value, to.value);
+  new Trees();
+  const charts = {
+    timeline,
+    matrix: data.matrix && new MatrixChart(data.matrix),
+    iterations: data.iterations && new IterationChart(data.iterations, timeline),
+  };
+  for (const [id, chart] of Object.entries(charts)) byId(id).hidden = !chart;
+  showSummary();
+  showFindings(timeline);
+  for (const link of byId("parts").querySelectorAll("a")) {
+    const part = link.hash.split("=")[1];
+    link.hidden = byId(part).hidden;
+    link.addEventListener("click", (event) => {
+      event.preventDefault();
+      view.step({ part });
+    });
+  }
+
+  const draw = () => Object.values(charts).forEach((chart) => chart?.draw());
+  /** @param {boolean} isDark */
+  const changeTheme = (isDark) => {
+    setTheme(isDark);
+    draw();
+  };
+  preference.addEventListener("change", () => changeTheme(preference.matches));
+  byId("theme").addEventListener("click", () => changeTheme(dataset.theme !== "dark"));
+  addEventListener("resize", draw);
+  draw();
+  view.start();
 }
 
+const timeline = data.timeline && makeTimeline(data.timeline);
 main();

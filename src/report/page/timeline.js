@@ -1,179 +1,334 @@
-// Moving through the timeline, and the chain of causes below it.
+// The timeline: it follows the view, gets the scene for it, and has it drawn. Its keys in the view
+// are "from" and "to", "top" (the first lane in sight), "open", "only" and "hide".
 "use strict";
 
-/**
- * One wait of a chain, in words.
- * @param {Hop} hop
- */
-function describeHop({ title, label, node, from, to, cause }) {
-  const item = make(
-    "li",
-    make("b", label),
-    ` waits ${seconds(to - from)} (${title}) in `,
-    place(node, 40),
-  );
-  if (!cause) return item;
-  item.append(" for ", make("b", cause.label));
-  if (cause.delayed !== null)
-    item.append(
-      `, which spent ${seconds(cause.work)} against ${seconds(cause.waiter_work)} in `,
-      place(cause.delayed, 40),
-    );
-  if (cause.waited > 0) item.append(`, and waited ${seconds(cause.waited)} itself`);
-  return item;
-}
-
 class Timeline {
-  /** @param {Scene} scene */
-  constructor(scene) {
+  /** Browsers limit an element's height, so a longer list of lanes scrolls faster. */
+  static TALLEST = 4e6;
+
+  /**
+   * @param {TimelineData} timeline
+   * @param {Server | Archive} source
+   */
+  constructor(timeline, source) {
+    this.bounds = timeline;
+    this.source = source;
     this.canvas = byId("lanes");
-    this.overview = this.lanes = new Lanes(scene);
-    /** @type {Hop[]} */
-    this.chain = [];
-    const present = new Set(data.nodes.map(({ activity }) => activity));
+    this.scroller = byId("scroller");
+    this.layout = new Layout();
+    this.overview = new Overview(timeline, this.layout, (time, lane) => this.centre(time, lane));
+    /** @type {Scene | undefined} The latest, which may be for an earlier view. */
+    this.scene = undefined;
+    /** @type {Map<string | Scene, ArrayLike<number>>} Lists of lanes, which Layout tells by identity. */
+    this.lists = new Map();
+    this.asked = "";
+    this.problem = "";
+    this.asker = new Asker(this.canvas, (message) => {
+      this.problem = message;
+      this.draw();
+    });
+    /** @type {Message[]} Those that are drawn. */
+    this.messages = [];
+    /** @type {{chosen?: Details, hops: Hop[], range?: {from: number, to: number}}} */
+    this.marks = { hops: [] };
+    /** The end of the predicted run, where there is one. */
+    this.predictedEnd = 0;
+    /** @type {number | undefined} The "top" to which the lanes are scrolled. */
+    this.top = undefined;
+
+    const present = new Set(data.nodes.slice(1).map(({ activity }) => activity));
     fill(
       byId("legend"),
-      ...ACTIVITIES.map(({ color, title }, activity) => present.has(activity) && key(color, title)),
-      key("wait", "Waiting"),
+      ...data.activities.map((name, activity) => present.has(activity) && key(name, TITLES[name])),
+      key("waiting", TITLES.waiting),
       key("ink", "Critical path"),
     );
-    byId("zoom-in").addEventListener("click", () => this.zoom(0.5));
-    byId("zoom-out").addEventListener("click", () => this.zoom(2));
+    byId("zoom-in").addEventListener("click", () => view.step(this.zoomed(0.5)));
+    byId("zoom-out").addEventListener("click", () => view.step(this.zoomed(2)));
     byId("zoom-reset").addEventListener("click", () => this.reset());
-    byId("timeline").addEventListener("change", () => this.draw());
-    onKeys(this.canvas, {
-      "+": () => this.zoom(0.5),
-      "=": () => this.zoom(0.5),
-      "-": () => this.zoom(2),
-      0: () => this.reset(),
-      ArrowLeft: () => this.move(-0.2),
-      ArrowRight: () => this.move(0.2),
-    });
-    this.followPointer();
-  }
-
-  followPointer() {
-    const { canvas } = this;
-    let dragged = 0;
-    canvas.addEventListener("pointerdown", (event) => {
-      canvas.setPointerCapture(event.pointerId);
-      dragged = event.clientX;
-    });
-    canvas.addEventListener("pointermove", (event) => {
-      if (!canvas.hasPointerCapture(event.pointerId)) return this.point(event);
-      this.move((dragged - event.clientX) / this.lanes.width);
-      dragged = event.clientX;
-    });
-    canvas.addEventListener("pointerleave", () => (byId("tip").hidden = true));
-    canvas.addEventListener("dblclick", (event) =>
-      this.zoom(0.25, this.lanes.timeAt(event.offsetX)),
+    const boxes = [...byId("layers").querySelectorAll("input")];
+    byId("layers").addEventListener("change", () =>
+      view.step({ hide: boxes.flatMap((box) => (box.checked ? [] : box.name)).join() }),
     );
-    canvas.addEventListener(
-      "wheel",
-      (event) => {
-        if (!event.ctrlKey && !event.metaKey) return;
-        event.preventDefault();
-        this.zoom(2 ** clamp(event.deltaY / 100, -1, 1), this.lanes.timeAt(event.offsetX));
-      },
-      { passive: false },
+    view.watch(["hide"], () => boxes.forEach((box) => (box.checked = this.shows(box.name))));
+    this.scroller.addEventListener("scroll", () => this.followScroller());
+    view.watch(["run", "whatif", "change"], () => (this.scene = undefined));
+    view.watch(
+      "from to top open only hide finding range iteration run whatif change".split(" "),
+      () => this.draw(),
     );
   }
 
-  /** @param {PointerEvent} event */
-  point(event) {
-    const { lanes } = this;
-    const row = Math.floor((event.offsetY - Lanes.AXIS) / lanes.rowHeight);
-    const time = lanes.timeAt(event.offsetX);
-    const segment = lanes.scene.rows[row] && time >= lanes.from && lanes.segmentAt(row, time);
-    const tip = byId("tip");
-    tip.hidden = !segment;
-    if (!segment) return;
-    const wait = lanes.waitAt(row, time);
-    const detail = lanes.scene.bins
-      ? `mostly this; ${percent(segment.waiting)} waiting`
-      : seconds(segment.to - segment.from);
-    fill(
-      tip,
-      place(segment.node),
-      make("p.faint", `${lanes.scene.rows[row].label}: ${detail}`),
-      wait && make("p", make("b", wait.metric.title), ` ${seconds(wait.to - wait.from)}`),
-    );
-    tip.style.left = `${clamp(event.clientX + 14, 0, innerWidth - 440)}px`;
-    tip.style.top = `${event.clientY + 16}px`;
+  /** @param {string} layer */
+  shows(layer) {
+    return !view.text("hide")?.includes(layer);
   }
 
   /**
-   * Shows as much of a window as the scene has.
+   * As much of a window as the run has, as changes to the view.
    * @param {number} from
    * @param {number} to
    */
-  show(from, to) {
-    const { scene } = this.lanes;
-    const whole = scene.to - scene.from;
-    const length = clamp(to - from, Math.max(whole * 1e-7, scene.to * 1e-12), whole);
-    this.lanes.from = clamp(from, scene.from, scene.to - length);
-    this.lanes.to = this.lanes.from + length;
-    byId("tip").hidden = true;
-    this.draw();
+  window(from, to) {
+    const first = this.bounds.from;
+    const last = Math.max(this.bounds.to, isPredicted() ? this.predictedEnd : 0);
+    const length = clamp(to - from, Math.max(timeOf(8), last * 1e-12), last - first);
+    const start = clamp(from, first, last - length);
+    const digits = clamp(Math.ceil(5 - Math.log10(length)), 0, 20);
+    return { from: Number(start.toFixed(digits)), to: Number((start + length).toFixed(digits)) };
   }
 
   /**
    * @param {number} factor
    * @param {number} pivot The time that stays in place.
    */
-  zoom(factor, pivot = (this.lanes.from + this.lanes.to) / 2) {
-    this.show(pivot - (pivot - this.lanes.from) * factor, pivot + (this.lanes.to - pivot) * factor);
+  zoomed(factor, pivot = (this.layout.from + this.layout.to) / 2) {
+    const { from, to } = this.layout;
+    return this.window(pivot - (pivot - from) * factor, pivot + (to - pivot) * factor);
   }
 
   /** @param {number} windows */
   move(windows) {
-    const { from, to } = this.lanes;
-    this.show(from + windows * (to - from), to + windows * (to - from));
+    const { from, to } = this.layout;
+    view.adjust(this.window(from + windows * (to - from), to + windows * (to - from)));
+  }
+
+  /**
+   * @param {number} time
+   * @param {number | null} lane An index among all lanes.
+   */
+  centre(time, lane) {
+    const half = (this.layout.to - this.layout.from) / 2;
+    const first = Math.max(0, (lane ?? 0) - (this.layout.inSight.length >> 1));
+    const lanes = lane === null ? {} : { top: ALL_LANES[first], only: null };
+    view.adjust({ ...this.window(time - half, time + half), ...lanes });
   }
 
   reset() {
-    this.lanes = this.overview;
-    this.chain = [];
-    fill(byId("chain"));
-    this.show(-Infinity, Infinity);
+    view.step({ ...this.window(-Infinity, Infinity), only: null, finding: null, iteration: null });
   }
 
   /**
-   * Brings a window, with some time around it, before the reader's eyes.
-   * @param {number} from
-   * @param {number} to
+   * The changes that bring a span into sight, with some time around it.
+   * @param {{from: number, to: number}} span
    */
-  visit(from, to) {
-    this.show(from - (to - from), to + (to - from) / 2);
-    byId("timeline").scrollIntoView();
-    this.canvas.focus({ preventScroll: true });
+  around({ from, to }) {
+    const length = to - from || (this.layout.to - this.layout.from) / 4;
+    return this.window(from - length, to + length / 2);
   }
 
   /**
-   * @param {string} title
-   * @param {Instance} instance
+   * The changes that bring some lanes into sight. Lanes that lie far apart are shown alone.
+   * @param {number[]} locations
+   * @returns {Changes}
    */
-  showInstance(title, { hops, skipped, scene }) {
-    this.lanes = scene ? new Lanes(scene) : this.overview;
-    this.chain = hops;
-    fill(
-      byId("chain"),
-      make("h3", "The longest instance ", make("span", `of ${title}, and what led to it`)),
-      make("ol", ...hops.map(describeHop)),
-      skipped > 0 && make("p.faint", `${plural(skipped, "wait")} before the last are left out.`),
+  aroundLanes(locations) {
+    const sight = this.layout.inSight;
+    if (locations.every((location) => sight.includes(location))) return {};
+    const all = this.source instanceof Archive ? this.listOf(this.source.whole) : ALL_LANES;
+    const indices = locations.map((location) => Array.prototype.indexOf.call(all, location));
+    const [first, last] = [Math.min(...indices), Math.max(...indices)];
+    const spare = Math.floor(Layout.room / 14) - (last - first + 1);
+    if (first < 0 || spare < 0)
+      return { only: [...new Set(locations)].sort((a, b) => a - b), top: null };
+    return { only: null, top: all[Math.max(0, first - (spare >> 1))] };
+  }
+
+  /** @param {number} location */
+  toggle(location) {
+    const open = new Set(view.numbers("open"));
+    if (!open.delete(location)) open.add(location);
+    view.step({ open: [...open] });
+  }
+
+  /** @param {Scene} scene */
+  listOf(scene) {
+    if (!this.lists.has(scene)) this.lists.set(scene, [...scene.lanes.keys()]);
+    return /** @type {ArrayLike<number>} */ (this.lists.get(scene));
+  }
+
+  /** A file shows a finding's close-up while that holds the window. */
+  chooseLanes() {
+    const { source, layout } = this;
+    if (source instanceof Archive) {
+      const { closeUp } = source;
+      const slack = (layout.to - layout.from) / 100;
+      const holds =
+        closeUp && closeUp.from <= layout.from + slack && layout.to - slack <= closeUp.to;
+      this.scene = holds ? closeUp : source.whole;
+      if (holds) return this.listOf(closeUp);
+    }
+    const all = source instanceof Archive ? this.listOf(source.whole) : ALL_LANES;
+    const only = view.text("only");
+    if (!only) return all;
+    const wanted = new Set(view.numbers("only"));
+    const list = this.lists.get(only) ?? Array.from(all).filter((location) => wanted.has(location));
+    this.lists.set(only, list);
+    return list.length ? list : all;
+  }
+
+  /** The pixels of lanes for each pixel of the scroller. */
+  get gearing() {
+    const hidden = this.layout.total + Layout.AXIS - this.layout.height;
+    return Math.max(1, hidden / Timeline.TALLEST);
+  }
+
+  followScroller() {
+    const { layout } = this;
+    const scroll = this.scroller.scrollTop * this.gearing;
+    if (Math.abs(scroll - layout.scroll) <= this.gearing) return;
+    layout.scroll = scroll;
+    const index = layout.indexAt(scroll);
+    this.top = index ? layout.locations[index] : undefined;
+    if (this.top === view.number("top")) this.draw();
+    else view.adjust({ top: this.top });
+  }
+
+  /** Sets the layout from the view. */
+  arrange() {
+    const { layout } = this;
+    const hasMain = data.main_from < data.main_to; // Start-up often takes half of a short run.
+    const [from, to] = hasMain ? [data.main_from, data.main_to] : [-Infinity, Infinity];
+    Object.assign(layout, this.window(view.number("from") ?? from, view.number("to") ?? to));
+    const lanes = this.chooseLanes();
+    const hasMoved = lanes !== layout.locations || this.top !== view.number("top");
+    layout.setLanes(lanes);
+    layout.setOpen(view.numbers("open"), this.scene);
+    layout.height = Layout.AXIS + Math.min(layout.total, Layout.room + layout.laneHeight / 2);
+    const hidden = layout.total + Layout.AXIS - layout.height;
+    this.top = view.number("top");
+    if (hasMoved) layout.scroll = layout.offset(layout.indices.get(this.top ?? NaN) ?? 0);
+    layout.scroll = clamp(layout.scroll, 0, hidden);
+    this.scroller.style.height = `${layout.height}px`;
+    byId("spacer").style.height = `${hidden / this.gearing}px`;
+  }
+
+  /** Asks for the scene of the view, unless it has. */
+  ask() {
+    const { source, layout } = this;
+    if (!(source instanceof Server)) return;
+    const lanes = layout.inSight.slice(0, 256).map((at) => (layout.open.has(at) ? `${at}*` : at));
+    const columns = clamp(Math.round(layout.width), 1, 2048);
+    const terms = { from: layout.from, to: layout.to, lanes: lanes.join(), columns };
+    const question = JSON.stringify([
+      terms,
+      isPredicted() && ["whatif", "change"].map((name) => view.text(name)),
+    ]);
+    if (question === this.asked && (this.scene || this.problem || this.canvas.ariaBusy === "true"))
+      return;
+    this.asked = question;
+    this.asker.run(
+      async (signal) => {
+        await new Promise((resume) => setTimeout(resume, 8)); // The next step of a drag may come.
+        return source.ask("scene", terms, signal);
+      },
+      (/** @type {SceneData} */ scene) => {
+        this.scene = new Scene(scene);
+        this.problem = "";
+        this.draw();
+      },
     );
-    this.visit(Math.min(...hops.map(({ from }) => from)), Math.max(...hops.map(({ to }) => to)));
   }
 
   draw() {
-    const isCrowded = this.lanes.draw(this.canvas, this.chain);
-    const { from, to, scene } = this.lanes;
+    const { layout, canvas } = this;
+    this.arrange();
+    const pen = prepare(canvas, layout.height);
+    if (Math.abs(this.scroller.scrollTop * this.gearing - layout.scroll) > this.gearing)
+      this.scroller.scrollTop = layout.scroll / this.gearing;
+    const lanes = layout.inSight.flatMap((location) => this.scene?.lanes.get(location) ?? []);
+    for (const { label, name } of lanes) {
+      const texts = layout.laneHeight >= 26 ? [label, name] : [`${label}  ${name}`];
+      const needed = Math.max(...texts.map((text) => pen.measureText(text).width));
+      layout.left = Math.max(layout.left, Math.ceil(Math.min(needed + 22, 190)));
+    }
+    layout.width = Math.max(1, canvas.clientWidth - layout.left);
+    this.ask();
+    const marks = new MarkPainter(pen, layout);
+    const painter = new LanePainter(pen, layout, this.shows("waits"));
+    marks.drawAxis();
+    /** @type {(x: number, y: number, draw: () => void) => void} */
+    const clipped = (x, y, draw) => {
+      pen.save();
+      pen.beginPath();
+      pen.rect(x, y, canvas.clientWidth, layout.height);
+      pen.clip();
+      draw();
+      pen.restore();
+    };
+    clipped(0, Layout.AXIS, () => lanes.forEach((lane) => painter.drawLabel(lane)));
+    clipped(layout.left, Layout.AXIS, () => {
+      for (const lane of lanes) painter.draw(lane);
+      this.drawLinks(marks);
+    });
+    clipped(layout.left, 0, () => this.drawRanges(marks));
+    this.overview.draw();
+    this.describe(painter.hasBins);
+  }
+
+  /** @param {MarkPainter} marks */
+  drawLinks(marks) {
+    const { scene, layout } = this;
+    const messages =
+      scene && this.shows("messages") ? MarkPainter.messagesInSight(layout, scene) : [];
+    this.isCrowded = !messages;
+    marks.drawMessages((this.messages = messages ?? []));
+    if (scene?.legs && this.shows("path")) marks.drawPath(scene.legs);
+    this.marks.hops.forEach((hop, index) => marks.drawHop(hop, index + 1));
+    const { chosen } = this.marks;
+    const thing = chosen && scene?.find(view.text("object") ?? "");
+    if (thing?.type === "message") return marks.drawMessages([thing], true);
+    if (chosen && !view.text("object")?.startsWith("message"))
+      marks.drawFrame(chosen, layout.band(chosen.location));
+    if (thing?.type === "visit" && layout.open.has(thing.location))
+      marks.drawFrame(thing, layout.rowBand(thing.location, thing.depth));
+  }
+
+  /** @param {MarkPainter} marks */
+  drawRanges(marks) {
+    const step = data.iterations?.steps.find(({ number }) => number === view.number("iteration"));
+    if (step && !isPredicted()) marks.drawRange(step, `Iteration ${step.number}`);
+    if (isPredicted() && this.predictedEnd && this.predictedEnd < this.bounds.to)
+      marks.drawRange({ from: this.predictedEnd, to: this.bounds.to }, "Saved");
+    const [from, to] = view.numbers("range");
+    const range = this.marks.range ?? (from < to ? { from, to } : undefined);
+    if (range) marks.drawRange(range, seconds(range.to - range.from));
+  }
+
+  /**
+   * Says what is in sight, and what is not.
+   * @param {boolean} hasBins
+   */
+  describe(hasBins) {
+    const { scene, layout, source } = this;
+    const isFile = source instanceof Archive;
+    const [shown, all] = [layout.locations.length, ALL_LANES.length];
+    const zoomFor = (/** @type {string} */ what) =>
+      isFile ? `${what} only in earl view` : `zoom in for ${what}`;
     const parts = [
-      `${seconds(to - from)} from ${Number(from.toFixed(9))} s`,
-      this.lanes !== this.overview && `close-up of ${plural(scene.rows.length, "location")}`,
-      scene.bins && `bins of ${seconds((scene.to - scene.from) / scene.bins)}`,
-      isCrowded && "zoom in for messages",
+      isPredicted() && "predicted",
+      `${seconds(layout.to - layout.from)} from ${instant(layout.from, layout.pixel)}`,
+      isFile && scene !== source.whole && "close-up",
+      shown < all && `${count(shown)} of ${plural(all, "lane")}`,
+      scene && hasBins && `short calls in bins of ${seconds(scene.binWidth)}`,
+      this.isCrowded && (scene?.messages ? "zoom in for messages" : zoomFor("messages")),
+      scene && !scene.legs && this.shows("path") && zoomFor("the critical path"),
     ];
     this.canvas.ariaLabel = byId("window").textContent = parts.filter(Boolean).join(" · ");
+    const isCoarse =
+      isFile && hasBins && scene && scene.binWidth > LanePainter.WIDEST_BIN * layout.pixel;
+    fill(
+      byId("notice"),
+      this.problem && make("p.warning", this.problem),
+      isCoarse &&
+        make(
+          "p.warning",
+          make("b", "This file cannot show the calls here. "),
+          `What is hatched is a sum over ${seconds(scene.binWidth)}; counters are means over that ` +
+            "time, and one sample stands for it. ",
+          make("code", viewCommand()),
+          " shows every event.",
+        ),
+    );
   }
 }

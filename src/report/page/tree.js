@@ -16,18 +16,23 @@ class Tree {
    * @param {string} id
    * @param {string} title
    * @param {Item[]} items
-   * @param {() => void} onSelect
+   * @param {(index: number) => void} choose Asks for an item to be selected.
+   * @param {"inclusive" | null} order Siblings keep their given order without one.
    */
-  constructor(id, title, items, onSelect) {
+  constructor(id, title, items, choose, order) {
     this.id = id;
     this.items = items;
-    this.onSelect = onSelect;
+    this.choose = choose;
+    /** @type {"name" | "inclusive" | "exclusive" | null} */
+    this.order = order;
     /** @type {Value[]} */
     this.values = [];
     /** @type {number[]} The items that have a row, from the top. */
     this.shown = [];
     /** @type {Set<number>} */
-    this.open = new Set();
+    this.opened = new Set();
+    /** @type {Set<number>} During a search, the items that show all their children. */
+    this.openedMatches = new Set();
     this.selected = 0;
 
     this.search = document.createElement("input");
@@ -36,13 +41,25 @@ class Tree {
       placeholder: "Search",
       ariaLabel: `Search ${title}`,
     });
-    this.search.addEventListener("input", () => this.render());
+    this.search.addEventListener("input", () => {
+      this.openedMatches.clear();
+      this.render();
+    });
     this.list = Object.assign(make("div"), { role: "tree", tabIndex: 0, ariaLabel: title });
-    const heads = ["", "inclusive", "exclusive", "share"].map((head) => make("span", head));
+    this.heads = /** @type {const} */ (["name", "inclusive", "exclusive"]).map((column) =>
+      button(
+        "link",
+        () => {
+          this.order = this.order === column ? null : column;
+          this.render();
+        },
+        column,
+      ),
+    );
     fill(
       byId(id),
       make("div.toolbar", make("h3", title), this.search),
-      make("div.row.head", ...heads),
+      make("div.row.head", ...this.heads, make("span", "share")),
       this.list,
     );
     onKeys(this.list, {
@@ -56,15 +73,23 @@ class Tree {
     });
   }
 
+  get words() {
+    return this.search.value.trim().toLowerCase();
+  }
+
+  get open() {
+    return this.words ? this.openedMatches : this.opened;
+  }
+
   /** @param {number} rows */
   step(rows) {
     const row = clamp(this.shown.indexOf(this.selected) + rows, 0, this.shown.length - 1);
-    if (this.shown.length) this.select(this.shown[row]);
+    if (this.shown.length) this.choose(this.shown[row]);
   }
 
   back() {
     if (this.open.has(this.selected)) this.toggle(this.selected);
-    else this.select(this.items[this.selected].parent ?? this.selected);
+    else this.choose(this.items[this.selected].parent ?? this.selected);
   }
 
   /** @param {number} index */
@@ -76,54 +101,73 @@ class Tree {
   /** @param {number} index */
   reveal(index) {
     for (let at = this.items[index].parent; at !== null; at = this.items[at].parent)
-      this.open.add(at);
+      this.opened.add(at);
   }
 
   /** @param {number} index */
-  select(index) {
-    this.selected = index;
-    this.reveal(index);
-    this.onSelect();
+  scrollTo(index) {
     const row = document.getElementById(`${this.id}-${index}`)?.getBoundingClientRect();
-    const view = this.list.getBoundingClientRect();
-    if (row)
-      this.list.scrollTop +=
-        Math.min(0, row.top - view.top) + Math.max(0, row.bottom - view.bottom);
+    const frame = this.list.getBoundingClientRect();
+    if (row && (row.top < frame.top || row.bottom > frame.bottom))
+      this.list.scrollTop += row.top - frame.top - frame.height / 2;
   }
 
-  /** For each item, whether it or one below it matches the search; null without a search. */
-  matches() {
-    const words = this.search.value.trim().toLowerCase();
-    if (!words) return null;
-    const found = this.items.map(({ name, hint }) =>
-      `${name} ${hint ?? ""}`.toLowerCase().includes(words),
-    );
+  /**
+   * For each item, whether it or one below it is selected, or passes a test.
+   * @param {(item: Item, index: number) => boolean} passes
+   */
+  leadingTo(passes) {
+    const found = this.items.map((item, index) => index === this.selected || passes(item, index));
     for (let i = found.length - 1; i >= 0; i--) found[this.items[i].parent ?? i] ||= found[i];
     return found;
   }
 
+  /** @type {(a: number, b: number) => number} */
+  compare = (a, b) => {
+    const { order, items, values } = this;
+    if (order === "name")
+      return items[a].name.localeCompare(items[b].name, "en", { numeric: true });
+    return order ? values[b][order] - values[a][order] : 0;
+  };
+
   render() {
-    const matches = this.matches();
+    const { words } = this;
+    const isMatch = (/** @type {Item} */ { name, hint }) =>
+      `${name} ${hint ?? ""}`.toLowerCase().includes(words);
+    const matches = words ? this.leadingTo(isMatch) : [];
+    const showsZeros = inputOf("zeros").checked;
+    const kept = this.leadingTo(
+      (_, i) => showsZeros || matches[i] || this.values[i].inclusive !== 0,
+    );
     /** @type {Map<number | null, number[]>} */
-    const children = new Map();
+    const children = new Map([[null, []]]);
     this.items.forEach(({ parent }, index) => {
-      if (matches && !matches[index]) return;
+      if (!kept[index]) return;
       if (!children.has(parent)) children.set(parent, []);
       children.get(parent)?.push(index);
     });
+    /** @type {(parent: number | null, depth: number) => {index: number, depth: number}[]} */
+    const below = (parent, depth) =>
+      (children.get(parent) ?? [])
+        .filter((index) => matches[index] || (parent === null ? !words : this.open.has(parent)))
+        .sort(this.compare)
+        .map((index) => ({ index, depth }));
     const rows = [];
-    const pending = (children.get(null) ?? []).map((index) => ({ index, depth: 0 })).reverse();
+    const pending = below(null, 0).reverse();
     this.shown = [];
     for (let next = pending.pop(); next; next = pending.pop()) {
-      const below = children.get(next.index);
-      const isOpen = below && (matches !== null || this.open.has(next.index));
+      const visible = below(next.index, next.depth + 1);
       this.shown.push(next.index);
-      rows.push(this.row(next.index, next.depth, isOpen));
-      for (const index of isOpen ? below.toReversed() : [])
-        pending.push({ index, depth: next.depth + 1 });
+      rows.push(this.row(next.index, next.depth, children.get(next.index) && visible.length > 0));
+      pending.push(...visible.reverse());
     }
-    fill(this.list, ...rows, !rows.length && make("p.faint", "Nothing found."));
+    fill(
+      this.list,
+      words && !this.items.some(isMatch) && make("p.faint", "Nothing found."),
+      ...rows,
+    );
     this.list.setAttribute("aria-activedescendant", `${this.id}-${this.selected}`);
+    for (const head of this.heads) head.ariaPressed = String(head.textContent === this.order);
   }
 
   /**
@@ -139,10 +183,10 @@ class Tree {
       "span",
       twist,
       make("i"),
-      name,
+      shorten(name, 80),
       hint && make("span.faint.small", ` ${hint}`),
     );
-    label.style.paddingLeft = `${Math.min(depth, 16) * 9}px`;
+    label.style.paddingLeft = `min(${depth * 9}px, 30%)`;
     const row = make(
       inclusive ? "div.row" : "div.row.faint",
       label,
@@ -161,7 +205,7 @@ class Tree {
     row.style.setProperty("--share", `${100 * Math.sqrt(clamp(share || 0, 0, 1))}%`);
     row.addEventListener("click", (event) => {
       if (event.target === twist || event.detail === 2) this.toggle(index);
-      else this.select(index);
+      else this.choose(index);
     });
     return row;
   }

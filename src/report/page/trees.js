@@ -1,5 +1,5 @@
 // The three linked trees: a metric's values spread over the call tree, and a call path's over the
-// system.
+// system. They follow the view's "metric", "call" and "system".
 "use strict";
 
 /**
@@ -42,12 +42,25 @@ function systemItems() {
   return { items, leaves };
 }
 
+/** The metrics that have values, or lead to one that has. */
+const USED_METRICS = (() => {
+  const used = new Set(data.metrics.filter((metric) => metric.nodes).map(({ name }) => name));
+  for (const { name, parent } of data.metrics.toReversed())
+    if (parent && used.has(name)) used.add(parent);
+  return data.metrics.filter(({ name }) => used.has(name));
+})();
+
+/**
+ * The first of the largest values.
+ * @param {Float64Array} values
+ */
+function topOf(values) {
+  return values.reduce((top, value, i) => (value > values[top] ? i : top), 0);
+}
+
 class Trees {
   constructor() {
-    const used = new Set(data.metrics.filter((metric) => metric.nodes).map(({ name }) => name));
-    for (const { name, parent } of data.metrics.toReversed())
-      if (parent && used.has(name)) used.add(parent);
-    this.list = data.metrics.filter(({ name }) => used.has(name));
+    this.list = USED_METRICS;
     const metrics = this.list.map(({ title, parent }) => ({
       name: title,
       parent: parent === null ? null : this.indexOf(parent),
@@ -55,17 +68,24 @@ class Trees {
     const calls = data.nodes.map(({ name, parent, source }) => ({ name, parent, hint: source }));
     const system = systemItems();
     this.leaves = system.leaves;
-    this.metrics = new Tree("metric-tree", "Metric", metrics, () => this.showMetric());
-    this.calls = new Tree("call-tree", "Call path", calls, () => this.showCall());
-    this.system = new Tree("system-tree", "System", system.items, () => this.render());
+    const chooseMetric = (/** @type {number} */ i) => view.adjust({ metric: this.list[i].name });
+    const chooseCall = (/** @type {number} */ i) =>
+      view.adjust({ call: i ? data.nodes[i].callpath : null });
+    const chooseSystem = (/** @type {number} */ i) => view.adjust({ system: i || null });
+    this.metrics = new Tree("metric-tree", "Metric", metrics, chooseMetric, null);
+    this.calls = new Tree("call-tree", "Call path", calls, chooseCall, "inclusive");
+    this.system = new Tree("system-tree", "System", system.items, chooseSystem, null);
+    /** @type {number[]} What each tree had selected. */
+    this.before = [];
     this.metrics.values = this.list.map((metric) => this.valueOf(metric));
-    for (const name of ["time", "execution"]) this.metrics.open.add(this.indexOf(name));
+    for (const name of ["time", "execution"]) this.metrics.opened.add(this.indexOf(name));
     system.items.forEach(({ parent }, index) => {
       if (parent === null || (parent === 0 && data.groups[0]?.host && data.groups.length <= 128))
-        this.system.open.add(index);
+        this.system.opened.add(index);
     });
-    if (this.list.length) this.showMetric();
-    else byId("trees").hidden = true;
+    byId("trees").hidden = !this.list.length;
+    byId("zeros").addEventListener("change", () => this.render());
+    if (this.list.length) view.watch(["metric", "call", "system"], () => this.follow());
   }
 
   /** @param {string | null} name */
@@ -99,33 +119,42 @@ class Trees {
     return this.list[this.metrics.selected];
   }
 
-  /**
-   * Selects a metric and a node, where they exist.
-   * @param {string | null} name
-   * @param {number | null} node
-   */
-  select(name, node) {
-    if (this.indexOf(name) < 0) return;
-    this.metrics.select(this.indexOf(name));
-    this.calls.select(node ?? 0);
+  /** A tree with new values goes to the top one, unless it has a new selection too. */
+  follow() {
+    const trees = [this.metrics, this.calls, this.system];
+    const chosen = [
+      this.indexOf(view.text("metric")),
+      data.nodes.findIndex(({ callpath }) => callpath === view.number("call")),
+      view.number("system") ?? 0,
+    ].map((index, i) => (trees[i].items[index] ? index : 0));
+    trees.forEach((tree, i) => (tree.selected = chosen[i]));
+    const tops = [0, this.spreadMetric(), this.spreadCall()];
+    const first = chosen.findIndex((index, i) => index !== this.before[i]);
+    const targets = chosen.map((index, i) => {
+      if (i > first && first >= 0 && (index === this.before[i] || !index)) return tops[i];
+      return index === this.before[i] ? undefined : index;
+    });
+    this.before = chosen;
+    trees.forEach((tree, i) => [chosen[i], targets[i] ?? 0].forEach((index) => tree.reveal(index)));
+    this.render();
+    targets.forEach((target, i) => target === undefined || trees[i].scrollTo(target));
   }
 
-  showMetric() {
-    const { nodes, sums, unit, total } = this.metric;
-    const own = new Float64Array(data.nodes.length);
-    const values = new Float64Array(unpack(sums));
-    new Uint32Array(unpack(nodes)).forEach((node, i) => (own[node] = values[i]));
+  /** @returns {number} The node with the top value. */
+  spreadMetric() {
+    const { unit, total } = this.metric;
+    const own = ownValues(this.metric);
     this.calls.values = Array.from(accumulate(this.calls.items, own), (inclusive, i) => ({
       inclusive,
       exclusive: own[i],
       unit,
       share: inclusive / total,
     }));
-    this.calls.reveal(own.reduce((hottest, value, i) => (value > own[hottest] ? i : hottest), 0));
-    this.showCall();
+    return topOf(own);
   }
 
-  showCall() {
+  /** @returns {number} The item with the top value. */
+  spreadCall() {
     const { nodes, cells, unit } = this.metric;
     const { selected } = this.calls;
     const within = new Set([selected]);
@@ -150,7 +179,7 @@ class Trees {
       unit,
       share: inclusive[i] / inclusive[0],
     }));
-    this.render();
+    return topOf(all);
   }
 
   render() {
@@ -163,7 +192,7 @@ class Trees {
         "p",
         make("b", `${title}: ${amount(inclusive, unit)}`),
         " in ",
-        place(this.calls.selected, 200),
+        showNode(this.calls.selected, 200),
         ` and its callees, on ${this.system.items[this.system.selected].name.replace(/^All/, "all")}`,
       ),
       make("p.faint", make("code", name), ` ${description}`),
