@@ -7,7 +7,7 @@ _earl() {
   [[ $typed == = ]] && typed=
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
     case $word in
-      analyze) formats='text csv json html cubex' words=' --format --output --pattern --set --only --from --to --phase --within --no-root-cause --causes --predict --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      analyze) formats='text csv json html cubex filter' words=' --format --output --pattern --set --only --from --to --phase --within --no-root-cause --causes --predict --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       view) formats='' words=' --pattern --set --only --from --to --phase --within --no-root-cause --causes --port --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       info) formats='text csv json' words=' --format --output --pattern --set --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       repl) formats='' words=' --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;

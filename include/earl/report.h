@@ -13,10 +13,11 @@ typedef enum {
   EARL_FORMAT_JSON,
   EARL_FORMAT_HTML,
   EARL_FORMAT_CUBEX,
-  EARL_FORMAT_CHROME
+  EARL_FORMAT_CHROME,
+  EARL_FORMAT_FILTER /**< A filter file for Score-P, which drops a run's tiny functions. */
 } earl_format;
 
-/** The format called "text", "csv", "json", "html", "cubex" or "chrome".
+/** The format called "text", "csv", "json", "html", "cubex", "chrome" or "filter".
  *  Errors: EARL_ERR_ARGUMENT for another name. */
 EARL_API EARL_NODISCARD earl_error *earl_format_find(const char *name, earl_format *ret);
 
@@ -44,7 +45,7 @@ EARL_API EARL_NODISCARD earl_error *earl_trace_write_warnings(const earl_trace *
  */
 EARL_API EARL_NODISCARD earl_error *earl_trace_check_sound(const earl_trace *trace);
 
-/** Writes a result as text, CSV, JSON, HTML or cubex. */
+/** Writes a result as text, CSV, JSON, HTML, cubex or a filter. */
 EARL_API EARL_NODISCARD earl_error *earl_result_write(const earl_result *result, earl_format format,
                                                       earl_style style, FILE *stream);
 

@@ -83,7 +83,7 @@ const earl_cli_command earl_cli_commands[] = {
      "Report where time is lost, and why",
      "Runs the patterns over a trace, follows each wait back to its cause, and reports what costs "
      "most. The text report fits a screen; the other formats hold every figure.",
-     "text|csv|json|html|cubex",
+     "text|csv|json|html|cubex|filter",
      ON_TRACE | WRITING | ANALYSING | OPTION(PREDICT),
      {{"analyze examples/stencil", "The findings, the costliest first."},
       {"analyze examples/stencil -o report.html -o result.json",

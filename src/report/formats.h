@@ -12,6 +12,7 @@ EARL_NODISCARD earl_error *earl_write_csv(const earl_result *result, FILE *strea
 EARL_NODISCARD earl_error *earl_write_html(const earl_result *result, FILE *stream);
 EARL_NODISCARD earl_error *earl_write_cubex(const earl_result *result, FILE *stream);
 EARL_NODISCARD earl_error *earl_write_json(const earl_result *result, FILE *stream);
+EARL_NODISCARD earl_error *earl_write_filter(const earl_result *result, FILE *stream);
 
 /** The "format" of a saved result, and its "version", which rises if a member changes its meaning.
  */
@@ -60,3 +61,11 @@ void earl_json_figures(earl_json *json, const earl_result *result);
 void earl_json_origin(earl_json *json, earl_phase phase, const earl_origin *origin);
 
 void earl_json_metric(earl_json *json, const earl_metric *metric);
+
+/* Each of these adds its member of a result, if the run has anything for it, with lists of up to
+ * `most` items. */
+EARL_NODISCARD earl_error *earl_json_gpus(earl_json *json, const earl_result *result, size_t most);
+EARL_NODISCARD earl_error *earl_json_meters(earl_json *json, const earl_result *result,
+                                            size_t most);
+EARL_NODISCARD earl_error *earl_json_measurement(earl_json *json, const earl_result *result,
+                                                 size_t most);

@@ -200,6 +200,9 @@ earl_error *earl_write_json(const earl_result *result, FILE *stream) {
   earl_json_figures(&d.json, result);
   write_findings(&d.json, result);
   write_origins(&d.json, result);
+  EARL_TRY(earl_json_gpus(&d.json, result, SIZE_MAX));
+  EARL_TRY(earl_json_meters(&d.json, result, SIZE_MAX));
+  EARL_TRY(earl_json_measurement(&d.json, result, SIZE_MAX));
   write_locations(&d.json, result->trace);
   write_callpaths(&d.json, result->trace);
   EARL_TRY(earl_parallel_for(&result->trace->job, "writing", 1, write_metrics, &d));

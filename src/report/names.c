@@ -145,7 +145,8 @@ earl_label earl_trace_label(const earl_trace *trace) {
   return earl_label_cut(earl_label_format("%.*s", (int)(end - start), start).text, WIDTH);
 }
 
-static const char *const format_names[] = {"text", "csv", "json", "html", "cubex", "chrome"};
+static const char *const format_names[] = {"text",  "csv",    "json",  "html",
+                                           "cubex", "chrome", "filter"};
 
 earl_error *earl_format_find(const char *name, earl_format *ret) {
   for (size_t i = 0; i < EARL_COUNT(format_names); i++) {
@@ -153,8 +154,9 @@ earl_error *earl_format_find(const char *name, earl_format *ret) {
     *ret = (earl_format)i;
     return NULL;
   }
-  return earl_error_create(EARL_ERR_ARGUMENT,
-                           "unknown format '%s': use text, csv, json, html, cubex or chrome", name);
+  return earl_error_create(
+      EARL_ERR_ARGUMENT, "unknown format '%s': use text, csv, json, html, cubex, chrome or filter",
+      name);
 }
 
 earl_format earl_format_of_path(const char *path, earl_format otherwise) {

@@ -13,8 +13,10 @@ static earl_error *write_as(const earl_result *result, earl_format format, earl_
     return earl_write_html(result, screen->stream);
   case EARL_FORMAT_CUBEX:
     return earl_write_cubex(result, screen->stream);
+  case EARL_FORMAT_FILTER:
+    return earl_write_filter(result, screen->stream);
   default:
-    return earl_format_refuse(format, "a result", "text, csv, json, html or cubex");
+    return earl_format_refuse(format, "a result", "text, csv, json, html, cubex or filter");
   }
 }
 

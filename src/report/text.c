@@ -256,12 +256,15 @@ earl_error *earl_write_text(const earl_result *result, earl_screen *screen) {
   say_run(&r);
   say_breakdown(&r);
   say_warnings(&r);
+  EARL_TRY(earl_say_measurement(&r));
   earl_say_within(&r);
   bool seeks_losses = losses.count || earl_result_find_metric(result, "execution");
   if (seeks_losses && say_losses(&r, &losses) < MOST_DETAILED) say_hot_spots(&r);
   if (seeks_losses) earl_say_samples(&r);
   say_metrics(&r, &losses);
   EARL_TRY(earl_say_causes(&r));
+  EARL_TRY(earl_say_gpus(&r));
+  EARL_TRY(earl_say_meters(&r));
   say_figures(&r);
   say_fringe(&r, &losses);
   return NULL;

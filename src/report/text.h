@@ -31,3 +31,12 @@ void earl_say_fringe_origins(const earl_report *r, bool has_heading);
 
 /** Says the account and the efficiencies of the regions of --within. */
 void earl_say_within(const earl_report *r);
+
+/** Says the audit of the devices, if there are any. */
+EARL_NODISCARD earl_error *earl_say_gpus(const earl_report *r);
+
+/** Says what makes the measurement bad, if anything does. */
+EARL_NODISCARD earl_error *earl_say_measurement(const earl_report *r);
+
+/** Says what ran while the counters with locations of their own, such as energy, were read. */
+EARL_NODISCARD earl_error *earl_say_meters(const earl_report *r);

@@ -22,6 +22,25 @@ typedef struct {
 
 bool earl_command_next(const earl_trace *trace, uint32_t location, earl_command *command);
 
+typedef enum {
+  EARL_COPY_TO_DEVICE,
+  EARL_COPY_TO_HOST,
+  EARL_COPY_ON_DEVICES,
+  EARL_COPY_FILL,
+  EARL_COPY_UNKNOWN,
+  EARL_COPY_DIRECTIONS
+} earl_copy_direction;
+
+typedef struct {
+  earl_copy_direction direction;
+  bool is_pageable; /* Whether the trace says so of the host's memory. */
+  bool has_size;
+  uint64_t bytes;
+} earl_copy;
+
+/** Describes a command of the kind EARL_COMMAND_COPY. */
+earl_copy earl_copy_of(const earl_trace *trace, uint32_t stream, const earl_command *command);
+
 /** What tells a stream's device from the others of its process: its location group. */
 static inline uint32_t earl_device_of(const earl_trace *trace, uint32_t location) {
   return earl_def_follow(&trace->defs, EARL_DEF_LOCATION,

@@ -10,7 +10,7 @@ local Trace = core.Trace
 ---@class earl.Result
 local Result = core.Result
 
----Writes the report as "text", "csv", "json", "html" or "cubex"; without a path, returns it.
+---Writes the report as "text", "csv", "json", "html", "cubex" or "filter"; without a path, returns it.
 ---The path's extension implies the format. `width` and `color` apply to text.
 ---```lua
 ---print(trace:result():write({ width = 80 }))
