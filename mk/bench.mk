@@ -12,7 +12,7 @@ $(GENERATORS): $(BUILD)/obj/tests/bench/archive.o
 
 $(BENCH)/host $(BENCH)/view: $(BENCH)/%: $(BUILD)/obj/tests/bench/%.o $(LIBRARIES)
 	@mkdir -p $(@D)
-	$(LINK) $(LUA_LIBS) $(CORE_LIBS)
+	$(LINK) $(LUA_LIBS) $(CORE_LIBS) -lutil
 
 test-programs: $(GENERATORS)
 

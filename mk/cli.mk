@@ -14,3 +14,4 @@ docs: $(BUILD)/manual $(BUILD)/earl ## Write the reference, the man page and bas
 
 # The test of the prompt runs the program.
 $(BUILD)/tests/repl: | $(BUILD)/earl
+$(BUILD)/tests/repl: private TEST_LDFLAGS = -lutil

@@ -121,6 +121,10 @@ static void set_up_readline(void) {
   rl_completer_word_break_characters = " \t\n\"'.:,;=<>~+-*/%^#&|()[]{}";
   rl_completer_quote_characters = "\"'";
   rl_variable_bind("show-all-if-ambiguous", "on");
+#if RL_READLINE_VERSION < 0x0801 /* Later ones do so by themselves. */
+  if (getenv("TERM") && strcmp(getenv("TERM"), "dumb") != 0)
+    rl_variable_bind("enable-bracketed-paste", "on");
+#endif
   rl_bind_key('\t', complete_or_indent);
   rl_initialize();
 }
@@ -150,6 +154,14 @@ static void drop_line(void) {
   earl_shell_abandon(prompt.shell);
   rl_callback_handler_install(prompt_text(), take_line);
 }
+
+#if RL_VERSION_MAJOR < 8 /* RHEL 8's readline exports only what the later function calls. */
+void _rl_signal_handler(int number); // NOLINT(bugprone-reserved-identifier): readline's name.
+
+static void rl_check_signals(void) {
+  if (rl_pending_signal()) _rl_signal_handler(rl_pending_signal());
+}
+#endif
 
 static void follow_signal(void) {
   bool suspends = rl_pending_signal() == SIGTSTP;

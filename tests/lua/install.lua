@@ -79,7 +79,8 @@ add_executable(lua_host lua_host.c)
 target_link_libraries(lua_host earl::lua)
 ]]
   H.write(os.getenv("TMPDIR") .. "/CMakeLists.txt", project)
-  local configure = 'cd "$TMPDIR" && cmake -B cmake -DCMAKE_PREFIX_PATH=%s -DWANTED=%s'
+  local configure =
+    'unset CC CFLAGS LDFLAGS; cd "$TMPDIR" && cmake -B cmake -DCMAKE_PREFIX_PATH=%s -DWANTED=%s'
   run(configure .. " && cmake --build cmake", H.quote(prefix), "0.1")
   H.contains(run('"$TMPDIR"/cmake/late_sends %s', H.quote(stencil)), "The latest send")
   local host = '"$TMPDIR"/cmake/lua_host %s examples/c/lua_host_pattern.lua'

@@ -31,7 +31,7 @@ local function add_program(root, name, body)
 end
 
 local function make(root, arguments)
-  local command = "PATH=%s/bin:$PATH PKG_CONFIG_PATH= PKG_CONFIG_SYSROOT_DIR= PKG_CONFIG_LIBDIR=%s/pc "
+  local command = "env -i PATH=%s/bin:$PATH PKG_CONFIG_LIBDIR=%s/pc "
     .. "make -s BUILD=%s/build CC='cc -nostdinc -I%s/bare' %s"
   return H.shell(command:format(root, root, root, root, arguments))
 end
