@@ -30,6 +30,10 @@ LEFT_OUT += $(if $(HTTP_PACKAGE),,'earl view is left out: it needs libmicrohttpd
 EARL_CFLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -pthread -fPIC -fvisibility=hidden \
   -fno-semantic-interposition -fwrapv -ffp-contract=off -fno-math-errno -fno-plt -Iinclude $(if $(WERROR),-Werror)
 EARL_LDFLAGS = -pthread
+# GCC 8 takes some designated initializers for incomplete ones.
+GCC8_CFLAGS := -Wno-missing-field-initializers
+EARL_CFLAGS += $(if $(filter 8 8.%,$(CC_VERSION)),$(GCC8_CFLAGS))
+CC_VERSION := $(shell $(CC) -dumpversion)
 ifdef SANITIZE
 EARL_CFLAGS += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer -DEARL_SANITIZE
 EARL_LDFLAGS += -fsanitize=$(SANITIZE)

@@ -13,7 +13,7 @@ check-gcc8: $(patsubst %.c,$(BUILD)/obj/gcc8/%.ok,$(shell find src lang examples
 
 $(BUILD)/obj/gcc8/%.ok: %.c | $(GCC8) $(BUILD)/gen/modules.h
 	@mkdir -p $(@D)
-	@$(GCC8) $(EARL_CFLAGS) -Werror -fsyntax-only -Isrc -Ilang -Itests -I$(BUILD)/gen $(GCC8_INCLUDES) $(PYTHON_INCLUDES) \
+	@$(GCC8) $(EARL_CFLAGS) $(GCC8_CFLAGS) -Werror -fsyntax-only -Isrc -Ilang -Itests -I$(BUILD)/gen $(GCC8_INCLUDES) $(PYTHON_INCLUDES) \
 	  $(call cflags_of,$(CORE_PACKAGES) lua cmocka mpi-c) -MMD -MP -MT $@ -MF $(@:.ok=.d) $<
 	@touch $@
 

@@ -89,6 +89,16 @@ def test_every_kind_of_table_streams(trace, code):
     assert ",".join(frame.columns) == expected.csv().splitlines()[0]
 
 
+def test_computed_and_attached_fields_stream(trace):
+    messages = trace.messages().with_(rate="bytes / duration")
+    frame = messages.to_pandas()
+    assert list(frame["rate"]) == pytest.approx(list(frame["bytes"] / frame["duration"]))
+    attached = messages.attach("half", frame["rate"] / 2).table(["rate - 2 * half", "tag == 1"])
+    difference, is_first = pyarrow.table(attached).columns
+    assert set(difference.to_pylist()) == {0}
+    assert is_first.to_pylist() == list(frame["tag"] == 1)
+
+
 def test_a_stream_outlives_its_trace(trace):
     count, reader = trace.waits().count(), pyarrow.RecordBatchReader.from_stream(trace.waits())
     trace.visits().__arrow_c_stream__()  # Nobody reads this one.

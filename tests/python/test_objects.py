@@ -60,6 +60,11 @@ def test_other_values_are_converted_or_refused():
             'visits():by("process", {"time", bins = 3}):count()',
         ),
         ("messages().where(lambda m: m.sender == 2)", "messages{sender = 2}"),
+        (
+            'visits().with_(own="exclusive / duration").by("process").agg(most="max(own)")',
+            'visits():with{own = "exclusive / duration"}:by("process"):agg{most = "max(own)"}',
+        ),
+        ('visits().table().by("process").count()', 'visits():by("process"):count()'),
         ("why(top=2)", "why{top = 2}"),
     ],
 )

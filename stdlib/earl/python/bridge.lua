@@ -115,7 +115,9 @@ function requests.call(value, name, given, ...)
     arguments[i] = deferred.force(arguments[i])
   end
   if callee == core.earl.open then collectgarbage() end -- Traces that only their handles kept.
-  if callee == core.Selection.table then return deferred.table(value, arguments[1]) end
+  if callee == core.Selection.table and arguments.n < 2 then
+    return deferred.table(value, arguments[1])
+  end
   if not name or value == core.earl then
     return adapt(callee, callee(table.unpack(arguments, 1, arguments.n)))
   end
