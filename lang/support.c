@@ -15,6 +15,7 @@ void earl_lua_push_position(lua_State *L) {
   int level = 1;
   while (level < DEEPEST && lua_getstack(L, level, &frame) && lua_getinfo(L, "S", &frame) &&
          (*frame.what == 'C' || starts_with(frame.source, "@stdlib/earl/api/") ||
+          starts_with(frame.source, "@stdlib/earl/python/") ||
           starts_with(frame.source, "@stdlib/earl/guesses.lua") ||
           starts_with(frame.source, "@stdlib/earl/rows.lua") ||
           starts_with(frame.source, "@stdlib/earl/core.lua")))

@@ -33,6 +33,14 @@ static void write_text(void *data, const char *text, size_t length) {
   PyGILState_Release(gil);
 }
 
+static void warn(void *data, const char *text, size_t length) {
+  enum { USERS_FRAME = 4 }; /* Above ask(), _call() and the method. */
+  (void)data, (void)length;
+  PyGILState_STATE gil = PyGILState_Ensure();
+  if (!PyErr_Occurred()) PyErr_WarnFormat(PyExc_UserWarning, USERS_FRAME, "%s", text);
+  PyGILState_Release(gil);
+}
+
 static int l_ask_python(lua_State *L) {
   const char *request = luaL_checkstring(L, 1);
   void **response = earl_lua_push_box(L, free);
@@ -119,6 +127,7 @@ __attribute__((visibility("default"))) PyObject *PyInit__native(void) {
   if (!error_class || has_failed(earl_shell_create(write_text, NULL, &shell)) ||
       has_failed(earl_shell_protect(shell, start_bridge, NULL)))
     return NULL;
+  earl_shell_set_warner(shell, warn, NULL);
   PyObject *module = PyModule_Create(&definition);
   if (module && PyObject_SetAttrString(module, "Error", error_class)) Py_CLEAR(module);
   return module;

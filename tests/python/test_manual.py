@@ -12,7 +12,9 @@ from conftest import ROOT
 def test_the_notebook_runs_and_everything_shows_itself(tmp_path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     notebook = nbformat.read(ROOT / "examples/tour.ipynb", 4)
+    notebook.cells.append(nbformat.v4.new_code_cell('trace.visits(region="^MPI_Wiat");'))
     nbclient.execute(notebook, cwd=ROOT / "examples")
+    assert "no region matches" in notebook.cells.pop().outputs[0].text
     shown = [each["data"] for cell in notebook.cells for each in cell.get("outputs", [])]
     summary, table, plot, origins, prediction, frame, report = shown
     assert "6 processes" in summary["text/html"]

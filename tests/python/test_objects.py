@@ -132,6 +132,12 @@ def test_a_mistake_is_an_exception(trace, code, error, message):
     assert len(trace) == 7924
 
 
+def test_a_likely_mistake_is_a_warning(trace):
+    with pytest.warns(UserWarning, match="^sum takes one argument") as caught:
+        trace.messages().sum("bytes", "duration")
+    assert caught[0].filename == __file__
+
+
 def test_lua_prints_to_pythons_stdout(capsys):
     earl.lua("print('é', 1)")
     assert capsys.readouterr().out == "é\t1\n"

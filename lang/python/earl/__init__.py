@@ -8,6 +8,7 @@ The functions and methods are those of earl's Lua module; `earl.help()` gives a 
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 from . import _bridge, _objects
@@ -33,6 +34,9 @@ __version__: str = _objects.member(_bridge.MODULE, "version")
 
 # The classes of the event model, such as Visit.
 globals().update({name: _bridge.class_named(name, "Object") for name in _bridge.ask("classes")})
+
+if hasattr(sys, "ps1"):  # Python's prompt and IPython set it.
+    _bridge.ask("be_interactive")
 
 
 def lua(code: str, *arguments: object) -> Any:

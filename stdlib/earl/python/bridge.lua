@@ -15,6 +15,11 @@ local SCREEN_COLUMNS, SCREEN_ROWS, FEW_ROWS = 120, 24, 64
 
 local requests = {}
 
+---Turns on the warnings that suit a prompt, such as that a pattern matches no region.
+function requests.be_interactive()
+  require("earl.guesses").is_typed = true
+end
+
 ---Returns the names of the event model's classes.
 ---@return string[]
 function requests.classes()
