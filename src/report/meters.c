@@ -312,12 +312,13 @@ static earl_error *share_side(const reader *r, size_t scope, earl_side side, ear
   }
   const size_t bins = earl_max(1, earl_min(MOST_BINS, MOST_SPANS / (int64_t)s.locations.count));
   const size_t stride = finest->points.count / bins + 1;
-  for (size_t i = 0, done = 0; !done; i += stride) {
+  for (size_t bin = 0, done = 0; !done; bin++) {
+    const size_t i = bin * stride;
     done = i >= finest->points.count || finest->points.at[i].ticks >= r->to;
     const int64_t from = i ? earl_max(r->from, finest->points.at[i - stride].ticks) : r->from;
     const int64_t to = done ? r->to : finest->points.at[i].ticks;
     if (from < to) EARL_TRY(share_bin(&s, side, from, to));
-    EARL_POLL_EVERY(64, worker, i / stride, bins + 2);
+    EARL_POLL_EVERY(64, worker, bin, bins + 2);
   }
   for (size_t i = 0; i < s.count; i++) keep_largest(&s, i, side);
   return NULL;

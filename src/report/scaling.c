@@ -219,6 +219,10 @@ static earl_error *add_note(earl_scaling *s, const earl_summary *run, const char
   return NULL;
 }
 
+static bool has_account(const earl_summary *run) {
+  return earl_summary_find(run, earl_line_name(EARL_LINE_USEFUL), true);
+}
+
 static earl_error *add_notes(earl_scaling *s, const earl_summary *run) {
   earl_summary whole = *run;
   whole.is_main_phase = false;
@@ -231,6 +235,11 @@ static earl_error *add_notes(earl_scaling *s, const earl_summary *run) {
   if (isnan(figure_of(run, "parallel_efficiency")))
     EARL_TRY(add_note(s, run, "holds no efficiencies",
                       isnan(run->main_from) ? ", and its run time may include start-up" : ""));
+  bool others_have_account = false;
+  EARL_EACH (other, s->runs) others_have_account |= has_account(*other);
+  if (others_have_account && !has_account(run))
+    EARL_TRY(add_note(s, run, "was saved by a release that counted forks, I/O and calls to devices",
+                      " as useful, so its efficiencies may be higher than the others'"));
   if (!has_regions(run)) return add_note(s, run, "holds no times of regions", "");
   if (earl_summary_is_main_phase(run) || is_cut) return NULL;
   return add_note(s, run, "was saved without --phase main",

@@ -22,7 +22,7 @@ struct earl_scaling {
 const earl_scaling_row *earl_scaling_find(const earl_scaling *scaling, const char *name);
 
 /** A run's size, as "8" or, with threads, as "4 x 4". */
-earl_label earl_scaling_size(const earl_scaling *scaling, size_t run);
+earl_label earl_scaling_size(const earl_scaling *scaling, size_t index);
 
 /** A figure's value in a run, or "-" if it is unknown. */
 earl_label earl_scaling_cell(const earl_scaling_row *row, size_t run);

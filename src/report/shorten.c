@@ -183,8 +183,8 @@ earl_label earl_path_label(earl_tree tree, uint32_t callpath, size_t width) {
   if (fits(&label, width)) return label;
   path p = {.tree = tree};
   uint32_t at = callpath;
-  while (at != EARL_NONE && p.levels < MOST_LEVELS)
-    p.texts[p.levels++] = tree.step(tree.data, at, &at);
+  do p.texts[p.levels++] = tree.step(tree.data, at, &at);
+  while (at != EARL_NONE && p.levels < MOST_LEVELS);
   p.has_more = at != EARL_NONE;
   uint64_t forks = 1;
   if (find_forks(&p, callpath, &forks)) {

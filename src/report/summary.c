@@ -85,7 +85,7 @@ earl_error *earl_summary_add_lines(earl_summary *s, bool is_within, earl_side si
     if (is_device && !earl_devices_have(line)) continue;
     const earl_label name = earl_label_format("%s%s%s", is_within ? "within_" : "",
                                               is_device ? "device_" : "", earl_line_name(line));
-    if (earl_summary_find(s, name.text, true)) continue;
+    if (earl_lexicon_find(&s->by_name, true, name.text) != EARL_NONE) continue;
     earl_quantity added = {name.text,
                            name.text,
                            "seconds",

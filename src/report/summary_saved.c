@@ -372,11 +372,8 @@ static void closep(FILE **file) {
 static earl_error *load(FILE *stream, earl_summary **ret) {
   EARL_USE_C_LOCALE;
   EARL_CLEANUP(loader_free)
-  loader l = {.reader.stream = stream,
-              .summary = calloc(1, sizeof *l.summary),
-              .head = json_object(),
-              .metric = json_object()};
-  if (!l.summary || !l.head || !l.metric) return &earl_error_nomem;
+  loader l = {.reader.stream = stream, .head = json_object(), .metric = json_object()};
+  if (!l.head || !l.metric || !(l.summary = calloc(1, sizeof *l.summary))) return &earl_error_nomem;
   EARL_TRY(read_document(&l));
   *ret = EARL_TAKE(l.summary);
   return NULL;

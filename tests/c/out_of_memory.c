@@ -3,6 +3,7 @@
  * To be quick it tries one in every EARL_STRIDE; `make test-allocations` tries them all. */
 #include "support/check.h"
 
+#include <earl/compare.h>
 #include <earl/index.h>
 #include <earl/lua.h>
 #include <earl/report.h>
@@ -151,11 +152,24 @@ static earl_error *reopen_index(void) {
   return open_and_close(saved_index, EARL_READER_EARL, false);
 }
 
+static earl_error *compare(const earl_result *result) {
+  earl_summary *summary = NULL;
+  earl_scaling *scaling = NULL;
+  EARL_TRY(earl_summary_create(result, &summary));
+  earl_error *error =
+      earl_scaling_create((const earl_summary *[]){summary, summary}, 2, false, &scaling);
+  if (!error) error = earl_scaling_write(scaling, EARL_FORMAT_HTML, 0, nowhere);
+  earl_scaling_destroy(scaling);
+  earl_summary_destroy(summary);
+  return error;
+}
+
 static earl_error *report(earl_analysis *analysis, const earl_result *result) {
   const earl_trace *trace = earl_result_trace(result);
   EARL_TRY(earl_trace_write_info(trace, analysis, EARL_FORMAT_TEXT, 0, nowhere));
   for (earl_format format = EARL_FORMAT_TEXT; format <= EARL_FORMAT_CUBEX; format++)
     EARL_TRY(earl_result_write(result, format, 0, nowhere));
+  EARL_TRY(compare(result));
   return earl_trace_export(trace, result, EARL_FORMAT_CHROME, 0, 1, NULL, 0, nowhere);
 }
 

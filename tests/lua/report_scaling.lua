@@ -94,6 +94,7 @@ H.test("a result that the first release saved gives its figures", function()
     H.equal(region.times[1], region.times[2], region.name)
   end
   H.equal(#study.regions, 4)
+  H.contains(study.warnings[1], "counted forks, I/O and calls to devices as useful")
 end)
 
 H.test("what a run does not hold is unknown, and a warning says so", function()

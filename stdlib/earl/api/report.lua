@@ -115,7 +115,7 @@ function earl.scaling(runs, options)
   })
   for i, run in ipairs(runs) do
     if type(run) == "string" and not native.is_saved(run) then
-      run = earl.open(run)
+      run = earl.open(run --[[@as string]])
       made[#made + 1] = run
     end
     if core.class(run) == "trace" then
