@@ -19,6 +19,20 @@ static uint64_t counter_field(const earl_trace *trace, uint32_t counter, unsigne
   return earl_def_values(&trace->defs, EARL_DEF_COUNTER, counter)[field];
 }
 
+static bool is_running_total(const earl_track *track) {
+  return (track->mode & VALUE_BITS) == ACCUMULATED && (track->mode & TIME_BITS) < LAST;
+}
+
+/* Producers declare levels, such as a power, as running totals too. */
+static bool often_falls(const earl_track *track) {
+  size_t rises = 0, falls = 0;
+  for (size_t i = 1; i < track->readings.count; i++) {
+    rises += track->readings.at[i].level > track->readings.at[i - 1].level;
+    falls += track->readings.at[i].level < track->readings.at[i - 1].level;
+  }
+  return falls > 1 && 10 * falls > rises;
+}
+
 static earl_error *add_reading(earl_lane *lane, const earl_trace *trace, earl_map *tracks,
                                uint32_t counter, int64_t ticks, double value) {
   uint32_t index = earl_map_get(tracks, counter, 0);
@@ -36,8 +50,7 @@ static earl_error *add_reading(earl_lane *lane, const earl_trace *trace, earl_ma
   if (!last || last->ticks < ticks)
     return earl_vec_push(&track->readings, ((earl_reading_sum){ticks, .level = value}));
   // No time has passed, so the two readings are one.
-  bool is_increment = track->is_rate && ((track->mode & VALUE_BITS) != ACCUMULATED ||
-                                         (track->mode & TIME_BITS) >= LAST);
+  bool is_increment = track->is_rate && !is_running_total(track);
   last->level = is_increment ? last->level + value : value;
   return NULL;
 }
@@ -47,8 +60,8 @@ static double level_between(const earl_track *track, const earl_reading_sum *a,
                             const earl_reading_sum *b, double seconds) {
   unsigned time = track->mode & TIME_BITS;
   if (!track->is_rate) return time == LAST ? b->level : a->level;
-  if ((track->mode & VALUE_BITS) == ACCUMULATED && time < LAST)
-    return (b->level - a->level) / seconds;
+  if (is_running_total(track)) // After a reset it counts from 0.
+    return (b->level < a->level ? b->level : b->level - a->level) / seconds;
   return (time == NEXT ? a->level : b->level) / seconds;
 }
 
@@ -56,6 +69,7 @@ static earl_error *integrate(earl_track *track, const earl_trace *trace, earl_wo
   bool is_binary = !counter_field(trace, track->counter, EARL_AT(COUNTER, base));
   int64_t exponent = (int64_t)counter_field(trace, track->counter, EARL_AT(COUNTER, exponent));
   double scale = pow(is_binary ? 2 : 10, (double)exponent);
+  if (is_running_total(track) && often_falls(track)) track->is_rate = false;
   earl_reading_sum *at = track->readings.at;
   for (size_t i = 0; i + 1 < track->readings.count; i++) {
     EARL_POLL_AT(worker, i, track->readings.count);

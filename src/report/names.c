@@ -124,7 +124,10 @@ earl_label earl_location_label(const earl_trace *trace, uint32_t location) {
   const char *name = earl_location_name(trace, location);
   if (!strcmp(name, process.text)) return process;
   const bool is_stream = place->type == EARL_LOCATION_STREAM;
-  earl_label own = earl_label_format("%s %u", is_stream ? "stream" : "thread", place->thread);
+  const char *kind = is_stream                             ? "stream"
+                     : place->type == EARL_LOCATION_METRIC ? "counters"
+                                                           : "thread";
+  earl_label own = earl_label_format("%s %u", kind, place->thread);
   /* A name such as "stream 7" would contradict any other number. */
   if (*name && (place->type == EARL_LOCATION_METRIC || (is_stream && strstr(name, "stream "))))
     own = earl_label_cut(name, NAME_WIDTH);

@@ -270,6 +270,18 @@ H.test("a prediction is whatif's, and has a timeline", function()
   H.equal({ table.unpack(server:ask("scene", terms).lanes[1].waits, 1, 2) }, { 5, 10 })
 end)
 
+H.test("a total that is reset goes on from 0, and one that often falls is a level", function()
+  local run = test.trace()
+  for second, values in ipairs({ { 10, 5 }, { 20, 3 }, { 4, 6 }, { 9, 2 } }) do
+    run:rank(0):counters(second - 1, { reset = values[1], swings = values[2] })
+  end
+  local server <close> = Server.start(run:write(H.temp()))
+  local tracks =
+    server:ask("scene", { from = 0, to = 3, lanes = "0*", columns = 9 }).lanes[1].tracks
+  H.equal({ tracks[1].rate, tracks[1].steps }, { true, { 0, 10, 1, 4, 2, 5, 3, false } })
+  H.equal({ tracks[2].rate, tracks[2].steps }, { false, { 0, 5, 1, 3, 2, 6, 3, 2 } })
+end)
+
 H.test("a counter's track has its levels, or their means in bins", function()
   local run = test.trace()
   run:counter("power", { mode = "absolute_point", type = "double", unit = "W" })

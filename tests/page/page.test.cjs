@@ -67,7 +67,7 @@ function testIn(name, index) {
             const url = await urlOf(trace, isServed);
             requests.length = reader.problems.length = 0;
             await reader.open(url, theme);
-            await run(reader, isServed);
+            await run(reader, isServed, traces[trace]);
             assert.deepEqual(reader.problems, []);
             const own = isServed ? `${new URL(url).origin}/` : url;
             assert.deepEqual(

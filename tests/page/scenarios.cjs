@@ -78,7 +78,7 @@ scenario(
   "stencil",
   async (r) => {
     await r.click("#origins .entry");
-    const cut = await r.page.$$eval("#system-tree [role=treeitem] > :first-child", (names) =>
+    const cut = await r.page.$$eval("#system-tree [role=treeitem] .name", (names) =>
       names.filter((name) => name.scrollWidth > name.clientWidth).map((name) => name.textContent),
     );
     assert.deepEqual(cut, []);
@@ -205,7 +205,7 @@ scenario(
   async (r) => {
     const before = await written(r);
     assert.equal(before.filter((text) => text === "saxpy").length, 2);
-    assert.ok(before.some((text) => /^long\w*…$/.test(text)));
+    assert.ok(before.some((text) => /^long\w*…\w*_needle$/.test(text)));
     assert.match(await r.tipAt(55, 0), /^outer 50\.0 s/);
     await r.clickAt(null, 0);
     assert.ok((await written(r)).includes("power: 5 power to 7 power"));
@@ -313,7 +313,7 @@ scenario(
     assert.ok(texts.includes(`Iteration ${number}`));
     assert.equal((await r.text("#window")).includes("in bins of"), !isServed);
     if (isServed) return assert.equal(await r.text("#notice"), "");
-    await has(r, "#notice", "cannot show the calls", "earl view");
+    await has(r, "#notice", "cannot show the events", "earl view");
     await r.page.focus("#lanes");
     await r.press("r");
     await has(r, "#details", "does not hold every call", "earl view");
@@ -395,6 +395,23 @@ scenario(
     assert.deepEqual(found, [false, true, true, 0]);
   },
   { everyTheme: true },
+);
+
+scenario(
+  "the account has the JSON's lines, of threads and of devices",
+  "late",
+  async (r, _, trace) => {
+    const { account } = JSON.parse(earl("analyze", trace, "--format", "json"));
+    const sides = await r.texts("#account .side");
+    [account.host, account.device].forEach((lines, i) =>
+      assert.ok(
+        sides[i].includes(`Useful ${((100 * lines.useful) / lines.total).toFixed(1)}%`),
+        sides[i],
+      ),
+    );
+    await has(r, "#account", "2 threads 200 s together", "Waiting 10.0%", "1 device", "Idle 60.0%");
+  },
+  { only: "file" },
 );
 
 scenario("a trace without events has a page", "empty", async (r) => {

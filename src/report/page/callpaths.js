@@ -30,7 +30,7 @@ function spellings(name) {
 }
 
 /**
- * The longest form of a name that has about `length` characters.
+ * The longest form of a name that has about `length` characters. Names often differ only at the end.
  * @param {string} name
  * @param {number} length
  */
@@ -38,7 +38,11 @@ function shorten(name, length) {
   if (name.length <= length) return name;
   const forms = spellings(name);
   const last = forms[forms.length - 1];
-  return forms.find((form) => form.length <= length) ?? `${last.slice(0, length - 1)}…`;
+  const tail = length < 9 ? "" : last.slice(-Math.floor(length / 3));
+  return (
+    forms.find((form) => form.length <= length) ??
+    `${last.slice(0, length - 1 - tail.length)}…${tail}`
+  );
 }
 
 /**
@@ -131,10 +135,16 @@ class Palette {
       const [turn, shade] = [(hash >>> 20) / 4096, ((hash >>> 8) & 255) / 255 - 0.5];
       if (data.activities[activity] !== "work")
         return Palette.channels(data.activities[activity]).map((channel) => channel + 50 * shade);
-      const grey = (this.isDark ? 88 : 204) + 26 * shade;
+      const grey = (this.isDark ? 78 : 204) + 26 * shade;
       return [0, 1, 2].map((third) => grey + 27 * Math.cos(2 * Math.PI * (turn + third / 3)));
     });
   }
 }
 
 let palette = new Palette();
+
+/** @param {boolean} isDark */
+function setTheme(isDark) {
+  document.documentElement.dataset.theme = isDark ? "dark" : "light";
+  palette = new Palette();
+}

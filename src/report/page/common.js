@@ -7,6 +7,7 @@
  */
 function withUnit(value, unit) {
   const size = Math.abs(value);
+  if (size >= 999.5) return `${Math.round(value).toLocaleString("en")} ${unit}`;
   return `${value.toFixed(size >= 99.95 || size === 0 ? 0 : size >= 9.995 ? 1 : 2)} ${unit}`;
 }
 
@@ -48,6 +49,18 @@ function count(value) {
  */
 function plural(value, one, many = `${one}s`) {
   return `${value.toLocaleString("en")} ${value === 1 ? one : many}`;
+}
+
+/**
+ * A counter's value, with a prefix such as k or G.
+ * @param {number} value
+ * @param {string} unit
+ */
+function quantity(value, unit) {
+  if (/^(bytes|B)$/i.test(unit)) return bytes(value);
+  const step = clamp(Math.floor(Math.log10(Math.abs(value)) / 3), 0, 5);
+  const number = Number((value / 1000 ** step).toPrecision(3));
+  return `${number}${" kMGTP"[step].trim()} ${unit === "#" ? "" : unit}`.trim();
 }
 
 /** @param {number} share */
@@ -179,6 +192,8 @@ const TITLES = {
   idle: "Idle",
   measurement: "Measurement",
   waiting: "Waiting",
+  useful: "Useful",
+  runtime: "Runtime",
 };
 
 /**

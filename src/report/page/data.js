@@ -164,6 +164,18 @@
  * @property {string[]} [partial]
  */
 
+/** @typedef {Record<string, number | null> & {total: number}} Lines Seconds; null if unknown. */
+
+/**
+ * @typedef {object} Account
+ * @property {number} from
+ * @property {number} to
+ * @property {number} threads
+ * @property {number} devices
+ * @property {Lines} host
+ * @property {Lines | null} device
+ */
+
 /** @typedef {{name: string, title: string, unit: string, value: number}} Figure */
 /** @typedef {{node: number, count: number, locations: number, steps: Step[]}} Iterations */
 
@@ -179,6 +191,8 @@
  * @property {number} main_to
  * @property {string | null} within
  * @property {number} total_time
+ * @property {Account} account
+ * @property {Account} [within_account]
  * @property {Figure[]} figures
  * @property {Callpath[]} nodes
  * @property {{label: string, process: number, name?: string, host?: string}[]} groups Runs of

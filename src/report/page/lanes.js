@@ -48,9 +48,7 @@ function drawName(pen, name, x, y, width) {
  * @param {number} level
  */
 function levelText({ unit, rate }, level) {
-  const number = Number(level.toPrecision(3));
-  const text = Math.abs(number) < 0.01 ? String(number) : count(number);
-  return `${text} ${unit === "#" ? "" : unit}${rate ? "/s" : ""}`.trim();
+  return quantity(level, unit) + (rate ? "/s" : "");
 }
 
 class LanePainter {

@@ -16,11 +16,6 @@ function makeTimeline(lanes) {
 function main() {
   const { dataset } = document.documentElement;
   const preference = matchMedia("(prefers-color-scheme: dark)");
-  /** @param {boolean} isDark */
-  const setTheme = (isDark) => {
-    dataset.theme = isDark ? "dark" : "light";
-    palette = new Palette();
-  };
   setTheme(preference.matches);
 
   new Trees();

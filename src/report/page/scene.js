@@ -98,7 +98,7 @@ class Lane {
     const { location } = lane;
     this.location = location;
     this.label = lane.label;
-    this.name = lane.name;
+    this.name = lane.label.endsWith(lane.name) ? "" : lane.name;
     this.isExact = lane.exact;
     this.counters = lane.counters;
     /** @type {(start: number, length: number, index: number) => Thing} */

@@ -30,90 +30,106 @@ function showRun() {
   );
 }
 
-function showBreakdown() {
-  /** @type {Record<string, string>} */
-  const colors = {
-    comp: "work",
-    mpi: "communication",
-    omp_time: "synchronisation",
-    pthread_time: "synchronisation",
-    omp_idle_threads: "idle",
-  };
-  const parts = data.metrics
-    .filter(
-      ({ name, parent }) => parent === "execution" || (parent === "time" && name !== "execution"),
-    )
-    .map(({ name, title, total }) => ({
-      title,
-      share: total / data.total_time,
-      color: colors[name] ?? (name.startsWith("io") ? "io" : "management"),
-    }))
-    .filter(({ share }) => share >= 0.0005);
-  if (!parts.length) return;
+/**
+ * @param {string} who
+ * @param {Lines | null} lines
+ */
+function accountBar(who, lines) {
+  if (!lines?.total) return null;
+  const { total, ...rest } = lines;
+  const parts = Object.entries(rest).filter(([, time]) => time === null || time >= 0.0005 * total);
   const bar = meter(
-    ...parts.map(({ share, color }) => /** @type {[number, string]} */ ([share, color])),
+    ...parts.map(([line, time]) => /** @type {[number, string]} */ ([(time ?? 0) / total, line])),
   );
   bar.classList.add("tall");
-  fill(
-    byId("breakdown"),
-    make("h3", "All time ", make("span", `${seconds(data.total_time)} on all locations together`)),
+  const keys = parts.map(([line, time]) => {
+    const element = key(
+      line,
+      `${TITLES[line]} `,
+      make("b", time === null ? "not measured" : percent(time / total)),
+    );
+    element.title = time === null ? "" : seconds(time);
+    return element;
+  });
+  return make(
+    "div.side",
+    make("p", make("b", who), make("span.faint", ` ${seconds(total)} together`)),
     bar,
-    make(
-      "div.legend",
-      ...parts.map(({ title, share, color }) => key(color, `${title} `, make("b", percent(share)))),
-    ),
+    make("div.legend", ...keys),
   );
 }
 
+/**
+ * @param {Account | undefined} account
+ * @param {string} where
+ */
+function accountBars(account, where) {
+  if (!account) return [];
+  return [
+    accountBar(plural(account.threads, "thread") + where, account.host),
+    accountBar(plural(account.devices, "device") + where, account.device),
+  ].filter((bar) => bar !== null);
+}
+
+function showAccount() {
+  const { from, to } = data.account;
+  const bars = [
+    ...accountBars(data.account, ""),
+    ...accountBars(data.within_account, ` within ${data.within}`),
+  ];
+  const span = `from ${instant(from, (to - from) / 100)} to ${instant(to, (to - from) / 100)}`;
+  if (bars.length) fill(byId("account"), make("h3", "The account ", make("span", span)), ...bars);
+}
+
+/** Each product of efficiencies is a row. Communication stands in where its two factors are missing. */
 function showFigures() {
   const figures = new Map(data.figures.map((figure) => [figure.name, figure]));
-  /** @param {string} name */
-  const take = (name) => {
-    const figure = figures.get(name);
-    figures.delete(name);
-    return figure;
-  };
+  for (const name of ["efficiency_from", "efficiency_to"]) figures.delete(name);
   if (!figures.size) return;
-  const [from, to] = ["efficiency_from", "efficiency_to"].map(take);
-  const tiles = Object.entries({
-    parallel_efficiency: "Parallel",
-    load_balance: "= load balance",
-    serialisation_efficiency: "× serialisation",
-    transfer_efficiency: "× transfer",
-  }).map(([name, title]) => {
-    const figure = take(name);
-    return (
-      figure &&
-      make(
+  /** @type {(prefix: string, title: string) => Content} */
+  const product = (prefix, title) => {
+    const factors = {
+      parallel_efficiency: title,
+      load_balance: "= balance",
+      ...(figures.has(`${prefix}transfer_efficiency`)
+        ? { serialisation_efficiency: "× serialisation", transfer_efficiency: "× transfer" }
+        : { communication_efficiency: "× communication" }),
+      orchestration_efficiency: "× orchestration",
+    };
+    const tiles = Object.entries(factors).flatMap(([name, label]) => {
+      const figure = figures.get(prefix + name);
+      figures.delete(prefix + name);
+      if (!figure) return [];
+      const { value } = figure;
+      const tile = make(
         "div",
-        make("span.faint", title),
-        make("b", percent(figure.value)),
-        meter([figure.value, figure.value < 0.8 ? "waiting" : "communication"]),
-      )
-    );
-  });
-  const rest = [...figures.values()].map(
-    ({ title, value, unit }) => `${title} ${amount(value, unit)}`,
+        make("span.faint.small", label),
+        make("b", percent(value)),
+        meter([value, value < 0.8 ? "waiting" : "communication"]),
+      );
+      tile.title = figure.title;
+      return tile;
+    });
+    return tiles.length > 0 && make("div.tiles", ...tiles);
+  };
+  const rows = [
+    product("", "Parallel"),
+    product("device_", "Devices"),
+    product("within_", "Within"),
+  ];
+  const rest = [...figures.values()].map(({ title, value, unit }) =>
+    make("p", `${title} ${amount(value, unit)}`),
   );
   fill(
     byId("efficiency"),
-    make(
-      "h3",
-      "Efficiency ",
-      from && to && make("span", `from ${seconds(from.value)} to ${seconds(to.value)}`),
-    ),
-    make("div.tiles", ...tiles),
-    rest.length > 0 &&
-      make(
-        "details.faint.small",
-        make("summary", "More figures"),
-        ...rest.map((text) => make("p", text)),
-      ),
+    make("h3", "Efficiency"),
+    ...rows,
+    rest.length > 0 && make("details.faint.small", make("summary", "More figures"), ...rest),
   );
 }
 
 function showSummary() {
   showRun();
-  showBreakdown();
+  showAccount();
   showFigures();
 }

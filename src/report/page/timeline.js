@@ -310,7 +310,7 @@ class Timeline {
       `${seconds(layout.to - layout.from)} from ${instant(layout.from, layout.pixel)}`,
       isFile && scene !== source.whole && "close-up",
       shown < all && `${count(shown)} of ${plural(all, "lane")}`,
-      scene && hasBins && `short calls in bins of ${seconds(scene.binWidth)}`,
+      scene && hasBins && `in bins of ${seconds(scene.binWidth)}`,
       this.isCrowded && (scene?.messages ? "zoom in for messages" : zoomFor("messages")),
       scene && !scene.legs && this.shows("path") && zoomFor("the critical path"),
     ];
@@ -323,9 +323,8 @@ class Timeline {
       isCoarse &&
         make(
           "p.warning",
-          make("b", "This file cannot show the calls here. "),
-          `What is hatched is a sum over ${seconds(scene.binWidth)}; counters are means over that ` +
-            "time, and one sample stands for it. ",
+          make("b", "This file cannot show the events here. "),
+          `It has only sums over ${seconds(scene.binWidth)}, which are hatched, and one sample and one mean of each counter for that time. `,
           make("code", viewCommand()),
           " shows every event.",
         ),

@@ -179,12 +179,16 @@ class Tree {
     const { name, hint } = this.items[index];
     const { inclusive, exclusive, share, unit } = this.values[index];
     const twist = make("span.twist");
+    // Where room is short, the hint gives way first, and then the middle of the name.
+    const text = shorten(name.length > 30 ? (spellings(name)[1] ?? name) : name, 80);
+    const end = text.length > 20 ? text.length - 6 : text.length;
     const label = make(
-      "span",
+      "span.label",
       twist,
       make("i"),
-      shorten(name, 80),
-      hint && make("span.faint.small", ` ${hint}`),
+      make("span.name", text.slice(0, end)),
+      make("span", text.slice(end)),
+      hint && make("span.hint.faint.small", ` ${hint}`),
     );
     label.style.paddingLeft = `min(${depth * 9}px, 30%)`;
     const row = make(
