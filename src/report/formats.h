@@ -69,3 +69,6 @@ EARL_NODISCARD earl_error *earl_json_meters(earl_json *json, const earl_result *
                                             size_t most);
 EARL_NODISCARD earl_error *earl_json_measurement(earl_json *json, const earl_result *result,
                                                  size_t most);
+
+/** Adds the member "counters", with only those of energy that the text report shows. */
+EARL_NODISCARD earl_error *earl_json_energy(earl_json *json, const earl_result *result);

@@ -4,7 +4,7 @@
 
 extern const earl_embedded earl_page_files[];
 
-enum { MOST_DATA_BYTES = 9500000, MOST_THRIFT = 20 };
+enum { MOST_DATA_BYTES = 9500000, MOST_THRIFT = 20, MOST_AUDITED = 8 };
 
 void earl_page_bytes(earl_page *page, const char *key, const void *bytes, size_t size) {
   static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -47,6 +47,9 @@ static earl_error *write_data(earl_page *page) {
   EARL_TRY(earl_page_trees(page));
   EARL_TRY(earl_page_timeline(page));
   EARL_TRY(earl_page_findings(page));
+  EARL_TRY(earl_json_gpus(json, page->result, MOST_AUDITED));
+  EARL_TRY(earl_json_energy(json, page->result));
+  EARL_TRY(earl_json_measurement(json, page->result, MOST_AUDITED));
   EARL_TRY(earl_page_matrix(page));
   EARL_TRY(earl_page_iterations(page));
   earl_json_list(json, "notes");

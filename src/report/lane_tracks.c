@@ -2,6 +2,7 @@
 #include "base/map.h"
 #include "query/value.h"
 #include "report/lanes.h"
+#include "report/meters.h"
 
 #include <math.h>
 
@@ -30,7 +31,7 @@ static bool often_falls(const earl_track *track) {
     rises += track->readings.at[i].level > track->readings.at[i - 1].level;
     falls += track->readings.at[i].level < track->readings.at[i - 1].level;
   }
-  return falls > 1 && 10 * falls > rises;
+  return earl_is_mislabelled(rises, falls);
 }
 
 static earl_error *add_reading(earl_lane *lane, const earl_trace *trace, earl_map *tracks,

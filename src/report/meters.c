@@ -115,7 +115,7 @@ static void classify(series *s, unsigned property) {
     falls += s->points.at[i].amount < s->points.at[i - 1].amount;
   }
   earl_meter *m = s->meter;
-  m->is_mislabelled = property == ACCUMULATED && falls > 1 && 10 * falls > rises;
+  m->is_mislabelled = property == ACCUMULATED && earl_is_mislabelled(rises, falls);
   m->is_level = property == ABSOLUTE || m->is_mislabelled;
   m->resets = property == ACCUMULATED && !m->is_level ? (uint32_t)falls : 0;
   m->readings = (uint32_t)s->points.count;

@@ -28,6 +28,11 @@ typedef struct {
   } sides[EARL_SIDE_DEVICE + 1];
 } earl_meter;
 
+/** Whether a counter that is defined to accumulate is a level, by how often it rises and falls. */
+static inline bool earl_is_mislabelled(size_t rises, size_t falls) {
+  return falls > 1 && 10 * falls > rises;
+}
+
 typedef EARL_VEC(earl_meter) earl_meters;
 
 typedef bool (*earl_meter_test)(const earl_trace *trace, const earl_meter *meter);

@@ -36,6 +36,16 @@ static bool precedes(const earl_trace *trace, const earl_meter *a, const earl_me
   return is_energy(trace, a) != is_energy(trace, b) ? is_energy(trace, a) : a->amount > b->amount;
 }
 
+/* A meter that has been shown gets 0 seconds, and is passed over. */
+static earl_meter *first_among(const earl_trace *trace, const earl_meters *meters) {
+  earl_meter *best = NULL;
+  EARL_EACH (meter, *meters) {
+    if (meter->seconds > 0 && meter->amount > 0 && (!best || precedes(trace, meter, best)))
+      best = meter;
+  }
+  return best;
+}
+
 static earl_label value_label(double value, const char *unit) {
   const earl_label number = fabs(value) < 1e7
                                 ? earl_label_count(value >= 100 ? round(value) : value)
@@ -95,11 +105,7 @@ earl_error *earl_say_meters(const earl_report *r) {
   EARL_CLEANUP(earl_vec_free) earl_meters meters = {0};
   EARL_TRY(earl_read_meters(r->result, is_energy_or_power, &meters));
   for (size_t shown = 0;; shown++) {
-    earl_meter *best = NULL;
-    EARL_EACH (meter, meters) {
-      if (meter->seconds > 0 && meter->amount > 0 && (!best || precedes(r->trace, meter, best)))
-        best = meter;
-    }
+    earl_meter *best = first_among(r->trace, &meters);
     if (!best) return NULL;
     if (shown == MOST_METERS) break;
     if (!shown) {
@@ -139,24 +145,39 @@ static void write_side(earl_json *json, const earl_trace *trace, const earl_mete
   earl_json_end(json);
 }
 
+static void write_meter(earl_json *json, const earl_trace *trace, const earl_meter *meter) {
+  earl_json_object(json, NULL);
+  earl_json_text(json, "name", name_of(trace, meter));
+  earl_json_text(json, "unit", unit_of(trace, meter));
+  earl_json_index(json, "location", meter->location);
+  earl_json_bool(json, "level", meter->is_level);
+  earl_json_number(json, "interval", meter->readings > 1 ? meter->interval : NAN);
+  earl_json_number(json, "resets", meter->resets);
+  write_amount(json, meter->amount, meter->seconds);
+  write_side(json, trace, meter, EARL_SIDE_HOST);
+  write_side(json, trace, meter, EARL_SIDE_DEVICE);
+  earl_json_end(json);
+}
+
 earl_error *earl_json_meters(earl_json *json, const earl_result *result, size_t most) {
   EARL_CLEANUP(earl_vec_free) earl_meters meters = {0};
   EARL_TRY(earl_read_meters(result, NULL, &meters));
   if (!meters.count) return NULL;
   earl_json_array(json, "counters");
-  for (size_t i = 0; i < most && i < meters.count; i++) {
-    const earl_meter *meter = &meters.at[i];
-    earl_json_object(json, NULL);
-    earl_json_text(json, "name", name_of(result->trace, meter));
-    earl_json_text(json, "unit", unit_of(result->trace, meter));
-    earl_json_index(json, "location", meter->location);
-    earl_json_bool(json, "level", meter->is_level);
-    earl_json_number(json, "interval", meter->readings > 1 ? meter->interval : NAN);
-    earl_json_number(json, "resets", meter->resets);
-    write_amount(json, meter->amount, meter->seconds);
-    write_side(json, result->trace, meter, EARL_SIDE_HOST);
-    write_side(json, result->trace, meter, EARL_SIDE_DEVICE);
-    earl_json_end(json);
+  for (size_t i = 0; i < most && i < meters.count; i++)
+    write_meter(json, result->trace, &meters.at[i]);
+  earl_json_end(json);
+  return NULL;
+}
+
+earl_error *earl_json_energy(earl_json *json, const earl_result *result) {
+  EARL_CLEANUP(earl_vec_free) earl_meters meters = {0};
+  EARL_TRY(earl_read_meters(result, is_energy_or_power, &meters));
+  earl_json_array(json, "counters");
+  earl_meter *meter;
+  for (size_t i = 0; i < MOST_METERS && (meter = first_among(result->trace, &meters)); i++) {
+    write_meter(json, result->trace, meter);
+    meter->seconds = 0;
   }
   earl_json_end(json);
   return NULL;

@@ -414,6 +414,33 @@ scenario(
   { only: "file" },
 );
 
+scenario(
+  "devices have an audit",
+  "late",
+  async (r) => {
+    await has(r, "#device-use", "40.0%", "2 kernels", "the latency is unknown");
+    await has(r, "#device-idle", "for 60.0 s (60.0%)");
+    await r.click("#kernels .entry", "2 calls");
+    await has(r, "#selection", "40.0 s in", "saxpy");
+  },
+  { only: "file" },
+);
+
+scenario(
+  "a bad measurement is called one",
+  "spoilt",
+  async (r) => {
+    await has(
+      r,
+      "#measurement",
+      "Flushing its buffers takes 30.0%",
+      "tiny functions",
+      "6,000 calls of 100 ns",
+    );
+  },
+  { only: "file" },
+);
+
 scenario("a trace without events has a page", "empty", async (r) => {
   await has(r, "#run", "0 events");
   assert.ok(await r.page.$eval("#timeline", (section) => section.hidden));

@@ -28,6 +28,12 @@ runs.late = late("work", "saxpy", "power")
 runs.hostile = late(hostile .. "\255\27", "k" .. hostile, "c" .. hostile)
 runs.empty = test.trace()
 
+runs.spoilt = test.trace({ resolution = 1000000000 })
+runs.spoilt:rank(0):call("main", 0, 1000000):record("buffer_flush", 0, { stop_ticks = 300000 })
+for i = 1, 6000 do
+  runs.spoilt:rank(0):call(hostile, 300000 + 110 * i, 300100 + 110 * i)
+end
+
 runs.sampled = test.trace()
 for second = 0, 99 do
   runs.sampled:rank(0):sample(second, { "main", second < 70 and "solve" or "dump" })

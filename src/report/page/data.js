@@ -201,6 +201,9 @@
  * @property {TimelineData} [timeline]
  * @property {Loss[]} losses
  * @property {Origin[]} origins
+ * @property {Gpu} [gpu] doc/audits.md describes it, and the next two.
+ * @property {Meter[]} counters
+ * @property {Measurement} [measurement]
  * @property {Matrix} [matrix]
  * @property {Iterations} [iterations]
  * @property {string[]} notes What was aggregated.

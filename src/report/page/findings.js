@@ -87,11 +87,6 @@ function lossEntry(loss, isDetailed, timeline) {
 /** @param {Origin} origin */
 function originEntry(origin) {
   const { node, who, direct, propagated, gain_balanced, gain_halved } = origin;
-  /** @type {(gain: number | null, change: string) => Content} */
-  const chip = (gain, change) =>
-    gain !== null &&
-    gain >= 0.0005 * data.trace.duration &&
-    make("span.gain", `${change}: −${seconds(gain)} (${percent(gain / data.trace.duration)})`);
   return entry(
     `origin.${data.origins.indexOf(origin)}`,
     () => inTrees("delay", node),
@@ -101,9 +96,38 @@ function originEntry(origin) {
       showNode(node),
       make("span.faint", `on ${who}`),
       make("span.faint", `${seconds(direct)} directly, ${seconds(propagated)} passed on`),
-      make("span", chip(gain_balanced, "If balanced"), chip(gain_halved, "If twice as fast")),
+      make(
+        "span",
+        gainChip("If balanced", gain_balanced),
+        gainChip("If twice as fast", gain_halved),
+      ),
     ),
   );
+}
+
+/**
+ * An entry of one line, which leads to a node in the trees.
+ * @param {string} name
+ * @param {string} metric
+ * @param {number | null} node
+ * @param {string} value
+ * @param {number} share
+ * @param {Content[]} about
+ */
+function slimEntry(name, metric, node, value, share, ...about) {
+  const figures = make("span", make("b", value), make("span.faint", ` ${percent(share)}`));
+  const element = entry(name, () => inTrees(metric, node), figures, make("span.about", ...about));
+  element.classList.add("slim");
+  return element;
+}
+
+/**
+ * @param {string} change
+ * @param {number | null} gain Null if it is not predicted.
+ */
+function gainChip(change, gain) {
+  if (gain === null || gain < 0.0005 * data.trace.duration) return null;
+  return make("span.gain", `${change}: −${seconds(gain)} (${percent(gain / data.trace.duration)})`);
 }
 
 /** The call paths with the most time of their own, or else the most samples. */
@@ -116,24 +140,18 @@ function showCostliest() {
     .filter((node) => own[node] >= metric.total / 1000)
     .sort((a, b) => own[b] - own[a]);
   const whole = metric.unit === "seconds" ? data.total_time : metric.total;
-  const rows = nodes.slice(0, MOST).map((node) => {
-    const row = entry(
-      `costly.${node}`,
-      () => inTrees(metric.name, node),
-      make(
-        "span",
-        make("b", amount(own[node], metric.unit)),
-        make("span.faint", ` ${percent(own[node] / whole)}`),
-      ),
-      make(
-        "span.about",
+  const rows = nodes
+    .slice(0, MOST)
+    .map((node) =>
+      slimEntry(
+        `costly.${node}`,
+        metric.name,
+        node,
+        amount(own[node], metric.unit),
+        own[node] / whole,
         showNode(node, 50),
-        meter([own[node] / own[nodes[0]], data.activities[data.nodes[node].activity]]),
       ),
     );
-    row.classList.add("slim");
-    return row;
-  });
   fill(
     byId("costliest"),
     make(

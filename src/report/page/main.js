@@ -27,6 +27,7 @@ function main() {
   for (const [id, chart] of Object.entries(charts)) byId(id).hidden = !chart;
   showSummary();
   showFindings(timeline);
+  showAudits();
   for (const link of byId("parts").querySelectorAll("a")) {
     const part = link.hash.split("=")[1];
     link.hidden = byId(part).hidden;
