@@ -8,7 +8,7 @@ ARM_PACKAGES := libc6-dev libopen-trace-format2-dev liblua5.4-dev libpcre2-dev l
   libarchive-dev libreadline-dev libmicrohttpd-dev libcmocka-dev
 ARM_EMULATOR := qemu-aarch64 -cpu cortex-a72 -L $(ARM_ROOT)
 
-$(ARM_ROOT)/complete:
+$(ARM_ROOT)/complete: mk/cross.mk
 	tools/arm-sysroot '$(ARM_ROOT)' $(ARM_PACKAGES)
 	touch $@
 

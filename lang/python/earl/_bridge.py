@@ -103,7 +103,8 @@ def _encode(value: Any) -> bytes:
     if hasattr(value, "tolist"):  # NumPy's and pandas's booleans and arrays.
         return _encode(value.tolist())
     if callable(value):
-        _callbacks[key := next(_callback_ids)] = value
+        key = next(_callback_ids)
+        _callbacks[key] = value
         return b"callback(%d)" % key
     if isinstance(value, Iterable):
         items = list(value)
