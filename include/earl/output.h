@@ -5,7 +5,9 @@
 #include <earl/base.h>
 #include <stdio.h>
 
-/** A file that is being written. It takes its name only when it is committed. */
+/** A file that is being written. It takes its name only when it is committed. Until then it is a
+ *  hidden file beside its place. If a signal ends the process, that stays until the next output in
+ *  the same folder. */
 typedef struct earl_output earl_output;
 
 /** Starts to write `path`. A device, a pipe or /dev/stdout is written directly. `anchor` is NULL or

@@ -1,6 +1,7 @@
 /* Fits declarations to a trace: filters, fields, and the part of the trace to look at. */
 #include "analysis/plan.h"
 #include "query/filter.h"
+#include "query/value.h"
 
 static earl_error *compile_field(const earl_plan *plan, const earl_plan_step *step,
                                  const earl_added_column *columns, const char *path,
@@ -29,6 +30,19 @@ static earl_error *compile_tally(const earl_plan *plan, earl_plan_step *step,
   return NULL;
 }
 
+/* With a pattern for each of many counters, each reading all records would be quadratic. */
+static earl_error *narrow_to_metrics(const earl_plan *plan, earl_plan_step *step) {
+  const size_t many = 8, all = plan->result->trace->defs.tables[EARL_DEF_METRIC].count;
+  if (all < many || step->subject != &earl_type_event) return NULL;
+  for (unsigned kind = 0; kind < EARL_KIND_COUNT; kind++) {
+    if (step->stream.kinds[kind] != (kind == EARL_KIND_METRIC)) return NULL;
+  }
+  EARL_TRY(earl_matcher_list_metrics(step->matcher, plan->result->trace, &step->metrics));
+  if (step->metrics.count > all / many) earl_vec_free(&step->metrics);
+  if (!step->metrics.count) return NULL;
+  return earl_counters_prepare(earl_plan_scope(plan));
+}
+
 /* Steps that will not run are compiled too, so that a mistake shows on any trace. */
 earl_error *earl_plan_compile(const earl_plan *plan, earl_plan_step *step) {
   const earl_pattern *pattern = step->pattern;
@@ -51,6 +65,7 @@ earl_error *earl_plan_compile(const earl_plan *plan, earl_plan_step *step) {
     EARL_TRY(compile_field(plan, step, columns, pattern->fields.at[i], &step->fields.at[i]));
   if (step->rule == EARL_STEP_TALLY) EARL_TRY(compile_tally(plan, step, columns));
   if (!step->active) return NULL;
+  if (step->matcher) EARL_TRY(narrow_to_metrics(plan, step));
   if (step->refines) step->refines->keeps_instances = true;
   if (step->unless) step->unless->keeps_instances = true;
   step->keeps_instances =

@@ -1,11 +1,11 @@
 /* Schedules the detectors and tallies: stage by stage, on tasks that depend on the trace alone. */
 #include "analysis/batch.h"
 #include "analysis/ranks.h"
-#include "query/type.h"
+#include "query/value.h"
 #include "store/cluster.h"
 
 /* How much of the trace one worker must see for a pattern. */
-typedef enum { ANY_RANGE, WHOLE_LOCATIONS, WHOLE_TRACE, SPREADS } spread;
+typedef enum { ANY_RANGE, COLLECTIVES, WHOLE_LOCATIONS, WHOLE_TRACE, SPREADS } spread;
 
 typedef struct {
   const earl_plan *plan;
@@ -15,6 +15,7 @@ typedef struct {
   /* The current pass. Steps with one source are neighbours, and share one reading of it. */
   EARL_VEC(const earl_plan_step *) steps;
   bool with_profile;
+  spread how;
   earl_shares shares;
   earl_keys schedule;
   size_t first_yield;
@@ -32,7 +33,8 @@ static void release(runner *r) {
 static spread spread_of(const earl_plan_step *step) {
   unsigned flags = step->pattern->flags;
   if (flags & (EARL_PATTERN_ONE_WORKER | EARL_PATTERN_IN_ORDER)) return WHOLE_TRACE;
-  return flags & EARL_PATTERN_BY_LOCATION ? WHOLE_LOCATIONS : ANY_RANGE;
+  if (flags & EARL_PATTERN_BY_LOCATION) return WHOLE_LOCATIONS;
+  return step->subject == &earl_type_collective ? COLLECTIVES : ANY_RANGE;
 }
 
 /* The next objects that the step is on: those of its stream, or another pattern's instances. */
@@ -55,13 +57,43 @@ static size_t read_source(const earl_plan *plan, const earl_plan_step *step, ear
   return count;
 }
 
+/* Shows a step the records of its `metrics`, from the index of counters. */
+static earl_error *run_indexed(const earl_plan_step *step, earl_batch *batch, earl_range piece) {
+  struct records {
+    const uint32_t *next, *end;
+  } found;
+  EARL_AUTOVEC(struct records) all = {0};
+  EARL_EACH (metric, step->metrics) {
+    if (earl_metric_records(batch->trace, piece, (uint32_t)*metric, &found.next, &found.end))
+      EARL_TRY(earl_vec_push(&all, found));
+  }
+  earl_id ids[EARL_BATCH];
+  for (size_t count = 0;;) {
+    struct records *first = NULL;
+    EARL_EACH (some, all) {
+      if (some->next < some->end && (!first || *some->next < *first->next)) first = some;
+    }
+    if (first) ids[count++] = earl_id_make(piece.location, *first->next++);
+    if (first && count < EARL_BATCH) continue;
+    if (count) EARL_TRY(earl_batch_deliver(batch, step, ids, count));
+    if (!first) return NULL;
+    count = 0;
+  }
+}
+
 static earl_error *run_piece(const runner *r, earl_batch *batch, earl_range piece,
                              earl_worker *worker) {
   const earl_plan_step **steps = r->steps.at;
   /* It comes first, since it reads the piece in order and so brings it into the cache. */
   if (r->with_profile) EARL_TRY(earl_basics_add(&batch->basics, r->plan->result, piece));
   for (size_t first = 0, end = 0; first < r->steps.count; first = end) {
-    while (end < r->steps.count && steps[end]->source == steps[first]->source) end++;
+    if (steps[first]->metrics.count) {
+      EARL_TRY(run_indexed(steps[end++], batch, piece));
+      continue;
+    }
+    while (end < r->steps.count && steps[end]->source == steps[first]->source &&
+           !steps[end]->metrics.count)
+      end++;
     earl_cursor cursor = {.range = piece};
     earl_id ids[EARL_BATCH];
     for (size_t count; (count = read_source(r->plan, steps[first], &cursor, ids));) {
@@ -101,6 +133,10 @@ static int by_time(const void *left, const void *right) {
   return a->anchor != b->anchor ? EARL_ORDER(a->anchor, b->anchor) : EARL_ORDER(a->id, b->id);
 }
 
+static void moment_keys(const void *item, uint64_t keys[EARL_SORT_KEYS]) {
+  keys[0] = earl_signed_key(((const moment *)item)->ticks);
+}
+
 static earl_error *run_in_order(const runner *r, earl_batch *batch, earl_share all,
                                 earl_worker *worker) {
   const earl_plan_step *step = r->steps.at[0];
@@ -123,7 +159,7 @@ static earl_error *run_in_order(const runner *r, earl_batch *batch, earl_share a
       EARL_TRY(earl_worker_poll(worker, 0));
     }
   }
-  earl_vec_sort(&moments, by_time);
+  EARL_TRY(earl_vec_sort_by(&moments, moment_keys, by_time));
   for (size_t i = 0; i < moments.count; i++) {
     EARL_POLL_ROW(worker, i, moments.count);
     batch->location = earl_id_location(moments.at[i].anchor);
@@ -132,14 +168,21 @@ static earl_error *run_in_order(const runner *r, earl_batch *batch, earl_share a
   return earl_batch_finish(batch, step);
 }
 
+/* One location may lead all collectives, whose members lie everywhere. So those are dealt out. */
+static bool is_own(const runner *r, uint32_t task) {
+  const earl_cluster *cluster = r->plan->result->cluster;
+  if (!cluster || !cluster->owners.count) return true;
+  if (r->how == COLLECTIVES)
+    return earl_cluster_runner(cluster, task, r->shares.count) == cluster->rank;
+  return earl_cluster_owns(cluster, earl_id_location(r->shares.at[task].first));
+}
+
 static earl_error *run_task(void *context, size_t turn, earl_worker *worker) {
   const runner *r = context;
   uint32_t task = (uint32_t)r->schedule.at[turn];
   const earl_trace *trace = r->plan->result->trace;
   earl_share share = r->shares.at[task];
-  if (trace->locations.count &&
-      !earl_cluster_owns(r->plan->result->cluster, earl_id_location(share.first)))
-    return NULL;
+  if (!is_own(r, task)) return NULL;
   earl_batch *batch = &r->batches.at[worker->index];
   EARL_TRY(earl_batch_begin(batch, r->plan, worker->index, &r->yields.at[r->first_yield + task]));
   if (r->steps.count && r->steps.at[0]->pattern->flags & EARL_PATTERN_IN_ORDER) {
@@ -157,8 +200,10 @@ static earl_error *run_pass(runner *r, spread how) {
   if (!r->steps.count && !r->with_profile) return NULL;
   earl_share everything = {0, earl_id_make((uint32_t)trace->locations.count, 0)};
   r->shares.count = 0;
-  EARL_TRY(how == WHOLE_TRACE ? earl_vec_push(&r->shares, everything)
-                              : earl_trace_split(trace, how == WHOLE_LOCATIONS, &r->shares));
+  r->how = how;
+  if (how == WHOLE_TRACE) EARL_TRY(earl_vec_push(&r->shares, everything));
+  else if (how == COLLECTIVES) EARL_TRY(earl_split_collectives(trace, &r->shares));
+  else EARL_TRY(earl_trace_split(trace, how == WHOLE_LOCATIONS, &r->shares));
   EARL_TRY(earl_shares_schedule(&r->shares, &r->schedule));
   r->first_yield = r->yields.count;
   EARL_TRY(earl_yields_add(&r->yields, trace, r->shares.count));

@@ -229,6 +229,7 @@ void earl_plan_free(earl_plan *plan) {
     earl_field_destroy(step->tally_at);
     earl_field_destroy(step->tally_value);
     earl_matcher_destroy(step->matcher);
+    earl_vec_free(&step->metrics);
   }
   earl_vec_free(&plan->steps);
   earl_vec_free(&plan->order);

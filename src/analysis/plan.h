@@ -33,6 +33,7 @@ typedef struct earl_plan_step {
   earl_stream stream; /* Unless it refines, or is derived and needs none. */
   const earl_type *subject;
   earl_matcher *matcher;
+  earl_ids metrics; /* If it takes only the records of a few among many METRIC indices: those. */
   EARL_VEC(earl_field *) fields; /* NULL for the object itself. */
   earl_field *tally_at, *tally_value;
 } earl_plan_step;

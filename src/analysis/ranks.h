@@ -1,6 +1,5 @@
-/* What the ranks of a cluster tell each other during detection. A task runs on the owner of its
- * first location. Every rank has a yield for every task, so sums keep their order. Without a
- * cluster, nothing here does anything. */
+/* What the ranks of a cluster tell each other during detection. Every rank has a yield for every
+ * task, so sums keep their order. Without a cluster, nothing here does anything. */
 #pragma once
 
 #include "analysis/yield.h"

@@ -61,11 +61,14 @@ static inline earl_error *charge_at_event(earl_batch *batch, earl_id event, doub
   return charge(batch, event, amount, ticks, ticks);
 }
 
+static earl_error *not_finite(void) {
+  return earl_error_create(EARL_ERR_ARGUMENT, "it reports a value that is not finite");
+}
+
 earl_error *earl_report_add(earl_batch *batch, earl_id event, double value) {
   EARL_TRY(check_event(batch->trace, event));
   if (batch->step->metric->is_time) value *= earl_trace_resolution(batch->trace);
-  if (!(fabs(value) < EARL_VALUE_LIMIT))
-    return earl_error_create(EARL_ERR_ARGUMENT, "it reports a value that is not finite");
+  if (!(fabs(value) < EARL_VALUE_LIMIT)) return not_finite();
   return event == EARL_NIL ? NULL : charge_at_event(batch, event, value);
 }
 
@@ -111,9 +114,9 @@ earl_error *earl_report_group(earl_batch *batch, earl_id event, int64_t from, in
   return record(batch, event, part);
 }
 
-/* The common tally: whole numbers over the whole trace. Neighbours that share a node are added up
- * on the spot. */
-static earl_error *tally_quickly(earl_batch *batch, const int64_t *values) {
+/* The common tally, over the whole trace. Neighbours that share a node are added up on the spot.
+ * `scale` is 0 for whole numbers. */
+static earl_error *tally_quickly(earl_batch *batch, const int64_t *values, double scale) {
   const earl_id *ids = batch->ids;
   const size_t count = batch->count;
   for (size_t i = 0; i < count;) {
@@ -127,9 +130,12 @@ static earl_error *tally_quickly(earl_batch *batch, const int64_t *values) {
     double sum = 0;
     do {
       if (!values) sum++;
-      else if (values[i] != EARL_NIL) sum += (double)values[i];
+      else if (values[i] == EARL_NIL) continue;
+      else if (scale == 0) sum += (double)values[i];
+      else sum += scale * earl_cell_number(NULL, EARL_CELL_NUMBER, values[i]);
     } while (++i < count && earl_id_location(ids[i]) == location &&
              earl_node_of(l, earl_id_index(ids[i])) == node);
+    if (!(fabs(sum) < EARL_VALUE_LIMIT)) return not_finite();
     if (sum == 0 || node == EARL_NONE || l->callpaths.at[node] == EARL_NONE) continue;
     EARL_TRY(earl_adder_add(&batch->adder, batch->step->metric->pattern,
                             (earl_charge){sum, location, l->callpaths.at[node]}));
@@ -147,8 +153,10 @@ earl_error *earl_batch_tally(earl_batch *batch) {
     type = earl_field_cell_type(step->tally_value);
   }
   if (step->tally_at) earl_field_read(step->tally_at, scope, batch->ids, batch->count, batch->ids);
-  if (earl_result_is_whole(scope.result) && type != EARL_CELL_NUMBER && !step->keeps_instances)
-    return tally_quickly(batch, step->tally_value ? values : NULL);
+  const double scale = step->metric->is_time ? earl_trace_resolution(scope.trace) : 1;
+  if (earl_result_is_whole(scope.result) && !step->keeps_instances)
+    return tally_quickly(batch, step->tally_value ? values : NULL,
+                         type == EARL_CELL_NUMBER ? scale : 0);
   for (size_t i = 0; i < batch->count; i++) {
     earl_id event = batch->ids[i];
     int64_t cell = step->tally_value ? values[i] : 1;

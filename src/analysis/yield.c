@@ -16,6 +16,28 @@ void earl_yields_free(earl_yields *yields) {
   earl_vec_free(yields);
 }
 
+static earl_error *grow(earl_adder *adder) {
+  EARL_CLEANUP(earl_adder_free) earl_adder old = *adder;
+  adder->slots = (__typeof__(adder->slots)){.space = adder->yield->entries.space};
+  EARL_TRY(earl_vec_fill(&adder->slots, earl_max(256, 4 * (int64_t)old.slots.count), 0xFF));
+  EARL_EACH (slot, old.slots) {
+    if (*slot == EARL_NONE) continue;
+    const earl_yield_entry *entry = &adder->yield->entries.at[*slot];
+    *earl_adder_probe(adder, entry->pattern, entry->charge) = *slot;
+  }
+  return NULL;
+}
+
+earl_error *earl_adder_insert(earl_adder *adder, uint32_t pattern, earl_charge charge) {
+  if (adder->yield->entries.count >= INT32_MAX / 4)
+    return earl_error_create(EARL_ERR_LIMIT, "a task charges more than 2^29 values");
+  if (2 * adder->used >= adder->slots.count) EARL_TRY(grow(adder));
+  EARL_TRY(earl_yield_charge(adder->yield, pattern, charge));
+  *earl_adder_probe(adder, pattern, charge) = (uint32_t)adder->yield->entries.count - 1;
+  adder->used++;
+  return NULL;
+}
+
 typedef struct {
   earl_result *result;
   EARL_VEC(size_t) ends; /* By pattern, in `charges`. */

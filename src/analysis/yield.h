@@ -50,22 +50,39 @@ EARL_NODISCARD static inline earl_error *earl_yield_charge(earl_yield *yield, ui
 /** Adds up a task's charges, so that it yields one entry per metric, location and call path. */
 typedef struct {
   earl_yield *yield;
-  earl_map entries;
+  EARL_VEC(uint32_t) slots; /* A hash table of indices in the yield's entries, at most half full. */
+  size_t used;
 } earl_adder;
 
-static inline void earl_adder_free(earl_adder *adder) { earl_map_free(&adder->entries); }
+static inline void earl_adder_free(earl_adder *adder) {
+  earl_vec_free(&adder->slots);
+  adder->used = 0;
+}
+
+/** The slot of an entry, or the free one where it would go. There must be slots. */
+static inline uint32_t *earl_adder_probe(const earl_adder *adder, uint64_t pattern,
+                                         earl_charge at) {
+  const uint64_t place = (uint64_t)at.location << 32 | at.callpath;
+  const uint64_t hash = (place * 0x9E3779B97F4A7C15U + pattern * 0xBF58476D1CE4E5B9U) >> 32;
+  for (size_t i = hash * adder->slots.count >> 32;; i = (i + 1) & (adder->slots.count - 1)) {
+    uint32_t *slot = &adder->slots.at[i];
+    if (*slot == EARL_NONE) return slot;
+    const earl_yield_entry *entry = &adder->yield->entries.at[*slot];
+    if (entry->charge.callpath == at.callpath && entry->charge.location == at.location &&
+        entry->pattern == pattern)
+      return slot;
+  }
+}
+
+EARL_NODISCARD earl_error *earl_adder_insert(earl_adder *adder, uint32_t pattern,
+                                             earl_charge charge);
 
 EARL_NODISCARD static inline earl_error *earl_adder_add(earl_adder *adder, uint32_t pattern,
                                                         earl_charge charge) {
-  earl_yield *yield = adder->yield;
-  uint64_t place = (uint64_t)charge.location << 32 | charge.callpath;
-  uint32_t entry = earl_map_get(&adder->entries, place, pattern);
-  if (EARL_LIKELY(entry < yield->entries.count)) {
-    yield->entries.at[entry].charge.value += charge.value;
-    return NULL;
-  }
-  EARL_TRY(earl_map_put(&adder->entries, place, pattern, (uint32_t)yield->entries.count));
-  return earl_yield_charge(yield, pattern, charge);
+  const uint32_t entry = adder->used ? *earl_adder_probe(adder, pattern, charge) : EARL_NONE;
+  if (EARL_UNLIKELY(entry == EARL_NONE)) return earl_adder_insert(adder, pattern, charge);
+  adder->yield->entries.at[entry].charge.value += charge.value;
+  return NULL;
 }
 
 /** The call that holds an event. One outside every region is a call of its own. */

@@ -4,6 +4,8 @@
  * segment itself, with its inode and its time of change, which no copy or edit can keep. While the
  * seal holds, the segment is mapped unread; otherwise its checksum is tested first. */
 #include "api/open.h"
+#include "base/temporary.h"
+#include "base/watch.h"
 #include "store/columns.h"
 #include "store/segment.h"
 
@@ -113,7 +115,7 @@ static unsigned survey(const char *folder) {
   for (const struct dirent *entry; (entry = readdir(listing));) {
     const char *name = entry->d_name;
     if (!strcmp(name, STORE_NAME) || !strcmp(name, SEAL_NAME)) found |= FINISHED;
-    else if (!strncmp(name, ".earl-", 6)) found |= UNFINISHED; /* See base/output.c. */
+    else if (strstr(name, EARL_TEMPORARY_PREFIX) == name) found |= UNFINISHED;
     else if (name[0] != '.') found |= OTHER_FILES;
   }
   closedir(listing);
@@ -149,6 +151,7 @@ static earl_error *open_index(const char *folder, const earl_options *options, e
     return earl_error_create(EARL_ERR_FORMAT, "it is half-written: " STORE_NAME " is missing");
   struct stat status;
   if (file < 0 || fstat(file, &status)) return earl_error_errno("cannot open " STORE_NAME);
+  EARL_TRY(earl_watch_create(file, folder, &trace->index_watch));
   /* The store is mapped; an analysis needs memory of about half its size. */
   EARL_TRY(earl_budget_memory(trace, options, (uint64_t)status.st_size / 2));
   EARL_CLEANUP(release) contents c = {.trace = trace};

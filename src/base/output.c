@@ -1,18 +1,18 @@
 /* Files that are written beside their place, and renamed into it once every byte is written. */
+#include "base/temporary.h"
 #include "base/util.h"
 
 #include <earl/output.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdatomic.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 struct earl_output {
   FILE *stream;
   char target[PATH_MAX];    /* The path with its symbolic links followed. */
-  char temporary[PATH_MAX]; /* Empty if the target is written directly. */
+  earl_temporary temporary; /* None if the target is written directly. */
   char path[];
 };
 
@@ -74,18 +74,9 @@ static bool belongs_to_trace(const char *target, const char *anchor) {
           is_same_file(folder, own));
 }
 
-/* Unlike mkstemp(), this lets the umask decide who may read the file. */
 static int create_temporary(earl_output *output) {
-  static atomic_uint serial;
-  int descriptor = -1;
-  char name[48], path[PATH_MAX];
-  do {
-    snprintf(name, sizeof name, ".earl-%d-%u.tmp", getpid(), serial++);
-    if (!join(path, output->target, folder_length(output->target), name)) return -1;
-    descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  } while (descriptor < 0 && errno == EEXIST);
-  if (descriptor >= 0) memcpy(output->temporary, path, sizeof path);
-  return descriptor;
+  return earl_temporary_create(&output->temporary, output->target, folder_length(output->target),
+                               false);
 }
 
 static int open_descriptor(earl_output *output) {
@@ -131,15 +122,14 @@ earl_error *earl_output_commit(earl_output *output) {
     return cannot_write(owned->path);
   }
   if (fclose(EARL_TAKE(owned->stream)) != 0) return cannot_write(owned->path);
-  if (*owned->temporary && rename(owned->temporary, owned->target) != 0)
+  if (*owned->temporary.path && rename(owned->temporary.path, owned->target) != 0)
     return cannot_write(owned->path);
-  *owned->temporary = '\0';
   return NULL;
 }
 
 void earl_output_discard(earl_output *output) {
   if (!output) return;
   if (output->stream) fclose(output->stream);
-  if (*output->temporary) unlink(output->temporary);
+  earl_temporary_release(&output->temporary);
   free(output);
 }

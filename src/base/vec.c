@@ -50,16 +50,6 @@ void earl_vec_shrink_raw(earl_vec *vec, size_t item_size) {
     earl_error_destroy(set_block(vec, vec->count, item_size));
 }
 
-void earl_vec_sort_raw(earl_vec *vec, size_t item_size,
-                       int (*compare)(const void *, const void *)) {
-  const char *items = vec->at;
-  for (size_t i = 1; i < vec->count; i++) { /* Most arrays arrive in order. */
-    if (compare(items + (i - 1) * item_size, items + i * item_size) <= 0) continue;
-    qsort(vec->at, vec->count, item_size, compare);
-    return;
-  }
-}
-
 void earl_vec_free(void *vec) {
   earl_vec *self = vec;
   if (self->block_bytes)

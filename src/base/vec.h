@@ -58,8 +58,25 @@ typedef struct {
 /** Gives back the room beyond the count. */
 #define earl_vec_shrink(vec) earl_vec_shrink_raw(&(vec)->raw, sizeof *(vec)->at)
 
+typedef int (*earl_compare_fn)(const void *left, const void *right);
+
 /** Sorts with a qsort comparison, which must tell any two different items apart. */
 #define earl_vec_sort(vec, compare) earl_vec_sort_raw(&(vec)->raw, sizeof *(vec)->at, (compare))
+
+enum { EARL_SORT_KEYS = 4 };
+
+/** Sets some of an item's keys, the most significant first. The others stay 0. */
+typedef void (*earl_keys_fn)(const void *item, uint64_t keys[EARL_SORT_KEYS]);
+
+/** The same order, but quicker for many items in no order. `compare` must agree with the keys, and
+ *  is asked only where those leave it open. The items may move to another block. */
+#define earl_vec_sort_by(vec, keys_of, compare)                                                    \
+  earl_vec_sort_by_raw(&(vec)->raw, sizeof *(vec)->at, (keys_of), (compare))
+
+/** A signed number as a key. */
+static inline uint64_t earl_signed_key(int64_t number) {
+  return (uint64_t)number ^ UINT64_C(1) << 63;
+}
 
 /** Empties and frees the array that `vec` points to. It keeps its space. */
 void earl_vec_free(void *vec);
@@ -71,7 +88,9 @@ EARL_NODISCARD earl_error *earl_vec_resize_raw(earl_vec *vec, size_t count, size
 EARL_NODISCARD earl_error *earl_vec_fill_raw(earl_vec *vec, size_t count, size_t item_size,
                                              int byte);
 void earl_vec_shrink_raw(earl_vec *vec, size_t item_size);
-void earl_vec_sort_raw(earl_vec *vec, size_t item_size, int (*compare)(const void *, const void *));
+void earl_vec_sort_raw(earl_vec *vec, size_t item_size, earl_compare_fn compare);
+EARL_NODISCARD earl_error *earl_vec_sort_by_raw(earl_vec *vec, size_t item_size,
+                                                earl_keys_fn keys_of, earl_compare_fn compare);
 
 EARL_NODISCARD static inline earl_error *earl_vec_reserve_raw(earl_vec *vec, size_t more,
                                                               size_t item_size) {

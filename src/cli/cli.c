@@ -1,3 +1,4 @@
+#include "cli/endings.h"
 #include "cli/terminal.h"
 #include "cli/work.h"
 
@@ -30,6 +31,7 @@ int earl_cli_main(int argc, char **argv, const earl_cli_host *host) {
   // A closed pipe ends the program quietly, and a file that is too large is an error to report.
   signal(SIGPIPE, SIG_DFL);
   signal(SIGXFSZ, SIG_IGN);
+  earl_cli_guard_endings(host->clean_up);
   EARL_CLEANUP(earl_cli_deinit) earl_cli cli = {.host = host};
   earl_error *error = earl_cli_parse(&cli, argc, argv);
   earl_cli_terminal_init(host, !error && earl_cli_value(&cli, OPTION_QUIET));

@@ -16,6 +16,7 @@ typedef struct {
   /* Is called once, however the command ends. It consumes the error, which is NULL after a
    * success, and returns the one to report. */
   earl_error *(*finish)(void *data, earl_error *error);
+  void (*clean_up)(void); /* Removes its files, in the handler of a signal that ends the program. */
   void *data;
 } earl_cli_host;
 

@@ -1,6 +1,7 @@
 #include "cli/terminal.h"
 
 #include "base/util.h"
+#include "cli/endings.h"
 
 #include <signal.h>
 #include <stdarg.h>
@@ -96,9 +97,14 @@ void earl_cli_catch_interrupt(void) {
   sigaction(SIGINT, &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART}, NULL);
 }
 
+/* A second signal ends even work that has stopped asking whether to go on. */
+static void note_first_signal(int number) {
+  if (caught) earl_cli_die_of(number);
+  else note_signal(number);
+}
+
 void earl_cli_hold_signals(void) {
-  // A second signal ends even work that has stopped asking whether to go on.
-  struct sigaction once = {.sa_handler = note_signal, .sa_flags = SA_RESETHAND};
+  struct sigaction once = {.sa_handler = note_first_signal};
   for (size_t i = 0; i < EARL_COUNT(ENDING_SIGNALS); i++) {
     sigaction(ENDING_SIGNALS[i], NULL, &actions_before[i]);
     if (actions_before[i].sa_handler != SIG_IGN) sigaction(ENDING_SIGNALS[i], &once, NULL);
@@ -110,8 +116,7 @@ void earl_cli_release_signals(void) {
     sigaction(ENDING_SIGNALS[i], &actions_before[i], NULL);
   if (!caught) return;
   earl_cli_clear_progress();
-  signal(caught, SIG_DFL);
-  raise(caught);
+  earl_cli_die_of(caught);
 }
 
 bool earl_cli_take_interrupt(void) { return atomic_exchange(&caught, 0); }

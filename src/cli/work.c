@@ -1,5 +1,6 @@
 #include "cli/work.h"
 
+#include "cli/endings.h"
 #include "cli/terminal.h"
 #include "store/trace.h"
 
@@ -217,6 +218,7 @@ earl_error *earl_cli_write(earl_cli_work *work, earl_cli_writer write, const voi
 
 earl_error *earl_cli_start_output(earl_cli_work *work) {
   earl_cli_clear_progress();
+  earl_cli_check_indexes();
   if (!work->path) work->path = earl_cli_value(work->cli, OPTION_OUTPUT);
   const char *path = is_stdout(work->path) ? NULL : work->path;
   if (path) {
@@ -230,6 +232,7 @@ earl_error *earl_cli_start_output(earl_cli_work *work) {
 }
 
 earl_error *earl_cli_finish_output(earl_cli_work *work, earl_error *error) {
+  earl_cli_check_indexes();
   if (!work->output) return error;
   if (error && earl_error_get_code(error) == EARL_ERR_IO)
     return earl_error_wrap(error, "'%s'", work->path);

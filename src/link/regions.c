@@ -114,8 +114,10 @@ static uint32_t region_of_context(const nester *n, uint32_t context) {
 static earl_error *find_context(nester *n, uint32_t event, uint32_t *ret) {
   const earl_definitions *defs = &n->trace->defs;
   const uint64_t memo = (uint64_t)n->base.node << 32 | CONTEXT_MEMO;
-  EARL_AUTOVEC(uint32_t) unseen = {0};
   uint32_t context = context_of(n, event), node = n->base.node;
+  const uint32_t known = earl_map_get(&n->nodes, context, memo);
+  if (EARL_LIKELY(known != EARL_NONE && known != UNREACHED)) return *ret = known, NULL;
+  EARL_AUTOVEC(uint32_t) unseen = {0};
   while (context != EARL_NONE && earl_map_get(&n->nodes, context, memo) == EARL_NONE) {
     EARL_TRY(earl_map_put(&n->nodes, context, memo, UNREACHED)); /* Ends a cycle of parents. */
     EARL_TRY(earl_vec_push(&unseen, context));

@@ -38,6 +38,14 @@ static int by_key_then_time(const void *left, const void *right) {
   return order ? order : EARL_ORDER(x->event, y->event);
 }
 
+static void note_keys(const void *item, uint64_t keys[EARL_SORT_KEYS]) {
+  const earl_note *note = item;
+  keys[0] = note->topic;
+  keys[1] = note->a;
+  keys[2] = note->b;
+  keys[3] = earl_signed_key(note->ticks);
+}
+
 /* Moves on to the next run of sorted notes. Start with `{notes.at, notes.at}`. */
 static bool next_run(const earl_notes *notes, earl_run *run) {
   if (!notes->count || run->end == notes->at + notes->count) return false;
@@ -100,7 +108,7 @@ static earl_error *link_within(void *context, size_t task, earl_worker *worker) 
   EARL_CLEANUP(earl_vec_free) earl_notes notes = {.space = trace->job.space};
   EARL_TRY(note_process(trace, process, &notes, worker));
   if (!notes.count) return NULL;
-  earl_vec_sort(&notes, by_key_then_time);
+  EARL_TRY(earl_vec_sort_by(&notes, note_keys, by_key_then_time));
   EARL_AUTOVEC(const earl_note *) opened = {0};
   EARL_TRY(earl_vec_fill(&opened, process->count, 0));
   size_t runs = 0;
@@ -125,7 +133,7 @@ static earl_error *link_between(void *context, size_t task, earl_worker *worker)
     if (some->count) EARL_TRY(earl_worker_poll(worker, 0));
     earl_vec_free(some);
   }
-  earl_vec_sort(&notes, by_key_then_time);
+  EARL_TRY(earl_vec_sort_by(&notes, note_keys, by_key_then_time));
   size_t runs = 0;
   for (earl_run run = {notes.at, notes.at}; next_run(&notes, &run); runs++) {
     if (run.first->topic == EARL_TOPIC_RMA_LOCK) EARL_TRY(earl_link_rma_locks(all->trace, run));
@@ -168,17 +176,24 @@ earl_error *earl_link_relations(earl_trace *trace) {
                            trace);
 }
 
-/* The number of the location's links that come before this event and relation. */
-static size_t links_before(const earl_location *l, uint32_t event, uint32_t relation) {
-  size_t low = 0, high = l->links.count;
-  while (low < high) {
-    size_t middle = (low + high) / 2;
+enum { FEW_LINKS = 16 };
+
+/* The first link from `low` on that is not before this event and relation. */
+static size_t links_before(const earl_location *l, size_t low, uint32_t event, uint32_t relation) {
+  for (size_t high = l->links.count; low < high;) {
+    const size_t middle = (low + high) / 2;
     const earl_link *link = &l->links.at[middle];
-    if (link->event < event || (link->event == event && link->relation < relation))
-      low = middle + 1;
+    if (link->event == event && link->relation < relation) low = middle + 1;
     else high = middle;
   }
   return low;
+}
+
+static const earl_link *among_many(const earl_location *l, size_t first, uint32_t event,
+                                   uint32_t relation, size_t *count) {
+  first = links_before(l, first, event, relation);
+  *count = links_before(l, first, event, relation + 1) - first;
+  return *count ? &l->links.at[first] : NULL;
 }
 
 const earl_link *earl_links_from(const earl_trace *trace, earl_id event, earl_relation relation,
@@ -186,7 +201,14 @@ const earl_link *earl_links_from(const earl_trace *trace, earl_id event, earl_re
   *count = 0;
   if (event == EARL_NIL) return NULL;
   const earl_location *l = earl_location_of(trace, event);
-  size_t first = links_before(l, earl_id_index(event), relation);
-  *count = links_before(l, earl_id_index(event), relation + 1) - first;
-  return *count ? &l->links.at[first] : NULL;
+  const earl_link *links = l->links.at;
+  const uint32_t index = earl_id_index(event);
+  size_t first = earl_rows_before(&l->links, index), end = first;
+  for (; end < l->links.count && links[end].event == index && links[end].relation <= relation;
+       end++) {
+    if (end - first == FEW_LINKS) return among_many(l, first, index, relation, count);
+  }
+  while (first < end && links[first].relation < relation) first++;
+  *count = end - first;
+  return *count ? &links[first] : NULL;
 }

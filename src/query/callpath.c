@@ -1,21 +1,31 @@
 /* The type "callpath", with the joined names and the profile that are built on first use. */
+#include "query/callpath.h"
+
 #include "query/definition.h"
 #include "store/split.h"
 #include "store/walk.h"
 
-/* Joined names. Their total length is quadratic in the depth of the tree, hence the limit. */
+#include <sys/mman.h>
 
-enum { MOST_PATH_BYTES = 1 << 30 };
+/* Joined names. Their total length is quadratic in the depth of the tree. So each has its place in
+ * a range of addresses, but takes memory only once it is asked for. */
+
+#define MOST_PATH_BYTES (UINT64_C(64) << 30)
 
 typedef struct {
-  EARL_VEC(char) text;
+  char *text;
+  size_t size;
   EARL_VEC(size_t) starts; /* By call path, and one more for the end. */
+  EARL_VEC(atomic_bool) is_joined;
+  pthread_mutex_t lock;
 } paths;
 
 static void destroy_paths(void *data) {
   paths *p = data;
-  earl_vec_free(&p->text);
+  if (p->size) munmap(p->text, p->size);
   earl_vec_free(&p->starts);
+  earl_vec_free(&p->is_joined);
+  pthread_mutex_destroy(&p->lock);
   free(p);
 }
 
@@ -24,37 +34,30 @@ static size_t path_size(const paths *p, uint32_t callpath) {
   return callpath == EARL_NONE ? 0 : p->starts.at[callpath + 1] - p->starts.at[callpath];
 }
 
-static earl_error *join_names(const earl_trace *trace, paths *p) {
+static earl_error *place_paths(const earl_trace *trace, paths *p) {
   size_t count = trace->callpaths.count;
   EARL_TRY(earl_vec_fill(&p->starts, count + 1, 0));
+  EARL_TRY(earl_vec_fill(&p->is_joined, count, 0));
   for (size_t i = 0; i < count; i++) {
     const earl_callpath *node = &trace->callpaths.at[i];
     size_t size = path_size(p, node->parent) + strlen(earl_text(&trace->defs, node->name)) + 1;
     p->starts.at[i + 1] = p->starts.at[i] + size;
     if (p->starts.at[i + 1] > MOST_PATH_BYTES)
       return earl_error_create(EARL_ERR_LIMIT, "the texts of all call paths exceed the limit of "
-                                               "1 GiB; use their regions' names");
+                                               "64 GiB; use their regions' names");
   }
-  EARL_TRY(earl_vec_resize(&p->text, p->starts.at[count]));
-  for (uint32_t i = 0; i < count; i++) {
-    const earl_callpath *node = &trace->callpaths.at[i];
-    char *text = p->text.at + p->starts.at[i];
-    size_t inherited = path_size(p, node->parent);
-    if (inherited) {
-      memcpy(text, p->text.at + p->starts.at[node->parent], inherited);
-      text[inherited - 1] = '/';
-    }
-    memcpy(text + inherited, earl_text(&trace->defs, node->name), path_size(p, i) - inherited);
-    if (i % 1024 == 0) earl_space_trim(trace->job.space);
-  }
+  p->text = mmap(NULL, p->starts.at[count] + 1, PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (p->text == MAP_FAILED) return &earl_error_nomem;
+  p->size = p->starts.at[count] + 1;
   return NULL;
 }
 
 static earl_error *build_paths(const earl_trace *trace, void **ret) {
   paths *p = calloc(1, sizeof *p);
   if (!p) return &earl_error_nomem;
-  p->text.space = trace->job.space;
-  earl_error *error = join_names(trace, p);
+  pthread_mutex_init(&p->lock, NULL);
+  earl_error *error = place_paths(trace, p);
   if (error) return destroy_paths(p), error;
   *ret = p;
   return NULL;
@@ -64,9 +67,41 @@ static earl_error *prepare_paths(earl_scope scope) {
   return earl_trace_build(scope.trace, EARL_LAZY_NAMES, build_paths, destroy_paths);
 }
 
+/* Writes a call path's text. `text` already holds that of `known`, which may be EARL_NONE. */
+static void join(const earl_trace *trace, const paths *p, uint32_t callpath, uint32_t known,
+                 char *text) {
+  char after = '\0';
+  for (uint32_t at = callpath; at != EARL_NONE; at = trace->callpaths.at[at].parent, after = '/') {
+    const earl_callpath *node = &trace->callpaths.at[at];
+    const size_t start = path_size(p, node->parent), end = path_size(p, at) - 1;
+    text[end] = after;
+    if (at <= known && known < node->end) return;
+    memcpy(text + start, earl_text(&trace->defs, node->name), end - start);
+  }
+}
+
 EARL_GETTER(path) {
-  const paths *p = at->trace->lazy[EARL_LAZY_NAMES].data;
-  return earl_string_cell(p->text.at + p->starts.at[at->index]);
+  paths *p = at->trace->lazy[EARL_LAZY_NAMES].data;
+  char *text = p->text + p->starts.at[at->index];
+  if (!p->is_joined.at[at->index]) {
+    pthread_mutex_lock(&p->lock);
+    if (!p->is_joined.at[at->index]) join(at->trace, p, at->index, EARL_NONE, text);
+    p->is_joined.at[at->index] = true;
+    pthread_mutex_unlock(&p->lock);
+  }
+  return earl_string_cell(text);
+}
+
+earl_error *earl_each_path(const earl_trace *trace, earl_path_fn visit, void *context) {
+  const paths *p = trace->lazy[EARL_LAZY_NAMES].data;
+  EARL_AUTOVEC(char) text = {0};
+  for (uint32_t i = 0; i < trace->callpaths.count; i++) {
+    text.count = i ? path_size(p, i - 1) : 0;
+    EARL_TRY(earl_vec_reserve(&text, path_size(p, i)));
+    join(trace, p, i, i - 1, text.at);
+    EARL_TRY(visit(context, i, text.at));
+  }
+  return NULL;
 }
 
 /* The profile. Its sums are integers, so the workers may add them up in any order. */

@@ -16,6 +16,7 @@ typedef struct {
   records events; /* The series of slot 0 owns them. */
 } series;
 
+/* Unless it is empty, its last series is no counter's, but lists the enters. */
 typedef EARL_VEC(series) catalogue;
 
 static const char *name_of(const earl_definitions *defs, uint32_t counter) {
@@ -58,9 +59,12 @@ static earl_error *index_location(const earl_trace *trace, size_t location, void
   const earl_location *l = &trace->locations.at[location];
   catalogue *all = vec;
   EARL_AUTOMAP rows = {0};
-  uint32_t count = earl_kind_count(l, EARL_KIND_METRIC) ? earl_event_count(l) : 0;
+  EARL_CLEANUP(earl_vec_free) records enters = {.space = trace->job.space};
+  if (!earl_kind_count(l, EARL_KIND_METRIC)) return NULL;
+  const uint32_t count = earl_event_count(l);
   for (uint32_t i = 0; i < count; i++) {
     EARL_POLL_AT(worker, i, count);
+    if (earl_kind_is_enter(l->kind.at[i])) EARL_TRY(earl_vec_push(&enters, i));
     if (l->kind.at[i] != EARL_KIND_METRIC) continue;
     uint64_t metric = earl_plain_field(l, i, EARL_AT(Metric, metric));
     uint32_t row = earl_map_get(&rows, metric, 0);
@@ -71,7 +75,10 @@ static earl_error *index_location(const earl_trace *trace, size_t location, void
     }
     EARL_TRY(earl_vec_push(&all->at[row].events, i));
   }
-  return name_series(all, &trace->defs, l);
+  EARL_TRY(name_series(all, &trace->defs, l));
+  EARL_TRY(earl_vec_push(all, ((series){"", EARL_NONE, .events = enters})));
+  enters = (records){0};
+  return NULL;
 }
 
 static void free_catalogue(void *vec) {
@@ -97,7 +104,8 @@ typedef struct {
   const earl_location *l;
   const series *first, *end; /* Those with its name. */
   earl_id counter;           /* EARL_NIL for any of them. */
-  uint32_t hint;
+  const records *enters;
+  uint32_t hint, enter_hint;
 } source;
 
 /* Finds the counter with this index, or else with this name. */
@@ -105,19 +113,48 @@ static source find_source(const earl_trace *trace, uint32_t location, earl_id co
                           const char *name) {
   const catalogue *all = earl_lazy_array(trace, EARL_LAZY_COUNTERS, location);
   source found = {trace, &trace->locations.at[location], .counter = name ? EARL_NIL : counter,
-                  .hint = EARL_NONE};
+                  .hint = EARL_NONE, .enter_hint = EARL_NONE};
   if (!name && (uint64_t)counter >= trace->defs.tables[EARL_DEF_COUNTER].count) return found;
   const char *wanted = name ? name : name_of(&trace->defs, (uint32_t)counter);
+  if (!all->count) return found;
+  const size_t count = all->count - 1;
+  found.enters = &all->at[count].events;
   size_t row = 0;
-  for (size_t end = all->count; row < end;) {
+  for (size_t end = count; row < end;) {
     const size_t middle = row + (end - row) / 2;
     if (strcmp(all->at[middle].name, wanted) < 0) row = middle + 1;
     else end = middle;
   }
-  if (row == all->count) return found;
+  if (row == count) return found;
   found.first = found.end = &all->at[row];
-  while (found.end < all->at + all->count && !strcmp(found.end->name, wanted)) found.end++;
+  while (found.end < all->at + count && !strcmp(found.end->name, wanted)) found.end++;
   return found;
+}
+
+bool earl_metric_records(const earl_trace *trace, earl_range range, uint32_t metric,
+                         const uint32_t **first, const uint32_t **end) {
+  const uint64_t id = trace->defs.tables[EARL_DEF_METRIC].at[metric].id;
+  const char *name = name_of(&trace->defs, earl_metric_counter(&trace->defs, id, 0));
+  const source s = find_source(trace, range.location, EARL_NIL, name);
+  for (const series *one = s.first; one != s.end; one++) {
+    if (earl_plain_field(s.l, one->events.at[0], EARL_AT(Metric, metric)) != id) continue;
+    *first = one->events.at + earl_rows_before(&one->events, range.first);
+    *end = one->events.at + earl_rows_before(&one->events, range.end);
+    return true;
+  }
+  return false;
+}
+
+/* The number of the events up to `event`, which is mostly a little more than the last time. */
+static inline uint32_t step_past(const records *events, uint32_t event, uint32_t *hint) {
+  uint32_t row = *hint;
+  const uint32_t count = (uint32_t)events->count;
+  if (row <= count && (!row || events->at[row - 1] <= event)) {
+    for (const uint32_t far = row + 4; row < far; row++) {
+      if (row == count || events->at[row] > event) return *hint = row;
+    }
+  }
+  return *hint = earl_rows_before_raw(events->at, sizeof *events->at, count, event + 1, row);
 }
 
 /* The record that holds a series' value at `event`, or EARL_NONE. Producers write an event's values
@@ -125,8 +162,7 @@ static source find_source(const earl_trace *trace, uint32_t location, earl_id co
 static uint32_t record_at(source *s, const series *one, uint32_t event) {
   const uint32_t *events = one->events.at;
   if (s->end - s->first > 1) s->hint = EARL_NONE;
-  earl_row_find_near(&one->events, event + 1, &s->hint);
-  uint32_t upto = s->hint;
+  uint32_t upto = step_past(&one->events, event, &s->hint);
   int64_t now = earl_ticks(s->l, event);
   if ((!upto || earl_ticks(s->l, events[upto - 1]) < now) && upto < one->events.count &&
       earl_ticks(s->l, events[upto]) == now)
@@ -183,8 +219,13 @@ static double inclusive(source *s, uint32_t enter) {
 
 static double exclusive(source *s, uint32_t enter) {
   double left = inclusive(s, enter);
-  for (uint32_t callee = enter; !isnan(left) && earl_next_callee(s->l, enter, &callee);)
-    left -= inclusive(s, callee);
+  const uint32_t end = earl_end_of(s->l, enter);
+  for (uint32_t after = enter; !isnan(left);) {
+    const uint32_t row = step_past(s->enters, after, &s->enter_hint);
+    if (row == s->enters->count || s->enters->at[row] >= end) break;
+    left -= inclusive(s, s->enters->at[row]);
+    after = earl_end_of(s->l, s->enters->at[row]);
+  }
   return left;
 }
 

@@ -1,6 +1,8 @@
 /* Reads recorded definitions by their schema, and declares those that describe code. */
 #include "query/definition.h"
 
+#include <math.h>
+
 #include "query/value.h"
 
 static inline earl_field_type type_of(const earl_field *member) {
@@ -103,6 +105,33 @@ EARL_DEF_TYPE(calling_context, CALLING_CONTEXT, "A frame of an unwound stack.",
               EARL_DEF_LINK(CALLING_CONTEXT, parent, calling_context, "The frame that calls it."),
               EARL_DEF_ID(CALLING_CONTEXT));
 
+/* An exponent beyond these bounds comes from a damaged definition. */
+static int64_t period_in_seconds(const earl_trace *trace, uint32_t generator) {
+  const uint64_t *fields = earl_def_values(&trace->defs, EARL_DEF_INTERRUPT_GENERATOR, generator);
+  const earl_field_schema *schema = earl_def_schemas[EARL_DEF_INTERRUPT_GENERATOR].fields;
+  const int64_t exponent = (int64_t)fields[EARL_AT(INTERRUPT_GENERATOR, exponent)];
+  const int64_t period = (int64_t)fields[EARL_AT(INTERRUPT_GENERATOR, period)];
+  const char *mode = earl_enum_name(schema[EARL_AT(INTERRUPT_GENERATOR, mode)].type,
+                                    fields[EARL_AT(INTERRUPT_GENERATOR, mode)]);
+  const char *base = earl_enum_name(schema[EARL_AT(INTERRUPT_GENERATOR, base)].type,
+                                    fields[EARL_AT(INTERRUPT_GENERATOR, base)]);
+  if (strcmp(mode, "time") != 0 || period <= 0 || exponent < -64 || exponent > 9) return EARL_NIL;
+  return earl_number_cell((double)period * pow(strcmp(base, "binary") ? 10 : 2, (double)exponent));
+}
+
+static void read_period_seconds(const earl_field *member, earl_scope scope, const earl_id *ids,
+                                size_t count, int64_t *cells) {
+  (void)member;
+  int64_t known = EARL_NIL, cell = EARL_NIL;
+  for (size_t i = 0; i < count; i++) {
+    if (ids[i] != known) {
+      known = ids[i];
+      cell = known == EARL_NIL ? EARL_NIL : period_in_seconds(scope.trace, (uint32_t)known);
+    }
+    cells[i] = cell;
+  }
+}
+
 EARL_DEF_TYPE(interrupt_generator, INTERRUPT_GENERATOR, "A source of samples.",
               EARL_DEF_NAME(INTERRUPT_GENERATOR),
               EARL_DEF_CHOICE(INTERRUPT_GENERATOR, mode,
@@ -110,6 +139,8 @@ EARL_DEF_TYPE(interrupt_generator, INTERRUPT_GENERATOR, "A source of samples.",
               EARL_DEF_INTEGER(INTERRUPT_GENERATOR, period, "The distance between samples."),
               EARL_DEF_CHOICE(INTERRUPT_GENERATOR, base, "The base of the period's scale."),
               EARL_DEF_INTEGER(INTERRUPT_GENERATOR, exponent, "The exponent of that scale."),
+              {"seconds", "The period of a timer, scaled; nil for any other source.",
+               EARL_NUMBER(period_seconds)},
               EARL_DEF_ID(INTERRUPT_GENERATOR));
 
 EARL_DEF_TYPE(parameter, PARAMETER, "A named value that the program sets as it runs.",

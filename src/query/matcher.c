@@ -144,3 +144,30 @@ void earl_matcher_narrow(const earl_matcher *matcher, earl_stream *stream) {
   for (unsigned kind = 0; stream->type == &earl_type_event && kind < EARL_KIND_COUNT; kind++)
     stream->kinds[kind] = stream->kinds[kind] && may_pass(matcher->nodes.at, kind);
 }
+
+/* Whether an event may pass whose member `metric` is this one. */
+static bool may_pass_metric(const node *group, const earl_field *member, int64_t metric) {
+  const earl_test *test = &group->test;
+  bool passes = true;
+  if (!group->is_group) {
+    if (test->judge && test->step_count == 1 && test->field->steps[0] == member)
+      earl_error_destroy(test->judge(test, &metric, 1, &passes));
+    return passes;
+  }
+  if (group->junction == EARL_NOT_ALL_OF) return true;
+  const bool decisive = group->junction == EARL_ANY_OF;
+  for (const node *n = group + 1; n < after(group); n = after(n)) {
+    if (may_pass_metric(n, member, metric) == decisive) return decisive;
+  }
+  return !decisive;
+}
+
+earl_error *earl_matcher_list_metrics(const earl_matcher *matcher, const earl_trace *trace,
+                                      earl_ids *ret) {
+  const earl_field *member = earl_member_find(&earl_type_event, "metric");
+  for (size_t i = 0; i < trace->defs.tables[EARL_DEF_METRIC].count; i++) {
+    if (may_pass_metric(matcher->nodes.at, member, (int64_t)i))
+      EARL_TRY(earl_vec_push(ret, (earl_id)i));
+  }
+  return NULL;
+}

@@ -36,3 +36,7 @@ bool earl_matcher_may_pass(const earl_matcher *matcher);
 
 /** Takes out of a stream of events the kinds that cannot pass, so that it skips them quickly. */
 void earl_matcher_narrow(const earl_matcher *matcher, earl_stream *stream);
+
+/** Appends the METRIC indices whose records may pass a filter on events. */
+EARL_NODISCARD earl_error *earl_matcher_list_metrics(const earl_matcher *matcher,
+                                                     const earl_trace *trace, earl_ids *ret);

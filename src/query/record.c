@@ -119,8 +119,26 @@ static const char *record_choice(const earl_field *member, earl_scope scope, siz
   return NULL;
 }
 
+/* A run of samples has neighbouring rows in `displaced`. */
+static void read_field(const earl_field *member, earl_scope scope, const earl_id *ids, size_t count,
+                       int64_t *cells) {
+  const unsigned sample = EARL_KIND_CALLING_CONTEXT_SAMPLE;
+  const uint32_t position = position_in(sample, member);
+  size_t done = 0;
+  for (uint32_t hint = EARL_NONE; position != EARL_NONE && done < count && ids[done] != EARL_NIL;
+       done++) {
+    const earl_location *l = earl_location_of(scope.trace, ids[done]);
+    if (l->kind.at[earl_id_index(ids[done])] != sample) break;
+    const uint32_t row = earl_row_find_near(&l->displaced, earl_id_index(ids[done]), &hint);
+    if (row == EARL_NONE) break;
+    cells[done] = earl_recorded_cell(scope.trace, earl_event_schemas[sample].fields[position].type,
+                                     earl_unpack(l, l->displaced.at[row].value, position));
+  }
+  read_record_field(member, scope, ids + done, count - done, cells + done);
+}
+
 #define AS_MEMBER(name, cell, description)                                                         \
-  {#name, description, cell, .read = read_record_field, .column = FIELD_##name},
+  {#name, description, cell, .read = read_field, .column = FIELD_##name},
 const earl_field earl_record_members[] = {RECORD_FIELDS(AS_MEMBER){0}};
 
 const earl_field *earl_event_field(const earl_trace *trace, earl_id event, size_t index) {

@@ -1,34 +1,8 @@
 /* The types that say who runs where: the system tree, communicators and topologies. */
 #include "query/definition.h"
 
-enum { TALLEST_TREE = 64 }; /* Only a damaged tree, with a cycle, is taller. */
-
-static uint32_t parent_of(const earl_definitions *defs, uint32_t node) {
-  return earl_def_follow(defs, EARL_DEF_SYSTEM_NODE, node, EARL_AT(SYSTEM_NODE, parent));
-}
-
-/* The nearest node of this class at or above `node`; or else the root if `or_root`, or `node`. */
-static int64_t climb(const earl_definitions *defs, uint32_t node, const char *class, bool or_root) {
-  uint32_t root = node;
-  for (uint32_t above = node, i = 0; above != EARL_NONE && i < TALLEST_TREE; i++) {
-    const uint64_t *fields = earl_def_values(defs, EARL_DEF_SYSTEM_NODE, above);
-    const char *own = earl_def_string(defs, fields[EARL_AT(SYSTEM_NODE, class)]);
-    if (own && !strcmp(own, class)) return above;
-    root = above;
-    above = parent_of(defs, above);
-  }
-  return earl_index_cell(or_root ? root : node);
-}
-
-/* The node or the machine of a location group, as the member's `column` says. */
+/* The `column` of a member that is the node or the machine. */
 enum { NODE, MACHINE };
-static int64_t host_of(const earl_reading *at, uint32_t group) {
-  const earl_definitions *defs = &at->trace->defs;
-  uint32_t node =
-      earl_def_follow(defs, EARL_DEF_LOCATION_GROUP, group, EARL_AT(LOCATION_GROUP, node));
-  bool is_machine = at->member->column == MACHINE;
-  return climb(defs, node, is_machine ? "machine" : "node", is_machine);
-}
 
 EARL_DEF_TYPE(system_node, SYSTEM_NODE, "A machine, a node, or another part of the system tree.",
               EARL_DEF_NAME(SYSTEM_NODE),
@@ -74,9 +48,8 @@ EARL_GETTER(process_label) {
 }
 
 EARL_GETTER(location_host) {
-  uint32_t index = earl_def_index(at, EARL_DEF_LOCATION);
-  return host_of(
-      at, earl_def_follow(&at->trace->defs, EARL_DEF_LOCATION, index, EARL_AT(LOCATION, group)));
+  const earl_place *place = &at->trace->defs.places.at[at->index];
+  return earl_index_cell(at->member->column == MACHINE ? place->machine : place->node);
 }
 
 EARL_DEF_TYPE(
@@ -106,7 +79,10 @@ static inline const earl_process *process_of(const earl_reading *at) {
 }
 
 EARL_GETTER(process_group) { return earl_index_cell(process_of(at)->group); }
-EARL_GETTER(process_host) { return host_of(at, process_of(at)->group); }
+EARL_GETTER(process_host) {
+  return earl_index_cell(
+      earl_host_of(&at->trace->defs, process_of(at)->group, at->member->column == MACHINE));
+}
 
 EARL_GETTER(process_name) {
   uint32_t group = process_of(at)->group;

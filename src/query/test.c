@@ -1,5 +1,6 @@
 #include "query/test.h"
 
+#include "query/callpath.h"
 #include "query/expression.h"
 #include "query/kinds.h"
 
@@ -281,11 +282,18 @@ static bool some_visited(const earl_trace *trace, const bool *regions) {
   return false;
 }
 
+static earl_error *judge_path(void *context, uint32_t callpath, const char *text) {
+  const earl_test *test = context;
+  return judge_cells(test, &(int64_t){earl_string_cell(text)}, 1, &test->by_id.at[callpath]);
+}
+
 /* Judges every definition of the type that the first `steps` steps lead to, once and for all. */
 static earl_error *tabulate(earl_test *test, const earl_type *type, size_t steps) {
   size_t count = type->count(type, test->scope.trace);
   EARL_TRY(earl_vec_resize(&test->by_id, count));
-  for (size_t first = 0; first < count; first += EARL_BATCH) {
+  const bool is_path = test->field->steps[steps] == earl_member_find(&earl_type_callpath, "path");
+  if (is_path) EARL_TRY(earl_each_path(test->scope.trace, judge_path, test));
+  for (size_t first = 0; !is_path && first < count; first += EARL_BATCH) {
     earl_id ids[EARL_BATCH];
     size_t batch = count - first < EARL_BATCH ? count - first : EARL_BATCH;
     for (size_t i = 0; i < batch; i++) ids[i] = (earl_id)(first + i);

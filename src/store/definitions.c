@@ -47,3 +47,29 @@ const char *earl_def_string(const earl_definitions *defs, uint64_t id) {
   if (index == EARL_NONE) return NULL;
   return earl_text(defs, *earl_def_values(defs, EARL_DEF_STRING, index));
 }
+
+enum { TALLEST_TREE = 64 }; /* Only a damaged tree, with a cycle, is taller. */
+
+static uint32_t parent_of(const earl_definitions *defs, uint32_t node) {
+  return earl_def_follow(defs, EARL_DEF_SYSTEM_NODE, node, EARL_AT(SYSTEM_NODE, parent));
+}
+
+/* The nearest node of this class at or above `node`; or else the root if `or_root`, or `node`. */
+static uint32_t climb(const earl_definitions *defs, uint32_t node, const char *class,
+                      bool or_root) {
+  uint32_t root = node;
+  for (uint32_t above = node, i = 0; above != EARL_NONE && i < TALLEST_TREE; i++) {
+    const uint64_t *fields = earl_def_values(defs, EARL_DEF_SYSTEM_NODE, above);
+    const char *own = earl_def_string(defs, fields[EARL_AT(SYSTEM_NODE, class)]);
+    if (own && !strcmp(own, class)) return above;
+    root = above;
+    above = parent_of(defs, above);
+  }
+  return or_root ? root : node;
+}
+
+uint32_t earl_host_of(const earl_definitions *defs, uint32_t group, bool is_machine) {
+  const uint32_t node =
+      earl_def_follow(defs, EARL_DEF_LOCATION_GROUP, group, EARL_AT(LOCATION_GROUP, node));
+  return climb(defs, node, is_machine ? "machine" : "node", is_machine);
+}

@@ -36,6 +36,7 @@ typedef struct {
 /** Who a location is. */
 typedef struct {
   uint32_t definition, process, thread, type;
+  uint32_t node, machine; /* See earl_host_of(). */
 } earl_place;
 
 /** The members of a GROUP definition that stands for ranks; empty for any other. */
@@ -109,6 +110,10 @@ uint32_t earl_def_follow(const earl_definitions *defs, earl_def_kind kind, uint3
 
 /** The text of a string id, or NULL. */
 const char *earl_def_string(const earl_definitions *defs, uint64_t id);
+
+/** The SYSTEM_NODE index of the node, or of the machine, that a LOCATION_GROUP is on; or EARL_NONE.
+ */
+uint32_t earl_host_of(const earl_definitions *defs, uint32_t group, bool is_machine);
 
 /* Ranks. `comm` is a COMM index or EARL_NONE, and `own` is the location that uses it. */
 

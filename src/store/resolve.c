@@ -243,6 +243,12 @@ earl_error *earl_definitions_resolve(earl_definitions *defs, earl_defects *defec
   find_location_lists(defs, lists);
   EARL_TRY(resolve_processes(defs, lists[EARL_PARADIGM_MPI]));
   EARL_TRY(label_processes(defs));
+  EARL_EACH (place, defs->places) {
+    const uint32_t group =
+        earl_def_follow(defs, EARL_DEF_LOCATION, place->definition, EARL_AT(LOCATION, group));
+    place->node = earl_host_of(defs, group, false);
+    place->machine = earl_host_of(defs, group, true);
+  }
   for (uint32_t group = 0; group < defs->tables[EARL_DEF_GROUP].count; group++)
     EARL_TRY(resolve_party(defs, group, lists));
   EARL_TRY(earl_vec_resize(&defs->comm_groups, defs->tables[EARL_DEF_COMM].count));

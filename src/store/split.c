@@ -35,6 +35,29 @@ earl_error *earl_trace_split(const earl_trace *trace, bool whole, earl_shares *r
   return NULL;
 }
 
+earl_error *earl_split_collectives(const earl_trace *trace, earl_shares *ret) {
+  const uint32_t share_members = 1 << 14;
+  earl_id start = 0;
+  uint64_t gathered = 0;
+  for (uint32_t i = 0; i < trace->locations.count; i++) {
+    const earl_location *l = &trace->locations.at[i];
+    uint32_t counted = 0;
+    for (uint32_t row = 0; row < l->meeting_firsts.count; row++) {
+      if (row % EARL_POLL_STRIDE == 0) earl_space_trim(trace->job.space);
+      const uint32_t first = l->meeting_firsts.at[row];
+      if (first == EARL_NONE || gathered + first - counted < share_members) continue;
+      const earl_id cut = earl_id_make(i, l->meetings.at[row].begin);
+      EARL_TRY(earl_vec_push(ret, ((earl_share){start, cut})));
+      start = cut;
+      counted = first;
+      gathered = 0;
+    }
+    gathered += l->meeting_members.count - counted;
+  }
+  return earl_vec_push(ret,
+                       ((earl_share){start, earl_id_make((uint32_t)trace->locations.count, 0)}));
+}
+
 earl_error *earl_shares_schedule(const earl_shares *shares, earl_keys *ret) {
   EARL_TRY(earl_vec_resize(ret, shares->count));
   for (size_t i = 0; i < shares->count; i++)
@@ -57,10 +80,12 @@ bool earl_share_next(const earl_trace *trace, earl_share *share, earl_range *ret
 
 bool earl_range_next(const earl_trace *trace, earl_range *range, earl_range *ret) {
   *ret = *range;
-  if (range->end - range->first > PIECE_EVENTS + PIECE_EVENTS / 2) {
-    const earl_location *l = &trace->locations.at[range->location];
-    ret->end = (uint32_t)earl_min(range->end, cut_from(l, range->first + PIECE_EVENTS));
-  }
+  const earl_location *l = &trace->locations.at[range->location];
+  /* A pattern reads few of a location's many Metric records, so those hardly count. */
+  const uint32_t all = earl_event_count(l), others = all - earl_kind_count(l, EARL_KIND_METRIC);
+  const int64_t piece = (int64_t)PIECE_EVENTS * earl_min(64, all / earl_max(1, others));
+  if (range->end - range->first > piece + piece / 2)
+    ret->end = (uint32_t)earl_min(range->end, cut_from(l, range->first + (uint32_t)piece));
   range->first = ret->end;
   return ret->first < ret->end;
 }

@@ -21,6 +21,10 @@ typedef struct {
 /** Appends the shares to `ret`. With `whole`, no location is cut. */
 EARL_NODISCARD earl_error *earl_trace_split(const earl_trace *trace, bool whole, earl_shares *ret);
 
+/** The same, but each share has about as many members in the collectives that start in it. It may
+ * be cut anywhere. */
+EARL_NODISCARD earl_error *earl_split_collectives(const earl_trace *trace, earl_shares *ret);
+
 /** Lists the shares' indices, in the lower halves of `ret`, in a good order to work in: the first
  *  share of every location, then the second, and so on. Shares of about the same time read each
  *  other's events, which are then still in the cache, or still mapped. */

@@ -1,4 +1,5 @@
 /* The life of a trace, and its plain facts. */
+#include "base/watch.h"
 #include "store/columns.h"
 
 #include <math.h>
@@ -141,6 +142,7 @@ static void destroy(earl_trace *trace) {
   earl_vec_free(&trace->locations);
   if (!trace->base) earl_space_destroy(trace->job.space); /* It takes its columns with it. */
   earl_space_destroy(trace->packed);
+  earl_watch_destroy(trace->index_watch);
   EARL_EACH (mapping, trace->mappings) munmap(mapping->start, mapping->size);
   earl_vec_free(&trace->mappings);
   pthread_mutex_destroy(&trace->lazy_lock);

@@ -75,6 +75,7 @@ struct earl_trace {
   uint32_t own_first, own_end;
   struct earl_cluster *cluster;    /* NULL but under MPI. */
   EARL_VEC(earl_mapping) mappings; /* The files that borrowed columns lie in. */
+  struct earl_watch *index_watch;  /* NULL unless it was opened from an index. */
 
   struct timespec opened;
   earl_trace *base; /* The trace that a view borrows its columns from, or NULL. */

@@ -33,6 +33,46 @@ static int by_value(const void *a, const void *b) {
   return EARL_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
+typedef struct {
+  uint64_t keys[3];
+  uint32_t tie;
+} keyed;
+
+static int by_keys(const void *left, const void *right) {
+  const keyed *a = left, *b = right;
+  for (size_t k = 0; k < EARL_COUNT(a->keys); k++) {
+    if (a->keys[k] != b->keys[k]) return EARL_ORDER(a->keys[k], b->keys[k]);
+  }
+  return EARL_ORDER(a->tie, b->tie);
+}
+
+static void keys_of(const void *item, uint64_t keys[EARL_SORT_KEYS]) {
+  memcpy(keys, ((const keyed *)item)->keys, sizeof(((keyed *)NULL)->keys));
+}
+
+static void arrays_sort_as_qsort_does(void **state) {
+  (void)state;
+  static keyed model[6000];
+  uint64_t seed = 3;
+  for (int round = 0; round < 120; round++) {
+    const size_t count = 1 + random_next(&seed) % (round % 3 ? EARL_COUNT(model) : 40);
+    for (size_t k = 0; k < EARL_COUNT(model->keys); k++) {
+      const uint64_t values = 1 + random_next(&seed) % 50,
+                     spread = random_next(&seed) >> round % 64;
+      for (size_t i = 0; i < count; i++) {
+        model[i].keys[k] = (round % 5 ? random_next(&seed) : i / 9) % values * spread;
+        model[i].tie = (uint32_t)i * 2654435761U;
+      }
+    }
+    EARL_AUTOVEC(keyed) items = {0};
+    assert_ok(earl_vec_append(&items, model, count));
+    if (round % 2) earl_vec_sort(&items, by_keys);
+    else assert_ok(earl_vec_sort_by(&items, keys_of, by_keys));
+    qsort(model, count, sizeof *model, by_keys);
+    assert_memory_equal(items.at, model, count * sizeof *model);
+  }
+}
+
 static void keys_sort_as_qsort_does(void **state) {
   (void)state;
   uint64_t seed = 2, model[500];
@@ -251,6 +291,7 @@ static void the_lowest_limit_of_a_cgroup_counts(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_map_agrees_with_an_array),
                                      cmocka_unit_test(keys_sort_as_qsort_does),
+                                     cmocka_unit_test(arrays_sort_as_qsort_does),
                                      cmocka_unit_test(a_clock_keeps_every_timestamp),
                                      cmocka_unit_test(arrays_keep_their_items_in_any_space),
                                      cmocka_unit_test(a_huge_array_grows_and_shrinks_in_place),

@@ -66,6 +66,39 @@ H.test("too many metrics", function()
   H.raises("more than 65536 metrics", trace.analyze, trace, { patterns = metrics })
 end)
 
+H.test("many counters that give their increase, each in two classes", function()
+  local run, count = test.trace(), SCALE < 1e6 and 200 or 2000
+  local at = run:rank(0):enter("f", 0)
+  run:counter("shared", { mode = "accumulated_last" })
+  for i = 1, count do
+    run:counter("c" .. i, { mode = "accumulated_last" })
+    at:counters(3 * i, { ["c" .. i] = i }):counters(3 * i + 1, { ["c" .. i] = 5, shared = 1 })
+    at:counters(3 * i + 2, { ["c" .. i] = 1000 })
+  end
+  at:leave(4 * count)
+  local result = run:open():result()
+  for i = 1, count do
+    H.equal(result:value("counter_c" .. i), i + 1005)
+  end
+  H.equal(result:value("counter_shared"), count)
+end)
+
+H.test("call paths whose texts come to more than a gibibyte", function()
+  local run, DEPTH = test.trace(), 400
+  local at, stem = run:rank(0), ("std::vector<T>::"):rep(1000)
+  for depth = 1, DEPTH do
+    at:enter(stem .. depth, depth)
+  end
+  for depth = DEPTH, 1, -1 do
+    at:leave(2 * DEPTH + 1 - depth)
+  end
+  local trace = run:open()
+  test.expect(trace:result(), "visits", DEPTH)
+  local deepest = trace:visits({ callpath = "::399/[^/]*::400$" })
+  H.equal({ #deepest, deepest[1].callpath.depth }, { 1, DEPTH - 1 })
+  H.equal(trace[3].callpath.path, table.concat({ stem .. 1, stem .. 2, stem .. 3 }, "/"))
+end)
+
 H.test("too deep a tree of metrics", function()
   local trace, metrics = earl.open(H.fixture("blocking")), {}
   for i = 0, 101 do

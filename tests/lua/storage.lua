@@ -108,6 +108,49 @@ H.test("a stale index is refused, with the file that changed", function()
   end
 end)
 
+H.test("an index that is cut or overwritten while it is open ends in a message", function()
+  for _, harm in ipairs({
+    "truncate -s 4096 %s",
+    "dd if=/dev/urandom of=%s bs=4096 count=16 conv=notrunc status=none",
+  }) do
+    local index = indexed(H.fixture("stencil"))
+    local command = harm:format(H.quote(index .. "/earl-index.store"))
+    local script = ("os.execute(%q), trace:visits():sum('duration')"):format(command)
+    refused("was overwritten or cut while it was open", "eval", script, index)
+  end
+  local index = indexed(H.fixture("stencil"))
+  local again = ("os.execute(%q) and #trace:visits()"):format(
+    H.command("index", H.fixture("stencil"), "-o", index)
+  )
+  H.equal(H.output("eval", again, index), H.output("eval", "#trace:visits()", index))
+end)
+
+H.test("no temporary file outlives a signal, and the next output clears a killed earl's", function()
+  local function ended_by(signal, folder)
+    local kill = ("kill -%s $PPID; sleep 0.1; "):format(signal)
+    local script = H.write(H.temp(".lua"), ("os.execute(%q)"):format(kill:rep(2)))
+    H.earl("run", script, H.fixture("blocking"), "-o", folder .. "/out.txt")
+    return entries(folder)
+  end
+  for _, signal in ipairs({ "HUP", "TERM", "PIPE" }) do
+    H.equal(ended_by(signal, new_folder()), "", signal)
+  end
+  local folder, script = new_folder(), H.write(H.temp(".lua"), "os.execute('kill -KILL $PPID')")
+  H.earl("run", script, H.fixture("blocking"), "-o", folder .. "/out.txt")
+  H.contains(entries(folder), ".earl-")
+  H.write(folder .. "/.earl-1-0@00000000.tmp", "another machine's")
+  H.output("analyze", H.fixture("blocking"), "-o", folder .. "/a.csv")
+  H.equal(entries(folder), ".earl-1-0@00000000.tmp\na.csv\n")
+end)
+
+H.test("an output that is being written is not taken for stale", function()
+  local folder = new_folder()
+  local inner = H.command("analyze", H.fixture("blocking"), "-o", folder .. "/a.csv")
+  local script = H.write(H.temp(".lua"), ("assert(os.execute(%q)) print('done')"):format(inner))
+  H.output("run", script, H.fixture("blocking"), "-o", folder .. "/b.txt")
+  H.equal({ entries(folder), H.read(folder .. "/b.txt") }, { "a.csv\nb.txt\n", "done\n" })
+end)
+
 H.test("a cut, damaged, foreign or half-written index is refused", function()
   local index = indexed(H.fixture("blocking"))
   local store = index .. "/earl-index.store"

@@ -381,6 +381,7 @@
 ---@field period integer The distance between samples.
 ---@field base string The base of the period's scale.
 ---@field exponent integer The exponent of that scale.
+---@field seconds number The period of a timer, scaled; nil for any other source.
 ---@field id integer Its id in the archive.
 
 ---A named value that the program sets as it runs.

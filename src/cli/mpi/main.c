@@ -1,6 +1,7 @@
 /* earl-mpi: the command line on every rank of an MPI job, and the cluster (store/cluster.h) that
  * they form. */
 #include "api/options.h"
+#include "base/temporary.h"
 #include "cli/cli.h"
 #include "store/cluster.h"
 
@@ -15,6 +16,7 @@ enum { NAME_BYTES = PATH_MAX + 32, MESSAGE_BYTES = 4096, PIECE_BYTES = 1 << 24 }
 /* It is static so that the handler of signals can remove the files. */
 static struct {
   earl_cluster cluster;
+  earl_temporary made; /* The folder, on rank 0. */
   char folder[PATH_MAX], name[NAME_BYTES];
   volatile sig_atomic_t exchanges;
   bool has_failed;
@@ -137,24 +139,19 @@ static void remove_files(void) {
   rmdir(job.folder);
 }
 
-static void end_by_signal(int number) {
-  remove_files();
-  raise(number);
-}
-
 static earl_error *configure(void *data, earl_options *options, const char *scratch) {
   (void)data;
   if (!scratch) scratch = ".";
   earl_error *error = earl_options_set_scratch(options, scratch);
   if (!error && job.cluster.rank == 0) {
-    snprintf(job.folder, sizeof job.folder, "%s/earl-scratch-XXXXXX", scratch);
-    if (!mkdtemp(job.folder)) error = earl_error_errno("cannot make a folder in '%s'", scratch);
+    const int length = snprintf(job.folder, sizeof job.folder, "%s/", scratch);
+    const int folder = earl_temporary_create(&job.made, job.folder, length, true);
+    if (folder < 0) error = earl_error_errno("cannot make a folder in '%s'", scratch);
+    else close(folder);
+    memcpy(job.folder, job.made.path, sizeof job.folder);
   }
   EARL_TRY(agree(error));
   MPI_Bcast(job.folder, sizeof job.folder, MPI_CHAR, 0, MPI_COMM_WORLD);
-  const int signals[] = {SIGHUP, SIGINT, SIGTERM, SIGPIPE};
-  const struct sigaction action = {.sa_handler = end_by_signal, .sa_flags = SA_RESETHAND};
-  for (size_t i = 0; i < EARL_COUNT(signals); i++) sigaction(signals[i], &action, NULL);
   options->cluster = &job.cluster;
   return NULL;
 }
@@ -178,7 +175,8 @@ int main(int argc, char **argv) {
                         .silent = rank != 0,
                         .is_relayed = true,
                         .configure = configure,
-                        .finish = finish};
+                        .finish = finish,
+                        .clean_up = remove_files};
   int status = earl_cli_main(argc, argv, &host);
   earl_vec_free(&job.cluster.owners);
   fflush(NULL);
