@@ -34,7 +34,7 @@ static earl_error *add_waits(const earl_lane_index *lanes, uint32_t location, ea
   bool is_sorted = true;
   uint32_t count = 0;
   for (uint32_t row = 0; row < all->count; row++) {
-    EARL_POLL_AT(worker, row, all->count);
+    EARL_POLL_ROW(worker, row, all->count);
     const earl_wait *wait = &all->at[row];
     if (!earl_wait_is_shown(lanes->result, location, wait)) continue;
     is_sorted &= !count || waits[count - 1].from <= wait->from;

@@ -68,6 +68,8 @@ typedef struct {
   earl_lane_sums settled;
 } earl_lane_cursor;
 
+enum { EARL_SEEKS_PER_POLL = 32 }; /* Each may touch far-off memory. */
+
 /** Moves on to the moment `ticks`. */
 void earl_lane_seek(earl_lane_cursor *cursor, int64_t ticks);
 

@@ -58,7 +58,7 @@ static earl_error *sum_row(void *context, size_t group, earl_worker *worker) {
     for (uint32_t at = process->first; at < process->first + process->count; at++) {
       size_t count = trace->locations.at[at].sends.count;
       for (uint32_t row = 0; row < count; row++) {
-        EARL_POLL_AT(worker, row, count);
+        EARL_POLL_ROW(worker, row, count);
         add_send(m, group, at, row);
       }
     }

@@ -53,7 +53,7 @@ static earl_error *find_longest(void *context, size_t task, earl_worker *worker)
   for (uint32_t location = 0; cards.count && location < result->waits.count; location++) {
     const earl_waits *waits = &result->waits.at[location];
     for (uint32_t row = 0; row < waits->count; row++) {
-      if (++seen % EARL_POLL_STRIDE == 0)
+      if (++seen % 1024 == 0)
         EARL_TRY(earl_worker_poll(worker, location / (double)result->waits.count));
       for (uint32_t bits = cards.at[waits->at[row].pattern]; bits; bits &= bits - 1)
         consider(result, &d->cards[__builtin_ctz(bits)], earl_id_make(location, row));

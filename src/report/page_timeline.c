@@ -32,11 +32,12 @@ static earl_error *sum_row(void *context, size_t row, earl_worker *worker) {
   for (size_t lane = first; lane < end; lane++) {
     earl_lane_cursor cursor = {.lanes = o->lanes, .location = o->lanes->shown.at[lane]};
     for (size_t i = 0; i <= o->columns; i++) {
+      EARL_POLL_EVERY(EARL_SEEKS_PER_POLL, worker, (lane - first) * o->columns + i,
+                      (end - first) * o->columns);
       earl_lane_seek(&cursor, edges.at[i]);
       sums.at[i][0] += cursor.waited;
       for (size_t k = 1; k < SHARES; k++) sums.at[i][k] += cursor.sums.ticks[k - 1];
     }
-    EARL_POLL_EVERY(16, worker, lane - first, end - first);
   }
   for (size_t i = 0; i < o->columns; i++) {
     int64_t ticks[SHARES], width = earl_max(1, edges.at[i + 1] - edges.at[i]);

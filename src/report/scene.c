@@ -147,7 +147,7 @@ static bool is_all_drawn(const pen *p, uint32_t events) {
 }
 
 /* Whatever is a bin long is open at the edge of one. */
-static earl_error *draw_bins(pen *p, earl_lane_cursor cursor) {
+static earl_error *draw_bins(pen *p, earl_lane_cursor cursor, earl_worker *worker) {
   const earl_scene *s = p->scene;
   bool has_samples = earl_kind_count(p->l, EARL_KIND_CALLING_CONTEXT_SAMPLE);
   p->shortest = (s->to - s->from) / (int64_t)s->columns + 1;
@@ -157,6 +157,7 @@ static earl_error *draw_bins(pen *p, earl_lane_cursor cursor) {
   int64_t from = s->from;
   for (size_t column = 0; column < s->columns; column++) {
     int64_t to = earl_bin_edge(s->from, s->to, column + 1, s->columns);
+    EARL_POLL_EVERY(EARL_SEEKS_PER_POLL, worker, column, s->columns);
     if (from == to) continue;
     const earl_lane_cursor start = cursor;
     size_t room = p->room, waits = p->out->waits.count;
@@ -174,7 +175,6 @@ static earl_error *draw_bins(pen *p, earl_lane_cursor cursor) {
 }
 
 static earl_error *draw_lane(void *context, size_t index, earl_worker *worker) {
-  (void)worker;
   const drawings *all = context;
   const earl_scene *s = all->scene;
   const earl_trace *trace = all->lanes->trace;
@@ -194,7 +194,7 @@ static earl_error *draw_lane(void *context, size_t index, earl_worker *worker) {
       (!end.sums.visits && !earl_kind_count(p.l, EARL_KIND_CALLING_CONTEXT_SAMPLE)) ||
       (depth + end.events - start.events <= s->most_events && waits <= s->most_events);
   if (!end.sums.visits && !p.l->nodes.count) return NULL;
-  return p.out->is_exact ? draw_events(&p, &start, &end) : draw_bins(&p, start);
+  return p.out->is_exact ? draw_events(&p, &start, &end) : draw_bins(&p, start, worker);
 }
 
 void earl_json_integers(earl_json *json, const int64_t *items, size_t count) {

@@ -298,6 +298,8 @@ scenario("any number of lanes scroll, and a chain's lanes come together", "wide"
     ["rank 7", "rank 280"],
   );
   await has(r, "#window", "2 of 300 lanes");
+  await r.click("#all-lanes");
+  assert.ok((await written(r)).includes("rank 8"));
 });
 
 scenario(

@@ -92,12 +92,15 @@ class LanePainter {
     this.hasBins ||= bins.length > 0 || (!lane.isExact && lane.samples.length > 0);
     if (isCounterLane(location) && lane.tracks.length && !layout.open.has(location))
       this.drawTrack(lane.tracks[0], band, lane.counters - 1);
-    this.drawStretches(lane.stretches, band);
+    const waits = lane.waits.filter(
+      ({ from, to }) => this.showsWaits && to >= layout.from && from <= layout.to,
+    );
+    this.drawStretches(lane.stretches, band, waits);
     this.drawStretches(
       within(lane.samples, layout.from, layout.to).map((visit) => ({ ...visit, visit })),
       lane.visits.length ? [band[0] + band[1] - 4, 4] : band,
     );
-    if (this.showsWaits) this.drawWaits(lane.waits, band);
+    this.drawWaits(waits, band);
     for (const bin of bins) this.drawBin(bin, band, this.showsWaits);
     if (!layout.open.has(location)) return;
     lane.rows.forEach((row, depth) => this.drawStretches(row, layout.rowBand(location, depth)));
@@ -125,8 +128,9 @@ class LanePainter {
    * A pixel with calls that are narrower than itself shows how its time divides, as a bin does.
    * @param {Stretch[]} stretches
    * @param {Band} band
+   * @param {Wait[]} waits Those that will be drawn over them.
    */
-  drawStretches(stretches, band) {
+  drawStretches(stretches, band, waits = []) {
     const { pen, layout } = this;
     if (!stretches.length || !layout.shows(band)) return;
     const [top, height] = band;
@@ -134,6 +138,9 @@ class LanePainter {
     const shares = new Float32Array((Math.ceil(layout.left + layout.width) + 5) * kinds);
     /** @type {Set<number>} */
     const crowded = new Set();
+    const covers = waits
+      .map((wait) => layout.edges(wait))
+      .filter(([from, to]) => to - from >= 2 && !LanePainter.keptAbove(height, to - from));
     for (const stretch of within(stretches, layout.from, layout.to)) {
       const { visit } = stretch;
       const [from, to] = layout.edges(stretch);
@@ -153,9 +160,13 @@ class LanePainter {
       pen.fillStyle = fill;
       pen.fillRect(Math.round(from), top, Math.round(to) - Math.round(from) - gap, height);
       pen.fillStyle = ink;
-      const start = Math.max(from, layout.left) + 3;
-      if (to - start > 18)
-        drawName(pen, name, start, top + Math.min(9, height / 2), to - start - 3);
+      if (to - from < 21) continue;
+      const start = covers.reduce(
+        (x, [first, last]) => (first < x + 20 && first < to ? Math.max(x, last) : x),
+        Math.max(from, layout.left),
+      );
+      const end = Math.min(to, covers.find(([first]) => first > start)?.[0] ?? to);
+      drawName(pen, name, start + 3, top + Math.min(9, height / 2), end - start - 6);
     }
     for (const pixel of crowded) {
       pen.clearRect(pixel, top, 1, height);
@@ -207,7 +218,6 @@ class LanePainter {
     const { fill, ink } = palette.paint("waiting");
     const covered = new Float32Array(Math.ceil(layout.left + layout.width) + 5);
     for (const wait of waits) {
-      if (wait.to < layout.from || wait.from > layout.to) continue;
       const [from, to] = layout.edges(wait);
       if (to - from < 1) {
         LanePainter.ends(from, to, (pixel, part) => (covered[pixel] += part));

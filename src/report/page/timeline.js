@@ -46,6 +46,9 @@ class Timeline {
     byId("zoom-in").addEventListener("click", () => view.step(this.zoomed(0.5)));
     byId("zoom-out").addEventListener("click", () => view.step(this.zoomed(2)));
     byId("zoom-reset").addEventListener("click", () => this.reset());
+    byId("all-lanes").addEventListener("click", () =>
+      view.step({ only: null, top: this.layout.inSight[0] }),
+    );
     const boxes = [...byId("layers").querySelectorAll("input")];
     byId("layers").addEventListener("change", () =>
       view.step({ hide: boxes.flatMap((box) => (box.checked ? [] : box.name)).join() }),
@@ -314,6 +317,7 @@ class Timeline {
       this.isCrowded && (scene?.messages ? "zoom in for messages" : zoomFor("messages")),
       scene && !scene.legs && this.shows("path") && zoomFor("the critical path"),
     ];
+    byId("all-lanes").hidden = !view.text("only") || (isFile && scene !== source.whole);
     this.canvas.ariaLabel = byId("window").textContent = parts.filter(Boolean).join(" · ");
     const isCoarse =
       isFile && hasBins && scene && scene.binWidth > LanePainter.WIDEST_BIN * layout.pixel;

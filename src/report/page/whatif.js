@@ -16,7 +16,11 @@ class WhatIf {
     this.kind = inputOf("whatif-kind");
     this.factor = inputOf("whatif-factor");
     this.outcome = byId("prediction");
-    this.asker = new Asker(this.outcome);
+    this.asker = new Asker(this.outcome, (message) => {
+      fill(this.outcome, make("p.warning", message));
+      byId("runs").hidden = true;
+      view.adjust({ run: null });
+    });
     this.kind.addEventListener("change", () => this.showFactor());
     byId("whatif").addEventListener("submit", (event) => {
       event.preventDefault();
