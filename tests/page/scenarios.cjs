@@ -339,7 +339,9 @@ scenario(
 );
 
 scenario("samples have a summary, marks and a profile", "sampled", async (r) => {
-  await has(r, "#costliest .entry", "main/solve");
+  await has(r, "#samples .entry", "main/solve");
+  await has(r, "#losses", "waiting cannot be seen");
+  assert.deepEqual((await written(r)).slice(-2), ["solve", "dump"]);
   assert.match(await r.tipAt(80, 0), /in dump/);
   await r.eval(() => view.step({ range: [60, 75] }));
   await r.settle();

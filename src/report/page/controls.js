@@ -196,7 +196,7 @@ class Controls {
       const [from, to] = layout.edges(it);
       return from <= x && x <= to && y >= top + LanePainter.keptAbove(height, to - from);
     });
-    const isOnSamples = !lane.visits.length || y >= top + height - 4;
+    const isOnSamples = y >= LanePainter.sampleBand(lane, [top, height])[0];
     return (
       Controls.hitOnBin(bin) ??
       this.hitOn(isOnSamples ? within(lane.samples, time - near, time + near)[0] : undefined) ??

@@ -130,11 +130,15 @@ function gainChip(change, gain) {
   return make("span.gain", `${change}: −${seconds(gain)} (${percent(gain / data.trace.duration)})`);
 }
 
-/** The call paths with the most time of their own, or else the most samples. */
-function showCostliest() {
+/**
+ * The call paths with the most of a metric, without their callees.
+ * @param {string} name The metric's, and that of its card.
+ * @param {string} title
+ */
+function showLargest(name, title) {
   const MOST = 6;
-  const metric = ["execution", "time", "samples"].map(findMetric).find((it) => it?.total);
-  if (!metric) return;
+  const metric = findMetric(name);
+  if (!metric?.total) return;
   const own = ownValues(metric);
   const nodes = [...own.keys()]
     .filter((node) => own[node] >= metric.total / 1000)
@@ -144,23 +148,15 @@ function showCostliest() {
     .slice(0, MOST)
     .map((node) =>
       slimEntry(
-        `costly.${node}`,
-        metric.name,
+        `${name}.${node}`,
+        name,
         node,
         amount(own[node], metric.unit),
         own[node] / whole,
         showNode(node, 50),
       ),
     );
-  fill(
-    byId("costliest"),
-    make(
-      "h3",
-      "Where time is spent ",
-      make("span", metric.unit === "seconds" ? "without callees" : "in samples"),
-    ),
-    ...rows,
-  );
+  fill(byId(name), make("h3", `${title} `, make("span", "without callees")), ...rows);
 }
 
 /** @param {Timeline | undefined} timeline */
@@ -178,7 +174,13 @@ function showFindings(timeline) {
       losses.some((loss) => loss.instance) && make("span", "click for the longest instance"),
     ),
     ...losses.map((loss, i) => lossEntry(loss, i < DETAILED, timeline)),
-    !losses.length && make("p", "No waiting was found."),
+    !losses.length &&
+      make(
+        "p",
+        data.account.threads
+          ? "No waiting was found."
+          : "The trace records no calls, so waiting cannot be seen.",
+      ),
   );
   const origins = data.origins.filter(
     ({ phase, cost }, i) => phase === "main" && (!i || cost >= least),
@@ -200,5 +202,6 @@ function showFindings(timeline) {
     ...data.origins.filter(({ phase, cost }) => phase !== "main" && cost >= least).map(originEntry),
   ];
   if (fringe.length) fill(byId("fringe"), make("h3", "Start-up and shutdown"), ...fringe);
-  showCostliest();
+  showLargest("execution", "Where time is spent");
+  showLargest("samples", "Where the samples fall");
 }

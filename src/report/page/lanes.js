@@ -96,14 +96,20 @@ class LanePainter {
       ({ from, to }) => this.showsWaits && to >= layout.from && from <= layout.to,
     );
     this.drawStretches(lane.stretches, band, waits);
-    this.drawStretches(
-      within(lane.samples, layout.from, layout.to).map((visit) => ({ ...visit, visit })),
-      lane.visits.length ? [band[0] + band[1] - 4, 4] : band,
-    );
+    this.drawSamples(lane.samples, LanePainter.sampleBand(lane, band), lane.sampleGap);
     this.drawWaits(waits, band);
     for (const bin of bins) this.drawBin(bin, band, this.showsWaits);
     if (!layout.open.has(location)) return;
-    lane.rows.forEach((row, depth) => this.drawStretches(row, layout.rowBand(location, depth)));
+    lane.rows.forEach((row, depth) => {
+      const rowBand = layout.rowBand(location, depth);
+      if (row[0].visit.type === "visit") this.drawStretches(row, rowBand);
+      else
+        this.drawSamples(
+          within(row, layout.from, layout.to).map(({ visit }) => visit),
+          rowBand,
+          lane.sampleGap,
+        );
+    });
     for (const bin of bins)
       if (bin.visits) this.drawBin(bin, layout.rowBand(location, lane.rowOf(bin)), false);
     lane.tracks.forEach((track, i) => {
@@ -144,11 +150,6 @@ class LanePainter {
     for (const stretch of within(stretches, layout.from, layout.to)) {
       const { visit } = stretch;
       const [from, to] = layout.edges(stretch);
-      if (visit.type === "event") {
-        pen.fillStyle = palette.ofCallpath(visit.callpath).fill;
-        pen.fillRect(Math.round(from) - 1, top, 3, height);
-        continue;
-      }
       const { activity, name } = callpathOf(visit.callpath);
       LanePainter.ends(from, to, (pixel, part) => (shares[pixel * kinds + activity] += part));
       if (to - from < 1) {
@@ -172,6 +173,46 @@ class LanePainter {
       pen.clearRect(pixel, top, 1, height);
       drawShares(pen, pixel, 1, band, shares.subarray(pixel * kinds, (pixel + 1) * kinds), 0);
     }
+  }
+
+  /**
+   * Beside visits, samples take the lower half of a lane.
+   * @param {Lane} lane
+   * @param {Band} band
+   * @returns {Band}
+   */
+  static sampleBand(lane, [top, height]) {
+    return lane.visits.length ? [top + height / 2, height / 2] : [top, height];
+  }
+
+  /**
+   * Each sample is a mark. A pale strip with the name joins successive ones that agree.
+   * @param {Visit[]} all
+   * @param {Band} band
+   * @param {number} gap The usual time between samples.
+   */
+  drawSamples(all, band, gap) {
+    const { pen, layout } = this;
+    if (!layout.shows(band)) return;
+    const [top, height] = band;
+    const samples = within(all, layout.from - 2 * gap, layout.to + 2 * gap);
+    let [first, drawn] = [0, NaN];
+    samples.forEach(({ from: time, callpath }, i) => {
+      const [x, next] = [Math.round(layout.x(time)), samples[i + 1]];
+      pen.fillStyle = palette.ofCallpath(callpath).fill;
+      if (x !== drawn) pen.fillRect((drawn = x) - 1, top, 3, height);
+      if (next?.callpath === callpath && next.from - time <= 2 * gap) return;
+      const [from, to] = layout.edges({ from: samples[first].from, to: time });
+      first = i + 1;
+      if (to - from < 3) return;
+      pen.globalAlpha = 0.55;
+      pen.fillRect(from, top, to - from, height);
+      pen.globalAlpha = 1;
+      pen.fillStyle = palette.color("ink");
+      const start = Math.max(from, layout.left) + 3;
+      if (height >= 12)
+        drawName(pen, callpathOf(callpath).name, start, top + height / 2, to - start);
+    });
   }
 
   /**

@@ -8,7 +8,7 @@ function makeTimeline(lanes) {
   new Controls(timeline);
   new SearchBar(timeline, new DetailsPanel(timeline));
   if (source instanceof Server) new WhatIf(timeline, source);
-  byId("whatif").hidden = !data.served;
+  byId("whatif").hidden = !data.served || !data.total_time;
   byId("whatif-absent").hidden = data.served;
   return timeline;
 }

@@ -52,6 +52,8 @@ class Overview {
     if (!overview) return;
     const pen = prepare(this.canvas, this.height);
     const { left, width } = layout;
+    pen.fillStyle = palette.color("hover");
+    pen.fillRect(left, 0, width, this.height);
     pen.drawImage(this.picture(overview), left, 0, width, this.height);
     pen.fillStyle = palette.color("faint");
     pen.fillText(isPredicted() ? "As recorded" : "All lanes", 12, this.height / 2);

@@ -122,6 +122,11 @@ class Lane {
       callpath,
       depth: 0,
     }));
+    const gaps = Float64Array.from(
+      this.samples.slice(1),
+      ({ from }, i) => from - this.samples[i].from,
+    );
+    this.sampleGap = gaps.sort()[gaps.length >> 1] ?? 0;
     /** @type {Wait[]} These may overlap. */
     this.waits = rowsOf(lane.waits, 4, ([start, length, pattern, index]) => ({
       type: "wait",
