@@ -14,7 +14,7 @@ _earl() {
       run) formats='' words=' --output --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       eval) formats='' words=' --output --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       patterns) formats='' words=' --output --pattern --set --quiet --help --version' ;;
-      export) formats='csv chrome' words=' --format --output --pattern --set --from --to --process --no-waits --no-root-cause --causes --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      export) formats='csv chrome otf2' words=' --format --output --pattern --set --from --to --process --tiny --no-waits --no-root-cause --causes --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       diff) formats='text csv json' words=' --format --output --pattern --set --only --from --to --phase --within --no-root-cause --causes --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       check) formats='text csv json' words=' --format --output --max --min --baseline --pattern --set --only --from --to --phase --within --no-root-cause --causes --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       scaling) formats='text csv json html' words=' --format --output --weak --pattern --set --no-root-cause --causes --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
@@ -37,6 +37,7 @@ _earl() {
     --phase) words='all main' ;;
     --within) words='' ;;
     --process) words='' ;;
+    --tiny) words='' ;;
     --causes) words='all scalasca none' ;;
     --port) words='' ;;
     --role) words='' ;;

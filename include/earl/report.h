@@ -14,10 +14,11 @@ typedef enum {
   EARL_FORMAT_HTML,
   EARL_FORMAT_CUBEX,
   EARL_FORMAT_CHROME,
-  EARL_FORMAT_FILTER /**< A filter file for Score-P, which drops a run's tiny functions. */
+  EARL_FORMAT_FILTER, /**< A filter file for Score-P, which drops a run's tiny functions. */
+  EARL_FORMAT_OTF2    /**< An archive; see earl_trace_export_archive(). */
 } earl_format;
 
-/** The format called "text", "csv", "json", "html", "cubex", "chrome" or "filter".
+/** The format called "text", "csv", "json", "html", "cubex", "chrome", "filter" or "otf2".
  *  Errors: EARL_ERR_ARGUMENT for another name. */
 EARL_API EARL_NODISCARD earl_error *earl_format_find(const char *name, earl_format *ret);
 
@@ -57,5 +58,23 @@ EARL_API EARL_NODISCARD earl_error *earl_result_write(const earl_result *result,
 EARL_API EARL_NODISCARD earl_error *
 earl_trace_export(const earl_trace *trace, const earl_result *result, earl_format format,
                   double from, double to, const uint32_t *processes, size_t count, FILE *stream);
+
+/** What an archive lacks because a partner lies beyond its cut. */
+typedef struct {
+  uint64_t messages, collectives;
+} earl_cut_counts;
+
+/** Writes those events of a trace or view as the OTF2 archive `folder`/traces.otf2, whole or not at
+ *  all. Visits that cross an end of the window are cut there. A message or collective operation
+ * that crosses the cut loses its records, and so is counted in `*ret`, which may be NULL. The ranks
+ * of the processes that are taken move up. The visits of a call path of the user's that last less
+ * than `tiny` seconds on average are left out, unless they hold something that stays. Errors:
+ * EARL_ERR_ARGUMENT as above, or for a window outside the trace; EARL_ERR_IO, also if the folder
+ * holds an archive. */
+EARL_API EARL_NODISCARD earl_error *earl_trace_export_archive(const earl_trace *trace, double from,
+                                                              double to, const uint32_t *processes,
+                                                              size_t count, double tiny,
+                                                              const char *folder,
+                                                              earl_cut_counts *ret);
 
 #endif

@@ -101,6 +101,21 @@ static int report_export(lua_State *L) {
   return finish(L, to);
 }
 
+static int report_archive(lua_State *L) {
+  enum { FOLDER = 2, FROM, TO, PROCESSES, TINY };
+  lua_settop(L, TINY);
+  size_t count = 0;
+  const uint32_t *processes = push_processes(L, PROCESSES, &count);
+  earl_cut_counts cut;
+  earl_lua_check(L, earl_trace_export_archive(earl_lua_check_scope(L, 1).trace,
+                                              luaL_checknumber(L, FROM), luaL_checknumber(L, TO),
+                                              processes, count, luaL_optnumber(L, TINY, 0),
+                                              earl_lua_check_text(L, FOLDER), &cut));
+  lua_pushinteger(L, (lua_Integer)cut.messages);
+  lua_pushinteger(L, (lua_Integer)cut.collectives);
+  return 2;
+}
+
 static const earl_summary *push_summary(lua_State *L, int index) {
   earl_summary **summary = (earl_summary **)earl_lua_push_box(L, destroy_summary);
   if (lua_type(L, index) == LUA_TSTRING)
@@ -194,9 +209,13 @@ static int report_is_saved(lua_State *L) {
 }
 
 int earl_lua_open_report(lua_State *L) {
-  static const luaL_Reg functions[] = {{"write", report_write},       {"export", report_export},
-                                       {"diff", report_diff},         {"scaling", report_scaling},
-                                       {"is_saved", report_is_saved}, {0}};
+  static const luaL_Reg functions[] = {{"write", report_write},
+                                       {"export", report_export},
+                                       {"archive", report_archive},
+                                       {"diff", report_diff},
+                                       {"scaling", report_scaling},
+                                       {"is_saved", report_is_saved},
+                                       {0}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -1,5 +1,7 @@
 /* Files that are written beside their place, and renamed into it once every byte is written. */
+#include "base/output.h"
 #include "base/temporary.h"
+
 #include "base/util.h"
 
 #include <earl/output.h>
@@ -63,7 +65,7 @@ static bool find_target(earl_output *output) {
 }
 
 /* An archive NAME.otf2 has the files NAME.def and NAME.marker, and the folder NAME. */
-static bool belongs_to_trace(const char *target, const char *anchor) {
+bool earl_belongs_to_trace(const char *target, const char *anchor) {
   const char *dot = strrchr(anchor + folder_length(anchor), '.');
   int stem = dot ? (int)(dot - anchor) : (int)strlen(anchor);
   char own[PATH_MAX], folder[PATH_MAX];
@@ -99,7 +101,7 @@ earl_error *earl_output_open(const char *path, const char *anchor, earl_output *
   if (!output) return &earl_error_nomem;
   memcpy(output->path, path, size);
   if (!find_target(output)) return cannot_write(path);
-  if (anchor && belongs_to_trace(output->target, anchor))
+  if (anchor && earl_belongs_to_trace(output->target, anchor))
     return earl_error_create(EARL_ERR_ARGUMENT, "will not write '%s': it is part of the trace",
                              path);
   int descriptor = open_descriptor(output);

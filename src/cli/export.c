@@ -1,7 +1,9 @@
 #include "base/vec.h"
+#include "cli/terminal.h"
 #include "cli/work.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <math.h>
 
 typedef EARL_VEC(uint32_t) processes;
@@ -42,8 +44,32 @@ static earl_error *write_events(const earl_cli_work *work, const void *data) {
                            chosen->count, work->stream);
 }
 
+static earl_error *write_archive(const earl_cli_work *work, const processes *chosen) {
+  const earl_cli *cli = work->cli;
+  earl_cut_counts cut;
+  earl_cli_hold_signals();
+  earl_error *error = earl_trace_export_archive(
+      work->trace, earl_cli_number(cli, OPTION_FROM, -INFINITY),
+      earl_cli_number(cli, OPTION_TO, INFINITY), chosen->at, chosen->count,
+      earl_cli_number(cli, OPTION_TINY, 0), earl_cli_value(cli, OPTION_OUTPUT), &cut);
+  earl_cli_release_signals();
+  if (!error && (cut.messages || cut.collectives))
+    earl_cli_note("the cut parts %" PRIu64 " message%s and %" PRIu64
+                  " collective operation%s; their calls "
+                  "stay, but the archive cannot show what those waited for",
+                  cut.messages, cut.messages == 1 ? "" : "s", cut.collectives,
+                  cut.collectives == 1 ? "" : "s");
+  return error;
+}
+
 earl_error *earl_cli_export(earl_cli *cli) {
   EARL_CLI_WORK(work, cli);
+  const char **outputs = cli->values[OPTION_OUTPUT];
+  const bool is_archive = earl_cli_writes(cli, EARL_FORMAT_OTF2);
+  if (is_archive && (!outputs[0] || outputs[1] || !strcmp(outputs[0], "-")))
+    return earl_cli_misuse("an archive is a folder: name it with one -o DIR");
+  if (!is_archive && earl_cli_value(cli, OPTION_TINY))
+    return earl_cli_misuse("--tiny goes with --format otf2");
   bool with_waits =
       earl_cli_writes(cli, EARL_FORMAT_CHROME) && !earl_cli_value(cli, OPTION_NO_WAITS);
   EARL_TRY((with_waits ? earl_cli_analyze_trace : earl_cli_open)(&work, cli->operands[0]));
@@ -51,5 +77,5 @@ earl_error *earl_cli_export(earl_cli *cli) {
   for (const char **list = cli->values[OPTION_PROCESS]; *list; list++)
     EARL_TRY(add_processes(*list, earl_trace_process_count(work.trace), &chosen));
   EARL_TRY(earl_cli_warn(&work));
-  return earl_cli_write(&work, write_events, &chosen);
+  return is_archive ? write_archive(&work, &chosen) : earl_cli_write(&work, write_events, &chosen);
 }

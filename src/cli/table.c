@@ -36,6 +36,8 @@ const earl_cli_option earl_cli_options[OPTION_COUNT] = {
                        "Count only regions that match this PCRE2 pattern, and their callees."},
     [OPTION_PROCESS] = {"process", 0, VALUE_TEXT, "LIST",
                         "Take only these processes, such as 0,4-7."},
+    [OPTION_TINY] = {"tiny", 0, VALUE_SECONDS, "SECONDS",
+                     "Leave out of an archive your regions whose visits are shorter on average."},
     [OPTION_NO_WAITS] = {"no-waits", 0, VALUE_NONE, NULL,
                          "Leave out the tracks of the waits and the critical path."},
     [OPTION_NO_ROOT_CAUSE] = {"no-root-cause", 0, VALUE_NONE, NULL,
@@ -172,14 +174,19 @@ const earl_cli_command earl_cli_commands[] = {
      "TRACE",
      1,
      1,
-     "Write events for Perfetto, pandas or R",
+     "Write events for Perfetto, pandas, R or OTF2's tools",
      "Writes the events of a trace, or of a time window or some processes of it. The chrome format "
-     "opens in Perfetto, with message flows, counters, waits and the critical path.",
-     "csv|chrome",
-     ON_TRACE | WRITING | PATTERNS | WINDOW | OPTION(PROCESS) | OPTION(NO_WAITS) | CAUSES,
+     "opens in Perfetto, with message flows, counters, waits and the critical path. The otf2 "
+     "format is "
+     "an archive in the folder that -o names, for Vampir, Scalasca and earl.",
+     "csv|chrome|otf2",
+     ON_TRACE | WRITING | PATTERNS | WINDOW | OPTION(PROCESS) | OPTION(TINY) | OPTION(NO_WAITS) |
+         CAUSES,
      {{"export examples/stencil -o stencil.json", "All of it, for Perfetto."},
       {"export examples/stencil --format csv --process 2-3 --from 0.5 --to 0.6",
-       "A tenth of a second on two ranks, as a table."}},
+       "A tenth of a second on two ranks, as a table."},
+      {"export examples/stencil --format otf2 --from 0.4 --to 0.5 --tiny 10us -o part",
+       "A smaller trace, for any tool that reads OTF2."}},
      earl_cli_export},
     {"diff",
      "OLD NEW",

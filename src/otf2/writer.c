@@ -1,5 +1,6 @@
 #include "otf2/writer.h"
 
+#include <otf2/OTF2_Pthread_Locks.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -23,6 +24,19 @@ static OTF2_FlushType always_flush(void *data, OTF2_FileType type, OTF2_Location
   return OTF2_FLUSH;
 }
 
+/* Each buffer has one chunk, so libotf2 writes that out when it is full, and not after 128 MiB. */
+static void *lend_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location, void **lent,
+                        uint64_t size) {
+  (void)data, (void)type, (void)location;
+  return *lent ? NULL : (*lent = malloc(size));
+}
+
+static void take_chunk_back(void *data, OTF2_FileType type, OTF2_LocationRef location, void **lent,
+                            bool final) {
+  (void)data, (void)type, (void)location, (void) final;
+  free(EARL_TAKE(*lent));
+}
+
 /* libotf2 would refuse too, but only after it has replaced the anchor file. */
 static earl_error *check_vacant(const char *folder) {
   static const char *const parts[] = {"traces.otf2", "traces.def", "traces"};
@@ -36,61 +50,85 @@ static earl_error *check_vacant(const char *folder) {
   return NULL;
 }
 
-static earl_error *open_archive(earl_writer *w) {
+static earl_error *open_archive(earl_writer *w, const char *producer, size_t members) {
   static const OTF2_FlushCallbacks flushing = {always_flush, NULL};
-  const uint64_t definition_chunk = 8 * OTF2_CHUNK_SIZE_MIN; /* It holds the longest name. */
+  static const OTF2_MemoryCallbacks memory = {lend_chunk, take_chunk_back};
+  uint64_t definition_chunk = 8 * OTF2_CHUNK_SIZE_MIN; /* It holds the longest name. */
+  while (definition_chunk < 10 * members && definition_chunk < OTF2_CHUNK_SIZE_MAX)
+    definition_chunk *= 2;
   earl_otf2_listen();
   w->archive = OTF2_Archive_Open(w->folder, "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
                                  definition_chunk, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
   EARL_TRY(check_handle(w, w->archive));
   EARL_TRY(check(w, OTF2_Archive_SetFlushCallbacks(w->archive, &flushing, NULL)));
   EARL_TRY(check(w, OTF2_Archive_SetSerialCollectiveCallbacks(w->archive)));
-  EARL_TRY(check(w, OTF2_Archive_SetCreator(w->archive, "earl " EARL_VERSION)));
+  EARL_TRY(check(w, OTF2_Archive_SetMemoryCallbacks(w->archive, &memory, NULL)));
+  EARL_TRY(check(w, OTF2_Pthread_Archive_SetLockingCallbacks(w->archive, NULL)));
+  EARL_TRY(check(w, OTF2_Archive_SetCreator(w->archive, producer)));
+  EARL_TRY(check(w, OTF2_Archive_OpenDefFiles(w->archive)));
   EARL_TRY(check(w, OTF2_Archive_OpenEvtFiles(w->archive)));
   EARL_TRY(check_handle(w, w->definitions = OTF2_Archive_GetGlobalDefWriter(w->archive)));
   return check_handle(w, w->attributes = OTF2_AttributeList_New());
 }
 
 earl_error *earl_writer_create(const char *folder, uint64_t resolution, earl_writer **ret) {
+  return earl_writer_open(folder, resolution, "earl " EARL_VERSION, 0, ret);
+}
+
+earl_error *earl_writer_fork(const earl_writer *parent, earl_writer **ret) {
+  earl_writer *w = malloc(sizeof *w);
+  if (!w) return &earl_error_nomem;
+  *w = (earl_writer){parent, parent->folder, parent->archive,
+                     .attributes = OTF2_AttributeList_New(), .first_ticks = UINT64_MAX};
+  if (!w->attributes) return free(w), &earl_error_nomem;
+  *ret = w;
+  return NULL;
+}
+
+earl_error *earl_writer_open(const char *folder, uint64_t resolution, const char *producer,
+                             size_t members, earl_writer **ret) {
   EARL_TRY(check_vacant(folder));
   earl_writer *w = malloc(sizeof *w);
   if (!w) return &earl_error_nomem;
-  *w = (earl_writer){strdup(folder), .resolution = resolution, .first_ticks = UINT64_MAX};
-  earl_error *error = w->folder ? open_archive(w) : &earl_error_nomem;
+  *w = (earl_writer){NULL, strdup(folder), .resolution = resolution, .first_ticks = UINT64_MAX};
+  earl_error *error = w->folder ? open_archive(w, producer, members) : &earl_error_nomem;
   if (error) earl_writer_destroy(w);
   else *ret = w;
   return error;
 }
 
-static earl_error *end_location(earl_writer *w) {
+earl_error *earl_writer_end_location(earl_writer *w) {
   if (!w->archive) return earl_error_create(EARL_ERR_ARGUMENT, "the archive is finished");
   if (!w->events) return NULL;
-  return check(w, OTF2_Archive_CloseEvtWriter(w->archive, EARL_TAKE(w->events)));
+  EARL_TRY(check(w, OTF2_Archive_CloseEvtWriter(w->archive, EARL_TAKE(w->events))));
+  return check(w, OTF2_Archive_CloseDefWriter(w->archive, EARL_TAKE(w->local)));
 }
 
 earl_error *earl_writer_start_location(earl_writer *w, uint64_t id) {
-  EARL_TRY(end_location(w));
+  EARL_TRY(earl_writer_end_location(w));
+  EARL_TRY(check_handle(w, w->local = OTF2_Archive_GetDefWriter(w->archive, id)));
   return check_handle(w, w->events = OTF2_Archive_GetEvtWriter(w->archive, id));
 }
 
 earl_error *earl_writer_finish(earl_writer *w) {
-  EARL_TRY(end_location(w));
+  EARL_TRY(earl_writer_end_location(w));
   uint64_t first = w->first_ticks <= w->last_ticks ? w->first_ticks : 0;
   if (w->resolution)
     EARL_TRY(check(w, OTF2_GlobalDefWriter_WriteClockProperties(w->definitions, w->resolution,
                                                                 first, w->last_ticks - first,
                                                                 OTF2_UNDEFINED_TIMESTAMP)));
   EARL_TRY(check(w, OTF2_Archive_CloseEvtFiles(w->archive)));
+  EARL_TRY(check(w, OTF2_Archive_CloseDefFiles(w->archive)));
   w->definitions = NULL;
   return check(w, OTF2_Archive_Close(EARL_TAKE(w->archive)));
 }
 
 void earl_writer_destroy(earl_writer *w) {
   if (!w) return;
-  if (w->archive) OTF2_Archive_Close(w->archive);
+  if (w->archive && !w->parent) OTF2_Archive_Close(w->archive);
   if (w->attributes) OTF2_AttributeList_Delete(w->attributes);
   earl_vec_free(&w->values);
-  free(w->folder);
+  if (!w->parent) free(w->folder);
   free(w);
 }
 
@@ -127,6 +165,20 @@ static OTF2_ErrorCode write_property(OTF2_GlobalDefWriter *out, const uint64_t *
   }
 }
 
+static OTF2_ErrorCode write_io_paradigm(OTF2_GlobalDefWriter *out, uint32_t id, const uint64_t *v,
+                                        size_t count) {
+  OTF2_IoParadigmProperty keys[UINT8_MAX];
+  OTF2_Type types[UINT8_MAX];
+  OTF2_AttributeValue values[UINT8_MAX];
+  for (size_t i = 0; i < count; i++) {
+    const uint64_t *property = v + EARL_AT(IO_PARADIGM, end_) + 3 * i;
+    keys[i] = (OTF2_IoParadigmProperty)property[0];
+    types[i] = (OTF2_Type)property[1];
+    values[i] = value_of(property[1], property[2]);
+  }
+  return WRITE(IoParadigm, id, v[0], v[1], v[2], v[3], count, keys, types, values);
+}
+
 /* Writes the kinds that have a list, or that stand for either of two records. */
 static OTF2_ErrorCode write_irregular(OTF2_GlobalDefWriter *out, earl_def_kind kind, uint32_t id,
                                       const uint64_t *v, size_t count) {
@@ -139,7 +191,7 @@ static OTF2_ErrorCode write_irregular(OTF2_GlobalDefWriter *out, earl_def_kind k
   case EARL_DEF_GROUP:
     return WRITE(Group, id, v[0], v[1], v[2], v[3], length, list);
   case EARL_DEF_IO_PARADIGM:
-    return WRITE(IoParadigm, id, v[0], v[1], v[2], v[3], 0, NULL, NULL, NULL);
+    return write_io_paradigm(out, id, v, length / 3);
   case EARL_DEF_METRIC:
     if (v[EARL_AT(METRIC, class)] == OTF2_UNDEFINED_METRIC)
       return WRITE(MetricClass, id, length, items, v[0], v[1]);

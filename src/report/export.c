@@ -47,26 +47,33 @@ static earl_error *run(void *context, size_t task, earl_worker *worker) {
   return j->format == EARL_FORMAT_CSV ? earl_export_csv(&j->e) : earl_export_chrome(&j->e);
 }
 
+earl_error *earl_export_choose(earl_export *e, const earl_trace *trace, double from, double to,
+                               const uint32_t *processes, size_t count) {
+  if (!(from <= to))
+    return earl_error_create(EARL_ERR_ARGUMENT, "the window ends before it starts");
+  e->trace = trace;
+  e->from = earl_ticks_at(trace, from);
+  e->to = earl_ticks_at(trace, to);
+  EARL_TRY(earl_vec_fill(&e->chosen, trace->defs.processes.count, !processes));
+  for (size_t i = 0; processes && i < count; i++) {
+    if (processes[i] >= e->chosen.count)
+      return earl_error_create(EARL_ERR_ARGUMENT,
+                               "there is no process %u: the trace has %zu, from 0", processes[i],
+                               e->chosen.count);
+    e->chosen.at[processes[i]] = true;
+  }
+  return NULL;
+}
+
 earl_error *earl_trace_export(const earl_trace *trace, const earl_result *result,
                               earl_format format, double from, double to, const uint32_t *processes,
                               size_t count, FILE *stream) {
   if (format != EARL_FORMAT_CSV && format != EARL_FORMAT_CHROME && format != EARL_FORMAT_JSON)
     return earl_format_refuse(format, "an export", "chrome or csv");
-  if (!(from <= to))
-    return earl_error_create(EARL_ERR_ARGUMENT, "the window ends before it starts");
   EARL_TRY(earl_result_check_trace(result, trace));
   EARL_USE_C_LOCALE;
-  EARL_CLEANUP(job_free)
-  job j = {{trace, result, earl_ticks_at(trace, from), earl_ticks_at(trace, to), .stream = stream},
-           format};
-  EARL_TRY(earl_vec_fill(&j.e.chosen, trace->defs.processes.count, !processes));
-  for (size_t i = 0; processes && i < count; i++) {
-    if (processes[i] >= j.e.chosen.count)
-      return earl_error_create(EARL_ERR_ARGUMENT,
-                               "there is no process %u: the trace has %zu, from 0", processes[i],
-                               j.e.chosen.count);
-    j.e.chosen.at[processes[i]] = true;
-  }
+  EARL_CLEANUP(job_free) job j = {{.result = result, .stream = stream}, format};
+  EARL_TRY(earl_export_choose(&j.e, trace, from, to, processes, count));
   EARL_TRY(earl_parallel_for(&trace->job, "exporting", 1, run, &j));
   return earl_flush(stream);
 }

@@ -13,6 +13,11 @@ typedef struct {
   earl_worker *worker;
 } earl_export;
 
+/** Sets the trace, the window and the processes, as earl_trace_export() takes them. The caller
+ * frees `chosen`, even if this fails. */
+EARL_NODISCARD earl_error *earl_export_choose(earl_export *e, const earl_trace *trace, double from,
+                                              double to, const uint32_t *processes, size_t count);
+
 static inline bool earl_export_has(const earl_export *e, uint32_t location) {
   return e->chosen.at[earl_process_of(e->trace, location)];
 }

@@ -148,8 +148,8 @@ earl_label earl_trace_label(const earl_trace *trace) {
   return earl_label_cut(earl_label_format("%.*s", (int)(end - start), start).text, WIDTH);
 }
 
-static const char *const format_names[] = {"text",  "csv",    "json",  "html",
-                                           "cubex", "chrome", "filter"};
+static const char *const format_names[] = {"text",  "csv",    "json",   "html",
+                                           "cubex", "chrome", "filter", "otf2"};
 
 earl_error *earl_format_find(const char *name, earl_format *ret) {
   for (size_t i = 0; i < EARL_COUNT(format_names); i++) {
@@ -158,14 +158,15 @@ earl_error *earl_format_find(const char *name, earl_format *ret) {
     return NULL;
   }
   return earl_error_create(
-      EARL_ERR_ARGUMENT, "unknown format '%s': use text, csv, json, html, cubex, chrome or filter",
-      name);
+      EARL_ERR_ARGUMENT,
+      "unknown format '%s': use text, csv, json, html, cubex, chrome, filter or otf2", name);
 }
 
 earl_format earl_format_of_path(const char *path, earl_format otherwise) {
   static const char *const extensions[] = {".txt", ".csv", ".json", ".html", ".cubex"};
   const char *dot = strrchr(path, '.');
   if (!dot) return otherwise;
+  if (!strcmp(dot, ".otf2")) return EARL_FORMAT_OTF2;
   for (size_t i = 0; i < EARL_COUNT(extensions); i++)
     if (!strcasecmp(dot, extensions[i])) return (earl_format)i;
   return strcasecmp(dot, ".htm") ? otherwise : EARL_FORMAT_HTML;

@@ -102,6 +102,15 @@ function parts.main()
     analyze(path, "--no-root-cause"),
     analyze(path, "--memory 128M"),
     {
+      "export --format otf2",
+      ("rm -rf %s/copy; %s export %s --format otf2 -o %s/copy"):format(
+        folder,
+        program,
+        path,
+        folder
+      ),
+    },
+    {
       "the prompt appears",
       ("TERM=xterm XDG_STATE_HOME=%s %s%s"):format(folder, program, path),
       prompt = "earl>",

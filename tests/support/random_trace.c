@@ -118,8 +118,8 @@ static bool write_map(generator *g, OTF2_DefWriter *out, OTF2_MappingType kind) 
   return ok;
 }
 
-static earl_error *write_local_definitions(generator *g, uint64_t id, uint64_t start) {
-  OTF2_DefWriter *out = OTF2_Archive_GetDefWriter(g->writer->archive, id);
+static earl_error *write_local_definitions(generator *g, uint64_t start) {
+  OTF2_DefWriter *out = g->writer->local;
   for (size_t kind = 0; kind < EARL_DEF_COUNT; kind++) {
     for (uint64_t local = 0; local < MAPPED; local++) g->maps[kind][local] = local;
   }
@@ -131,14 +131,14 @@ static earl_error *write_local_definitions(generator *g, uint64_t id, uint64_t s
     g->offsets[i] = (int64_t)below(g, 600) - 300;
     ok = !OTF2_DefWriter_WriteClockOffset(out, g->offset_times[i], g->offsets[i], 0);
   }
-  if (ok && !OTF2_Archive_CloseDefWriter(g->writer->archive, out)) return NULL;
+  if (ok) return NULL;
   return earl_error_create(EARL_ERR_IO, "cannot write local definitions: %s", earl_otf2_cause());
 }
 
 static earl_error *write_location(generator *g, uint64_t id) {
   uint64_t time = (UINT64_C(1) << (12 + below(g, 49))) - 2000; /* Just before a carry. */
-  EARL_TRY(write_local_definitions(g, id, time));
   EARL_TRY(earl_writer_start_location(g->writer, id));
+  EARL_TRY(write_local_definitions(g, time));
   for (uint32_t i = 0; i < g->trace->events; i++) {
     earl_kind kind =
         below(g, 3) ? 1 + below(g, EARL_KIND_COUNT - 1) : EARL_KIND_ENTER + below(g, 2);
@@ -192,12 +192,10 @@ static earl_error *write_archive(generator *g) {
     for (uint64_t id = 0; id < IDS && kind != EARL_DEF_LOCATION; id++)
       EARL_TRY(write_definition(g, kind, id));
   }
-  OTF2_Archive_OpenDefFiles(g->writer->archive);
   for (uint32_t n = 0; n < g->trace->locations; n++) {
     EARL_TRY(write_definition(g, EARL_DEF_LOCATION, random_location_id(n)));
     EARL_TRY(write_location(g, random_location_id(n)));
   }
-  OTF2_Archive_CloseDefFiles(g->writer->archive);
   return earl_writer_finish(g->writer);
 }
 

@@ -39,16 +39,25 @@ end
 
 ---Writes the events as "csv", the default, or as "chrome" for Perfetto; without a path, returns the
 ---text. With a `result`, the latter has its waits and its critical path too.
+---As "otf2", the path is the folder of a new archive, from which `tiny` leaves out your regions whose
+---visits are shorter on average. It returns how many `messages` and `collectives` the cut has parted.
 ---```lua
 ---print(trace:export({ format = "csv", to = 0.001, process = 0 }))
 ---```
----@param options? string|{ path?: string, format?: string, from?: number, to?: number, process?: integer|integer[]|{ min?: integer, max?: integer }, result?: earl.Result } A path, or options.
----@return string?
+---@param options? string|{ path?: string, format?: string, from?: number, to?: number, process?: integer|integer[]|{ min?: integer, max?: integer }, result?: earl.Result, tiny?: number } A path, or options.
+---@return string|{ messages: integer, collectives: integer }|nil
 function Trace:export(options)
   if type(options) == "string" then options = { path = options } end
-  local given = core.options(options, { "path", "format", "from", "to", "process", "result" })
+  local given =
+    core.options(options, { "path", "format", "from", "to", "process", "result", "tiny" })
   local from, to = given.from or -math.huge, given.to or math.huge
   local processes = listed_processes(self, given.process)
+  if given.format == "otf2" or not given.format and tostring(given.path):find("%.otf2$") then
+    if not given.path then core.fail("an archive is a folder: name it with `path`") end
+    local messages, collectives = native.archive(self, given.path, from, to, processes, given.tiny)
+    return { messages = messages, collectives = collectives }
+  end
+  if given.tiny then core.fail('`tiny` goes with format = "otf2"') end
   return native.export(self, given.path, given.format, from, to, processes, given.result)
 end
 

@@ -324,6 +324,7 @@ function Builder:open(options)
     __close = function()
       for _, location in ipairs(self.locations) do
         os.remove(("%s/traces/%d.evt"):format(folder, location.id))
+        os.remove(("%s/traces/%d.def"):format(folder, location.id))
       end
       for _, name in ipairs({ "/traces", "/traces.def", "/traces.otf2", "" }) do
         os.remove(folder .. name)

@@ -41,4 +41,14 @@ function report.is_saved(path) end
 ---@return string[] notes
 function report.scaling(is_weak, ...) end
 
+---@param trace earl.Trace
+---@param folder string
+---@param from number
+---@param to number
+---@param processes? integer[]
+---@param tiny? number
+---@return integer messages Those that the cut parts.
+---@return integer collectives
+function report.archive(trace, folder, from, to, processes, tiny) end
+
 return report
