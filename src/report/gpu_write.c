@@ -114,21 +114,24 @@ static void say_idling(const earl_report *r, const earl_gpu_audit *audit) {
 static void say_launches(earl_screen *screen, const earl_gpu_audit *audit) {
   const earl_device_use *all = &audit->all;
   if (!all->kernels) return;
-  say_title(screen, "Launches");
-  earl_say(screen, EARL_PLAIN, "%s",
-           earl_label_plural((double)all->kernels, "kernel", "kernels").text);
+  earl_label prompt = {""}, queued = {""}, unknown = {""};
   if (audit->prompt_launches)
-    earl_say(screen, EARL_PLAIN,
-             "; %s found an empty stream, with a median latency of %s (at most %s)",
-             earl_label_count((double)audit->prompt_launches).text,
-             time_label(audit, audit->median_latency).text,
-             time_label(audit, audit->longest_latency).text);
+    prompt =
+        earl_label_format("; %s found an empty stream, with a median latency of %s (at most %s)",
+                          earl_label_count((double)audit->prompt_launches).text,
+                          time_label(audit, audit->median_latency).text,
+                          time_label(audit, audit->longest_latency).text);
   if (all->queued)
-    earl_say(screen, EARL_PLAIN, "; %s queued", earl_label_count((double)all->queued).text);
+    queued = earl_label_format("; %s queued", earl_label_count((double)all->queued).text);
   if (all->unlaunched)
-    earl_say(screen, EARL_PLAIN, "; the trace does not tell the launch of %s",
-             all->unlaunched == all->kernels ? "any, so the latency is unknown"
-                                             : earl_label_count((double)all->unlaunched).text);
+    unknown = earl_label_format("; the trace does not tell the launch of %s",
+                                all->unlaunched == all->kernels
+                                    ? "any, so the latency is unknown"
+                                    : earl_label_count((double)all->unlaunched).text);
+  say_title(screen, "Launches");
+  earl_say(screen, EARL_PLAIN, "%s%s%s%s",
+           earl_label_plural((double)all->kernels, "kernel", "kernels").text, prompt.text,
+           queued.text, unknown.text);
 }
 
 static void say_copies(earl_screen *screen, const earl_gpu_audit *audit) {

@@ -69,7 +69,8 @@ earl_label earl_source_label(const earl_trace *trace, uint32_t callpath) {
                                   : earl_label_format("in %s", earl_label_cut(file, WIDTH).text);
       earl_label source =
           earl_label_format("%s:%u", earl_label_cut(file, WIDTH).text, region->line);
-      return strstr(name, source.text) ? (earl_label){""} : source;
+      const earl_label in_python = earl_label_format("%s(%u)", file, region->line);
+      return strstr(name, source.text) || strstr(name, in_python.text) ? (earl_label){""} : source;
     }
     callpath = trace->callpaths.at[callpath].parent;
   }
