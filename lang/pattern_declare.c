@@ -101,7 +101,7 @@ int earl_lua_declare(lua_State *L) {
   made.input_count += add_each(L, pattern, "minus", -1);
   made.chunk_name = text_at(L, "chunk_name", NULL);
   made.source = text_at(L, "source", &made.source_size);
-  made.parameters = text_at(L, "parameter_text", NULL);
+  made.constructors = text_at(L, "constructors", NULL);
 
   earl_lua_pattern *own = malloc(sizeof *own);
   if (!own) return luaL_error(L, "out of memory");

@@ -86,7 +86,7 @@ static void push_pattern(lua_State *L, const earl_lua_pattern *pattern) {
     lua_pushstring(L, pattern->chunk_name);
     lua_pushlstring(L, pattern->source, pattern->source_size);
     lua_pushstring(L, pattern->name);
-    lua_pushstring(L, pattern->parameters);
+    lua_pushstring(L, pattern->constructors);
     lua_call(L, 4, 1);
     lua_pushvalue(L, -1);
     lua_rawsetp(L, EARL_LUA_TABLE, pattern);

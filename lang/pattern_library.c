@@ -74,6 +74,27 @@ static int enter_worker(lua_State *L) {
   return function(L);
 }
 
+static int refuse_exit(lua_State *L) {
+  return luaL_error(L, "a pattern cannot call os.exit; error() ends the analysis");
+}
+
+/* Like lua_pcall(), but os.exit is an error meanwhile: it would end the host, from any thread. */
+static int call_pattern_code(lua_State *L, int arguments, int results) {
+  const int os = lua_gettop(L) - arguments;
+  const bool has_os = lua_getfield(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE) == LUA_TTABLE &&
+                      (lua_getfield(L, -1, "os"), lua_remove(L, -2), lua_istable(L, -1));
+  if (has_os) lua_getfield(L, -1, "exit");
+  else lua_pushnil(L);
+  const bool has_exit = !lua_isnil(L, -1);
+  lua_rotate(L, os, 2);
+  if (has_exit) lua_pushcfunction(L, refuse_exit), lua_setfield(L, os, "exit");
+  const int status = lua_pcall(L, arguments, results, 0);
+  if (has_exit) lua_pushvalue(L, os + 1), lua_setfield(L, os, "exit");
+  lua_rotate(L, os, -2);
+  lua_pop(L, 2);
+  return status;
+}
+
 earl_error *earl_lua_call_on(earl_lua_library *library, unsigned index, lua_CFunction function,
                              void *data) {
   earl_lua_worker *worker = find_worker(library, index);
@@ -83,7 +104,9 @@ earl_error *earl_lua_call_on(earl_lua_library *library, unsigned index, lua_CFun
   lua_pushlightuserdata(L, data);
   lua_pushcfunction(L, function);
   lua_pushlightuserdata(L, worker);
-  int status = lua_pcall(L, 3, 0, 0);
+  if (index) earl_lua_follower_enter(library->followers, &worker->follower);
+  int status = call_pattern_code(L, 3, 0);
+  if (index) earl_lua_follower_leave(&worker->follower);
   earl_error *error = status == LUA_OK ? NULL : earl_lua_take_error(L, status, EARL_ERR_PATTERN);
   if (worker->context) *worker->context = (earl_lua_context){0};
   revoke(worker, EARL_LUA_RESULT);
@@ -173,7 +196,7 @@ void earl_lua_install(lua_State *L, earl_lua_library *library) {
   earl_lua_push_function(L, "earl.analysis.lower", "install");
   lua_pushvalue(L, options);
   push_declare(L, library, options + 1);
-  int status = lua_pcall(L, 2, 1, 0);
+  int status = call_pattern_code(L, 2, 1);
   library->first.context->library = NULL;
   if (status != LUA_OK) lua_error(L);
   lua_rawseti(L, options + 1, EARL_LUA_DECLARATIONS);

@@ -30,7 +30,7 @@ enum { EARL_LUA_CONTEXT = 1, EARL_LUA_TRACE, EARL_LUA_RESULT, EARL_LUA_DECLARATI
 /** The texts belong to the first worker's state, and tell the others how to load the pattern. */
 typedef struct earl_lua_pattern {
   struct earl_lua_library *library;
-  const char *name, *chunk_name, *source, *parameters;
+  const char *name, *chunk_name, *source, *constructors;
   size_t source_size, field_count, input_count;
   bool has_state;
   struct earl_lua_pattern *next;

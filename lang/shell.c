@@ -191,6 +191,7 @@ earl_error *earl_shell_protect(earl_shell *shell, lua_CFunction body, void *data
   int status = lua_pcall(L, 1, 0, top + 1);
   shell->running = is_nested;
   if (!is_nested) lua_sethook(L, NULL, 0, 0);
+  if (!is_nested) shell->followers.hook = NULL;
 
   earl_error *error = NULL;
   if (status != LUA_OK && !shell->exited)

@@ -10,9 +10,9 @@ _earl() {
       analyze) formats='text csv json html cubex filter' words=' --format --output --pattern --set --only --from --to --phase --within --no-root-cause --causes --predict --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       view) formats='' words=' --pattern --set --only --from --to --phase --within --no-root-cause --causes --port --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       info) formats='text csv json' words=' --format --output --pattern --set --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
-      repl) formats='' words=' --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
-      run) formats='' words=' --output --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
-      eval) formats='' words=' --output --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      repl) formats='' words=' --pattern --set --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      run) formats='' words=' --output --pattern --set --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
+      eval) formats='' words=' --output --pattern --set --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       patterns) formats='' words=' --output --pattern --set --quiet --help --version' ;;
       export) formats='csv chrome otf2' words=' --format --output --pattern --set --from --to --process --tiny --no-waits --no-root-cause --causes --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;
       diff) formats='text csv json' words=' --format --output --pattern --set --only --from --to --phase --within --no-root-cause --causes --fix-clocks --role --salvage --strict --threads --memory --scratch --reader --quiet --help --version' ;;

@@ -64,7 +64,8 @@ EARL_API EARL_NODISCARD earl_error *earl_shell_complete(earl_shell *shell, const
 EARL_API EARL_NODISCARD earl_error *earl_shell_greet(earl_shell *shell);
 
 /** Stops the Lua code that is running, if any. It may be called from a signal handler on the
- *  shell's thread. A query in C stops when the trace's progress callback returns false. */
+ *  shell's thread, and passes the word to the threads that run patterns with SIGURG, unless the
+ * host handles that signal. A query in C stops when the trace's progress callback returns false. */
 EARL_API void earl_shell_interrupt(earl_shell *shell);
 
 /** Whether the code has called os.exit(), which ends only the code; if so, sets `*status`. */

@@ -182,12 +182,23 @@ static earl_error *unknown_option(const earl_cli *cli, const char *word) {
   return earl_cli_misuse("unknown option '%s'; did you mean '--%s'?", name, nearest.best);
 }
 
+/* Scripts had --pattern and --set to themselves first, so earl takes only what looks like its own.
+ */
+static bool suits_earl(earl_cli_option_id id, const char *value) {
+  struct stat status;
+  if (id == OPTION_PATTERN)
+    return value && (is_script(value) || (!stat(value, &status) && S_ISDIR(status.st_mode)));
+  return id != OPTION_SET || (value && value[strcspn(value, ".=")] == '.' && strchr(value, '='));
+}
+
 /* Takes the option at `*words`, and moves on to its value if that is the next word. */
 static earl_error *take_option(earl_cli *cli, char ***words) {
   const char *word = **words, *value = NULL;
   earl_cli_option_id id = find_option(word, &value);
   bool for_script = cli->command && cli->command->most == SIZE_MAX && cli->operand_count >= 2;
-  if (for_script && (id == OPTION_COUNT || !takes(cli, id))) return take_word(cli, word);
+  if (for_script &&
+      (id == OPTION_COUNT || !takes(cli, id) || !suits_earl(id, value ? value : (*words)[1])))
+    return take_word(cli, word);
   if (id == OPTION_COUNT) return unknown_option(cli, word);
   const earl_cli_option *option = &earl_cli_options[id];
   if (option->kind == VALUE_NONE) {

@@ -82,6 +82,9 @@ earl_error *earl_cli_run_batch(earl_cli *cli, const char *trace_path,
   EARL_CLI_WORK(work, cli);
   EARL_CLEANUP(earl_cli_end_shell) earl_shell *shell = NULL;
   EARL_TRY(earl_cli_start_shell(&work, trace_path, &shell));
+  const char **lists[] = {cli->values[OPTION_PATTERN], cli->values[OPTION_SET], NULL};
+  if (cli->command->run != earl_cli_patterns && (*lists[0] || *lists[1]))
+    EARL_TRY(earl_cli_call(shell, "require('earl.analysis.library').always", lists));
   EARL_TRY(body(cli, shell));
   if (earl_shell_has_exited(shell, &cli->status) && cli->status) return NULL;
   return earl_cli_finish_output(&work, earl_cli_flush());

@@ -128,7 +128,7 @@ const earl_cli_command earl_cli_commands[] = {
      "completes names, Ctrl-C stops a query and Ctrl-D leaves. The word repl may be left out. With "
      "piped input it shows no prompt, and fails at the end if any line did.",
      NULL,
-     ON_TRACE,
+     ON_TRACE | PATTERNS,
      {{"examples/stencil", "The prompt, with the trace open."},
       {"repl", "The prompt alone; earl.open() opens traces."}},
      earl_cli_repl},
@@ -139,9 +139,10 @@ const earl_cli_command earl_cli_commands[] = {
      "Run a Lua script",
      "Runs a Lua script, or stdin if SCRIPT is -, with the globals earl, trace and arg. require "
      "finds modules beside the script. After TRACE, options that earl does not know go to the "
-     "script, as does everything after --. A script may start with #!/usr/bin/env earl.",
+     "script, as does everything after --; and so do a --pattern that names no Lua file or folder, "
+     "and a --set that is not NAME.PARAMETER=VALUE. A script may start with #!/usr/bin/env earl.",
      NULL,
-     ON_TRACE | OPTION(OUTPUT),
+     ON_TRACE | PATTERNS | OPTION(OUTPUT),
      {{"run examples/busiest.lua examples/stencil 3", "A script with one argument."}},
      earl_cli_run},
     {"eval",
@@ -154,7 +155,7 @@ const earl_cli_command earl_cli_commands[] = {
      "a "
      "plot.",
      NULL,
-     ON_TRACE | OPTION(OUTPUT),
+     ON_TRACE | PATTERNS | OPTION(OUTPUT),
      {{"eval '#trace' examples/stencil", "The number of events."},
       {"eval 'trace:visits():by(\"region\"):sum(\"exclusive\"):top(5)' examples/stencil",
        "The five costliest regions."}},

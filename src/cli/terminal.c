@@ -3,10 +3,12 @@
 #include "base/util.h"
 #include "cli/endings.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -86,6 +88,15 @@ static struct sigaction actions_before[EARL_COUNT(ENDING_SIGNALS)];
 static atomic_int caught;
 static void (*volatile on_signal)(void);
 
+/* The handlers run on the main thread alone, whose Lua state they touch. */
+static bool is_forwarded(int number) {
+  const int saved = errno;
+  const bool is_other = syscall(SYS_gettid) != getpid();
+  if (is_other) syscall(SYS_tgkill, getpid(), getpid(), number);
+  errno = saved;
+  return is_other;
+}
+
 static void note_signal(int number) {
   caught = number;
   if (on_signal) on_signal();
@@ -93,12 +104,25 @@ static void note_signal(int number) {
 
 void earl_cli_on_signal(void (*notify)(void)) { on_signal = notify; }
 
+/* Some code cannot be stopped, such as a finalizer that never ends. */
+static void note_interrupt(int number) {
+  static const char notice[] = "\nStill stopping; Ctrl-C once more ends earl.\n";
+  static volatile sig_atomic_t presses;
+  if (is_forwarded(number)) return;
+  presses = caught ? presses + 1 : 1;
+  if (presses == 2) (void)!write(STDERR_FILENO, notice, sizeof notice - 1);
+  if (presses > 2) earl_cli_die_of(number);
+  note_signal(number);
+}
+
 void earl_cli_catch_interrupt(void) {
-  sigaction(SIGINT, &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART}, NULL);
+  sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interrupt, .sa_flags = SA_RESTART},
+            NULL);
 }
 
 /* A second signal ends even work that has stopped asking whether to go on. */
 static void note_first_signal(int number) {
+  if (is_forwarded(number)) return;
   if (caught) earl_cli_die_of(number);
   else note_signal(number);
 }

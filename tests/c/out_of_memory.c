@@ -188,15 +188,7 @@ static earl_error *analyze_and_report(void) {
   return error;
 }
 
-static earl_error *query(void) {
-  static const char script[] =
-      "local t <close> = require('earl').open(..., { threads = 1 })\n"
-      "local visits = t:visits{ region = { 'a', 'e' }, from = 1, to = 500, within = '.' }\n"
-      "local e, groups = t[#t // 2], visits:by('region', { 'time', bins = 3 })\n"
-      "return e:inherited_stack(), t:queue(e), t:under_way(e), e['region.name'], visits[1],\n"
-      "  groups:sum('exclusive'):csv(), groups:stats('duration'), visits:histogram('duration'),\n"
-      "  visits:top(3):where{ process = 0 }:profile{ tree = true }, t:profile(),\n"
-      "  t:events():profile(), t:messages():where(tostring):json{ 'send', 'send.callpath' }";
+static earl_error *run_script(const char *script) {
   lua_State *L = luaL_newstate();
   luaL_openlibs(L);
   luaL_requiref(L, "earl", luaopen_earl, false);
@@ -206,6 +198,37 @@ static earl_error *query(void) {
   if (lua_pcall(L, 1, 0, 0)) error = earl_error_create(EARL_ERR_SCRIPT, "%s", lua_tostring(L, -1));
   lua_close(L);
   return error;
+}
+
+static earl_error *query(void) {
+  return run_script(
+      "local t <close> = require('earl').open(..., { threads = 1 })\n"
+      "local visits = t:visits{ region = { 'a', 'e' }, from = 1, to = 500, within = '.' }\n"
+      "local e, groups = t[#t // 2], visits:by('region', { 'time', bins = 3 })\n"
+      "return e:inherited_stack(), t:queue(e), t:under_way(e), e['region.name'], visits[1],\n"
+      "  groups:sum('exclusive'):csv(), groups:stats('duration'), visits:histogram('duration'),\n"
+      "  visits:top(3):where{ process = 0 }:profile{ tree = true }, t:profile(),\n"
+      "  t:events():profile(), t:messages():where(tostring):json{ 'send', 'send.callpath' }");
+}
+
+static earl_error *query_without_loops(void) {
+  return run_script(
+      "local earl = require 'earl' local t <close> = earl.open(..., { threads = 1 })\n"
+      "local v = t:visits():neighbours():with{ gap = 'time - previous.time' }\n"
+      "local g = v:with{ size = 'if(gap > 5, \"big\", \"small\")' }:by('size', 'process')\n"
+      "local rows = g:agg{ q = 'quantile(gap, 0.9) / count()', n = 'distinct(region)' }\n"
+      "local c = earl.compound { name = 'c', root = 'enter', parts = {\n"
+      "  { name = 'a', link = 'root.visit', where = { region = 'e' } },\n"
+      "  { name = 'b', after = 'a', same = 'kind', without_any = { kind = 'send' }, times = 2 } } "
+      "}\n"
+      "return g:top(2), rows:join(rows):pivot('size'), rows:by('size'):sum('n'), #t:compounds(c),\n"
+      "  v:overlap(t:messages()), #t:events{ within = v:head(2) }, v:attach('x', "
+      "tostring):table()");
+}
+
+static void queries_without_loops_survive(void **state) {
+  (void)state;
+  fail_each_allocation(query_without_loops, 500);
 }
 
 static void queries_survive(void **state) {
@@ -261,8 +284,9 @@ static bool write_archives(void) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(queries_survive), cmocka_unit_test(opening_survives),
-      cmocka_unit_test(the_index_survives), cmocka_unit_test(analysis_and_reports_survive)};
+      cmocka_unit_test(queries_survive), cmocka_unit_test(queries_without_loops_survive),
+      cmocka_unit_test(opening_survives), cmocka_unit_test(the_index_survives),
+      cmocka_unit_test(analysis_and_reports_survive)};
   const char *wanted = getenv("EARL_STRIDE");
   if (wanted) stride = (unsigned)strtoul(wanted, NULL, 10);
   nowhere = fopen("/dev/null", "w");

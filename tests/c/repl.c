@@ -232,6 +232,24 @@ static void stops_a_pattern_on_another_thread(void **state) {
   leave();
 }
 
+/* A finalizer runs with hooks off, and this one asks nothing of C. */
+static void ends_if_it_cannot_stop(void **state) {
+  (void)state;
+  need_prompt_signals();
+  start("examples/stencil");
+  type(
+      "setmetatable({}, {__gc = function() print('go') while true do end end}) collectgarbage()\r");
+  expect("\033[?2004l");
+  expect("go\n");
+  type(CTRL_C);
+  expect("^C");
+  usleep(100000); /* Two signals that are pending at once count as one. */
+  type(CTRL_C);
+  expect("once more ends earl");
+  type(CTRL_C);
+  assert_int_equal(wait_for_exit(), 128 + SIGINT);
+}
+
 /* A finalizer runs with hooks off, so there only the progress callback can stop a query. */
 static void stops_a_query_in_c(void **state) {
   (void)state;
@@ -313,6 +331,7 @@ int main(void) {
       cmocka_unit_test(stops_lua),
       cmocka_unit_test(stops_a_pattern_on_another_thread),
       cmocka_unit_test(stops_a_query_in_c),
+      cmocka_unit_test(ends_if_it_cannot_stop),
       cmocka_unit_test(reads_the_start_up_file_only_from_the_configuration),
       cmocka_unit_test(fits_the_terminal),
       cmocka_unit_test(restores_the_terminal_when_killed),

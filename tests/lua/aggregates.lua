@@ -365,3 +365,54 @@ H.test("tables of two traces join by names, and go on to output and plots", func
   end
   H.raises("the join has 25000000 rows", same.join, same, same, "a")
 end)
+
+H.test(
+  "many batches and tasks give what one loop does, on any threads and within a budget",
+  function()
+    local path = H.temp()
+    H.shell(("%s %s/bench/make_trace %s 3 3000"):format(H.emulator, H.build, path))
+    local expected = {}
+    for m in earl.open(path):messages():each() do
+      local own = expected[m.sender + 1] or { durations = {}, gaps = 0, near = 0 }
+      local send, ticks = m.send, m.recv.ticks - m.send.ticks
+      own.gaps, own.last = own.gaps + send.ticks - (own.last or send.ticks), send.ticks
+      own.near = own.near + (own.peer == m.receiver and 1 or 0)
+      own.durations[#own.durations + 1], own.peer, expected[m.sender + 1] = ticks, m.receiver, own
+    end
+    local earlier = { name = "earlier", before = "root", where = { kind = "send" } }
+    local compound = earl.compound { name = "pair", root = "send", parts = { earlier } }
+    for _, options in ipairs({ { threads = 1 }, { threads = 3, memory = 32 << 20 } }) do
+      local trace <close> = earl.open(path, options)
+      local messages = trace:messages():neighbours():with({ ticks = "recv.ticks - send.ticks" })
+      local groups = messages:by("sender")
+      local rows = groups:agg({
+        q = "quantile(ticks, 0.25)",
+        n = "distinct(ticks)",
+        gaps = "sum(send.ticks - previous.send.ticks)",
+        near = "count(previous.receiver == receiver)",
+      })
+      local parts = trace:compounds(compound):by("process"):sum("ticks - earlier.ticks")
+      local top = groups:top(700, "ticks"):table({ "ticks" })
+      for i, own in ipairs(expected) do
+        local values, seen = own.durations, {}
+        table.sort(values)
+        for _, value in ipairs(values) do
+          seen[value] = true
+        end
+        local place = (#values - 1) / 4 + 1
+        local below, above = values[math.floor(place)], values[math.ceil(place)]
+        H.equal(
+          rows[i],
+          {
+            sender = i - 1,
+            q = below + (above - below) * (place % 1),
+            n = size(seen),
+            gaps = own.gaps,
+            near = own.near,
+          }
+        )
+        H.equal({ parts[i].sum, top[700 * i].ticks }, { own.gaps, values[#values - 699] })
+      end
+    end
+  end
+)

@@ -346,3 +346,95 @@ H.test("all three examples find something in the stencil, with any number of thr
   end
   H.equal(run(5), out)
 end)
+
+local function package_of(name, amount)
+  local folder = H.temp()
+  H.shell("mkdir -p " .. folder .. "/tests")
+  H.write(folder .. "/_util.lua", "return { amount = " .. amount .. " }")
+  H.write(folder .. "/tests/check.lua", "print(trace:result():value('" .. name .. "'), ...)")
+  H.write(
+    folder .. "/count.lua",
+    ([[
+    local util = require "_util"
+    return require("earl").pattern {
+      name = "NAME", unit = "count", on = "visit", parameters = { factor = 1 },
+      detect = function(visit, report) report:add(visit, util.amount * report.parameters.factor) end,
+    }
+  ]]):gsub("NAME", name)
+  )
+  return folder
+end
+
+H.test("each folder has its own modules, which all workers get afresh in each analysis", function()
+  local run = require("earl.test").trace({ ranks = 2 })
+  for tick = 1, 70000 do
+    run:rank(tick % 2):call("f", tick, tick)
+  end
+  local wide, one, two = run:open({ threads = 2 }), package_of("one", 1), package_of("two", 2)
+  -- The edit comes after the calling thread has loaded the module, and before any other has.
+  local editor = require("earl").template {
+    name = "editor",
+    expand = function()
+      H.write(one .. "/_util.lua", "return { amount = 5 }")
+    end,
+  }
+  local result = wide:analyze({ patterns = { one, two, editor } })
+  H.equal({ result:value("one"), result:value("two"), package.loaded._util }, { 70000, 140000 })
+  H.equal(wide:analyze({ patterns = one }):value("one"), 350000)
+end)
+
+H.test("a folder names the earl that it needs", function()
+  local folder = package_of("one", 1)
+  for manifest, message in pairs({
+    ['{ earl = "0.1", later = true }'] = "",
+    ['{ earl = "0.10.2" }'] = "_plugin.lua: the plug-in needs earl 0.10.2 or later, and this is 0.",
+    ["{ earl = 0.1 }"] = 'it must return a table such as { earl = "0.1" }',
+  }) do
+    H.write(folder .. "/_plugin.lua", "return " .. manifest)
+    for _, path in ipairs({ folder, folder .. "/count.lua" }) do
+      local _, err, status = H.earl("patterns", "one", "--pattern", path)
+      H.contains(err, message)
+      H.equal(status, message == "" and 0 or 1)
+    end
+  end
+end)
+
+H.test("the prompt, run and eval take --pattern and --set, and leave a script its own", function()
+  local folder, trace = package_of("one", 1), H.fixture("blocking")
+  local twice, code = 2 * #require("earl").open(trace):visits(), "trace:result():value('one') .. ''"
+  local options = { "--pattern", folder, "--set", "one.factor=2", "--quiet" }
+  H.contains(H.output("eval", code, trace, table.unpack(options)), twice .. "")
+  H.contains(
+    H.shell(("echo %s | %s"):format(H.quote(code), H.command("repl", trace, table.unpack(options)))),
+    twice .. ""
+  )
+  H.equal(
+    H.output(
+      "run",
+      folder .. "/tests/check.lua",
+      trace,
+      "--pattern",
+      "^MPI",
+      "--set",
+      "n=1",
+      table.unpack(options)
+    ),
+    twice .. "\t--pattern\t^MPI\t--set\tn=1\n"
+  )
+  local _, err, status = H.earl("eval", "1", "--pattern", folder .. "/absent.lua")
+  H.contains(status .. err, "1earl: cannot read the pattern")
+end)
+
+H.test("os.exit in a pattern is an error, and works again afterwards", function()
+  local trace, refusal = H.fixture("blocking"), "a pattern cannot call os.exit"
+  local pattern = "earl.pattern { name = 'quit', on = 'visit', detect = function() os.exit(0) end }"
+  for _, text in ipairs({ "os.exit(0)", "local earl = require 'earl' return " .. pattern }) do
+    local _, err, status = H.earl("analyze", trace, "--pattern", H.write(H.temp(".lua"), text))
+    H.contains(err, refusal)
+    H.equal(status, 1)
+  end
+  local code = ("print(pcall(trace.analyze, trace, { patterns = %s })) os.exit(7)"):format(pattern)
+  local out, _, status = H.earl("eval", code, trace)
+  H.contains(out, refusal)
+  H.equal(status, 7)
+end)

@@ -3,6 +3,7 @@
 local core = require "earl.core"
 local declaration = require "earl.analysis.declaration"
 local native = require "earl.native.analysis"
+local plugins = require "earl.analysis.plugin"
 local source = require "earl.analysis.source"
 
 local M = {}
@@ -16,27 +17,46 @@ local function append(list, more)
   table.move(more, 1, #more, #list + 1, list)
 end
 
----Adds a file, or the Lua files below a folder but for those whose names start with "." or "_".
+---The patterns and settings of a command line, which every analysis in this state has.
+local always = { paths = {}, settings = {} }
+
+---@param opened table<string, earl.Plugin> By folder.
+---@param folder string
+---@return earl.Plugin
+local function plugin_at(opened, folder)
+  if not opened[folder] then
+    plugins.check_version(folder)
+    opened[folder] = plugins.new(folder)
+  end
+  return opened[folder]
+end
+
+---Adds a file, or the Lua files below a folder. It skips the names that start with "." or "_", and
+---folders called "tests".
 ---@param entries earl.Entry[]
+---@param opened table<string, earl.Plugin>
 ---@param path string
 ---@param depth integer
-local function add_path(entries, path, depth)
+local function add_path(entries, opened, path, depth)
   local names, problem = native.list(path)
   if problem then error("cannot read the pattern " .. problem, 0) end
   if names then
     if depth > DEEPEST_FOLDER then error(path .. ": the folders nest too deeply", 0) end
+    plugin_at(opened, (path:gsub("/+$", "")))
     table.sort(names)
     for _, name in ipairs(names) do
       local inner = path:gsub("/+$", "") .. "/" .. name
-      if not name:find("^[._]") and (name:find("%.lua$") or native.list(inner)) then
-        add_path(entries, inner, depth + 1)
+      if
+        not name:find("^[._]") and (name:find("%.lua$") or name ~= "tests" and native.list(inner))
+      then
+        add_path(entries, opened, inner, depth + 1)
       end
     end
     return
   end
   local file <close>, reason = io.open(path, "rb")
   if not file then error("cannot read the pattern " .. reason, 0) end
-  append(entries, source.run(path, file:read("a")))
+  append(entries, source.run(path, file:read("a"), plugin_at(opened, path:match("^(.*)/") or ".")))
 end
 
 ---Returns a setting's value as the type of the parameter's default, or nil if it is none.
@@ -146,11 +166,11 @@ local function check_properties(entries)
 end
 
 ---Returns every declaration, in order: the standard library with its profile first, then those on
----EARL_PATTERN_PATH, then `patterns`.
+---EARL_PATTERN_PATH and of the command line, then `patterns`.
 ---@param options earl.AnalyzeOptions
 ---@return earl.Entry[]
 function M.load(options)
-  local entries = {}
+  local entries, opened, is_added = {}, {}, {}
   for _, is_first in ipairs({ true, false }) do
     for _, path in ipairs(core.paths(STANDARD)) do
       if (path:find(STANDARD .. "profile/", 1, true) ~= nil) == is_first then
@@ -159,21 +179,41 @@ function M.load(options)
     end
   end
   for path in (os.getenv("EARL_PATTERN_PATH") or ""):gmatch("[^:]+") do
-    add_path(entries, path, 0)
+    add_path(entries, opened, path, 0)
+  end
+  local given = table.move(always.paths, 1, #always.paths, 1, {})
+  for _, path in ipairs(always.paths) do
+    is_added[path] = true
   end
   for _, added in ipairs(declaration.list(options.patterns)) do
+    given[#given + 1] = not is_added[added] and added or nil
+  end
+  for _, added in ipairs(given) do
     if type(added) == "string" then
       local before = #entries
-      add_path(entries, added, 0)
+      add_path(entries, opened, added, 0)
       if #entries == before then error(added .. ": the folder holds no pattern", 0) end
     else
       source.collect(entries, added, {})
     end
   end
+  for _, plugin in pairs(opened) do
+    plugin.is_sealed = true
+  end
   M.check_names(entries)
   check_properties(entries)
+  apply_settings(entries, always.settings)
   apply_settings(entries, options.set or {})
   return entries
+end
+
+---Gives every later analysis these patterns and settings. A faulty pattern shows at once, but a
+---setting may be for one that a script adds.
+---@param paths string[]
+---@param settings string[]
+function M.always(paths, settings)
+  M.load({ patterns = paths })
+  always = { paths = paths, settings = settings }
 end
 
 return M

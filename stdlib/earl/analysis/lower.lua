@@ -3,6 +3,7 @@
 local core = require "earl.core"
 local declaration = require "earl.analysis.declaration"
 local library = require "earl.analysis.library"
+local plugins = require "earl.analysis.plugin"
 local source = require "earl.analysis.source"
 
 local M = {}
@@ -89,7 +90,8 @@ local function lower_pattern(spec, entry)
   local pattern = entry.declared --[[@as earl.Pattern]]
   spec.on, spec.unless, spec.detect = pattern.on, pattern.unless, pattern.detect
   spec.chunk_name, spec.source = entry.file, entry.source
-  spec.parameters, spec.parameter_text = entry.parameters, constructor(entry.parameters)
+  spec.parameters = entry.parameters
+  spec.constructors = constructor(entry.parameters) .. "," .. plugins.pack(entry.plugin)
   spec.finish, spec.computed, spec.fields = pattern.finish, {}, {}
   for _, name in ipairs(pattern.with and core.in_dependency_order(pattern.with) or {}) do
     table.move({ name, pattern.with[name] }, 1, 2, #spec.computed + 1, spec.computed)

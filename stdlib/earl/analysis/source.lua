@@ -1,6 +1,7 @@
 -- Runs the text of a pattern file. Every worker does so for itself.
 
 local declaration = require "earl.analysis.declaration"
+local plugins = require "earl.analysis.plugin"
 
 local M = {}
 
@@ -12,6 +13,7 @@ local M = {}
 ---@field unit string?
 ---@field file string? Nil if it has no source, as when it was typed at the prompt.
 ---@field source string? The text of that file.
+---@field plugin earl.Plugin? That of its folder.
 ---@field compound earl.Compound? The declared compound event that it is, or is on.
 ---@field is_made boolean? A template made it, for one run.
 ---@field position string? "FILE:LINE".
@@ -39,7 +41,7 @@ end
 ---Appends a declaration and those inside it, or each of an array of them.
 ---@param entries earl.Entry[]
 ---@param value any
----@param origin { file: string?, source: string? }
+---@param origin { file: string?, source: string?, plugin: earl.Plugin? }
 ---@param outer? earl.Entry
 function M.collect(entries, value, origin, outer)
   local kind = declaration.kind(value)
@@ -51,6 +53,7 @@ function M.collect(entries, value, origin, outer)
       unit = value.unit or outer and outer.unit,
       file = origin.file,
       source = origin.source,
+      plugin = origin.plugin,
       position = origin.file and position(origin.file, origin.source, value.name),
       parameters = {},
     }
@@ -68,26 +71,20 @@ function M.collect(entries, value, origin, outer)
   end
 end
 
----Runs a pattern file, which may `require` the modules beside it, and returns what it declares.
+---Runs a pattern file, and returns what it declares.
 ---@param file string
 ---@param source string
+---@param plugin? earl.Plugin That of its folder, unless it is earl's own.
 ---@return earl.Entry[]
-function M.run(file, source)
-  local start = source:match("^\u{FEFF}()") or 1
-  local code = source:sub(source:match("^#[^\n]*()", start) or start)
-  local chunk, problem = load(code, "@" .. file, "t")
-  if not chunk then error(problem, 0) end
-  local saved_path = package.path
-  package.path = (file:match("^(.*)/") or ".") .. "/?.lua;" .. saved_path
-  local ok, value = pcall(chunk)
-  package.path = saved_path
+function M.run(file, source, plugin)
+  local ok, value = pcall(plugins.compile(file, source, plugin))
   if not ok then
     local message = tostring(value)
     if message:find("^[^\n]-:%d+: ") then error(message, 0) end
     error(position(file, source, message:match("^%a+ '(.-)'")) .. ": " .. message, 0)
   end
   local entries = {}
-  M.collect(entries, value, { file = file, source = source })
+  M.collect(entries, value, { file = file, source = source, plugin = plugin })
   return entries
 end
 
@@ -104,13 +101,14 @@ end
 ---@param file string
 ---@param source string
 ---@param name string
----@param parameters string A Lua table constructor.
+---@param constructors string Two in Lua: for its parameters, and for its plug-in.
 ---@return { detect: function, finish: function?, parameters: table }
-function M.reload(file, source, name, parameters)
-  for _, entry in ipairs(M.run(file, source)) do
+function M.reload(file, source, name, constructors)
+  local parameters, packed = load("return " .. constructors)()
+  for _, entry in ipairs(M.run(file, source, plugins.unpack(packed))) do
     if entry.declared.name == name then
       local detect, finish = entry.declared.detect, entry.declared.finish
-      return { detect = detect, finish = finish, parameters = load("return " .. parameters)() }
+      return { detect = detect, finish = finish, parameters = parameters }
     end
   end
   error(("%s: it declares '%s' only some of the times that it runs"):format(file, name), 0)
