@@ -152,8 +152,8 @@ static earl_error *open_index(const char *folder, const earl_options *options, e
   struct stat status;
   if (file < 0 || fstat(file, &status)) return earl_error_errno("cannot open " STORE_NAME);
   EARL_TRY(earl_watch_create(file, folder, &trace->index_watch));
-  /* The store is mapped; an analysis needs memory of about half its size. */
-  EARL_TRY(earl_budget_memory(trace, options, (uint64_t)status.st_size / 2));
+  /* The store is mapped; an analysis needs memory of up to twice its size. */
+  EARL_TRY(earl_budget_memory(trace, options, (uint64_t)status.st_size * 2));
   EARL_CLEANUP(release) contents c = {.trace = trace};
   EARL_TRY(earl_segment_read(file, !is_sealed(seal_path, &status), trace, pass_store, &c));
   memcpy(&trace->facts, c.facts.at, sizeof trace->facts);

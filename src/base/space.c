@@ -1,41 +1,36 @@
 #include "base/space.h"
 
 #include "base/arena.h"
+#include "base/budget.h"
 #include "base/pool.h"
 #include "base/vec.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
-  COPIED_BYTES = 1 << 20,  /* Between two looks at the budget. */
-  EXTENT_BYTES = 32 << 20, /* The least by which the scratch file grows. */
-  LEAST_MAPPED_BYTES = 64 << 20,
-  LOOK_NS = 200000, /* Between two looks at the memory in use. */
+  COPIED_BYTES = 1 << 20, /* Between two looks at the budget. */
+  EXTENT_BYTES = 8 << 20, /* The least by which the scratch file grows. */
+  SMALL_BUDGET_BYTES = 1 << 30,
   SIZE_CLASSES = 64 * 4
 };
 
 typedef struct {
   char *start;
   size_t size;
-  bool owned;
 } extent;
 
 struct earl_space {
-  bool is_packed;
+  bool is_packed, has_small_budget;
   earl_arena arena;
   pthread_mutex_t lock;
   char *folder;
-  int file, statm;
-  _Atomic uint64_t budget;
-  _Atomic int64_t next_look_ns;
-  int64_t dropped_ns; /* When pages were last dropped. */
+  int file;            /* Or -1. */
+  earl_budget *budget; /* Or NULL. */
   uint64_t file_size;
   EARL_VEC(extent) extents;
   char *next; /* The unused end of the newest extent. */
@@ -43,39 +38,45 @@ struct earl_space {
   void *free_blocks[SIZE_CLASSES]; /* Each free block starts with a pointer to the next. */
 };
 
-static earl_space *allocate(uint64_t budget) {
+static earl_space *allocate(void) {
   earl_space *space = calloc(1, sizeof *space);
   if (!space) return NULL;
   pthread_mutex_init(&space->lock, NULL);
-  space->budget = budget;
   space->file = -1;
-  space->statm = budget ? open("/proc/self/statm", O_RDONLY | O_CLOEXEC) : -1;
   return space;
+}
+
+static earl_error *give_budget(earl_space *space, uint64_t bytes, earl_space **ret) {
+  earl_error *error = earl_budget_create(bytes, &space->budget);
+  if (error) earl_space_destroy(space);
+  else *ret = space;
+  return error;
 }
 
 earl_error *earl_space_create(const char *folder, uint64_t budget, earl_space **ret) {
   EARL_AUTOFREE char *name = NULL;
   if (asprintf(&name, "%s/earl-XXXXXX", folder) < 0) return name = NULL, &earl_error_nomem;
-  earl_space *space = allocate(budget);
+  earl_space *space = allocate();
   if (!space) return &earl_error_nomem;
+  space->has_small_budget = budget < SMALL_BUDGET_BYTES;
   space->file = mkostemp(name, O_CLOEXEC);
   if (space->file < 0 || unlink(name) || !(space->folder = strdup(folder))) {
     earl_error *error = earl_error_errno("cannot make a scratch file in '%s'", folder);
     earl_space_destroy(space);
     return error;
   }
-  *ret = space;
-  return NULL;
+  return give_budget(space, budget, ret);
 }
 
 earl_error *earl_space_create_packed(earl_space **ret) {
-  if (!(*ret = allocate(0))) return &earl_error_nomem;
+  if (!(*ret = allocate())) return &earl_error_nomem;
   (*ret)->is_packed = true;
   return NULL;
 }
 
 earl_error *earl_space_create_for_mappings(earl_space **ret) {
-  return (*ret = allocate(LEAST_MAPPED_BYTES)) ? NULL : &earl_error_nomem;
+  earl_space *space = allocate();
+  return space ? give_budget(space, 0, ret) : &earl_error_nomem;
 }
 
 bool earl_space_is_file(const earl_space *space) { return space && space->file >= 0; }
@@ -83,12 +84,10 @@ bool earl_space_is_file(const earl_space *space) { return space && space->file >
 void earl_space_destroy(earl_space *space) {
   if (!space) return;
   earl_arena_free(&space->arena);
-  EARL_EACH (part, space->extents) {
-    if (part->owned) munmap(part->start, part->size);
-  }
+  earl_budget_destroy(space->budget);
+  EARL_EACH (part, space->extents) munmap(part->start, part->size);
   earl_vec_free(&space->extents);
   if (space->file >= 0) close(space->file);
-  if (space->statm >= 0) close(space->statm);
   pthread_mutex_destroy(&space->lock);
   free(space->folder);
   free(space);
@@ -103,6 +102,14 @@ static unsigned size_class(size_t *size) {
   return 4 * shift + (unsigned)steps - 5;
 }
 
+/* A fault maps a whole piece of the kernel's cache, which may be 2 MiB, and a few of those outrun a
+ * small budget. The pieces are as large as the writes that made them. */
+static void cache_in_small_pieces(int file, off_t offset, size_t size) {
+  static char zeros[1 << 16];
+  for (size_t done = 0; done < size && pwrite(file, zeros, sizeof zeros, offset + (off_t)done) > 0;)
+    done += sizeof zeros;
+}
+
 /* Disk blocks are reserved first, since a full disk under a mapping would be a crash. */
 static earl_error *add_extent(earl_space *space, size_t least) {
   size_t size = (size_t)earl_max((int64_t)least, (int64_t)space->file_size / 8);
@@ -114,11 +121,12 @@ static earl_error *add_extent(earl_space *space, size_t least) {
                       : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, space->file, offset);
   if (start == MAP_FAILED)
     return earl_error_errno("cannot grow the scratch file in '%s'", space->folder);
-  space->extents.at[space->extents.count++] = (extent){start, size, true};
+  if (space->has_small_budget) cache_in_small_pieces(space->file, offset, size);
+  space->extents.at[space->extents.count++] = (extent){start, size};
   space->file_size += size;
   space->next = start;
   space->left = size;
-  return NULL;
+  return earl_budget_add(space->budget, start, size);
 }
 
 static earl_error *take_block(earl_space *space, size_t size, void **ret) {
@@ -222,47 +230,9 @@ earl_error *earl_space_resize(earl_space *space, void **block, size_t old_size, 
 }
 
 earl_error *earl_space_adopt(earl_space *space, void *mapping, size_t size) {
-  if (!space) return NULL;
-  pthread_mutex_lock(&space->lock);
-  earl_error *error = earl_vec_push(&space->extents, ((extent){mapping, size, false}));
-  pthread_mutex_unlock(&space->lock);
-  return error;
-}
-
-static bool is_over(const earl_space *space, uint64_t resident, uint64_t backed) {
-  if (space->file < 0) return backed > space->budget && backed > (resident - backed) / 2;
-  return resident >= space->budget / 8 * 7 && backed >= space->budget / 4;
-}
-
-static int64_t now_ns(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
-}
-
-/* Without a scratch file nobody has set a budget, so it grows rather than let dropping pages take
- * much of the time. */
-static void drop_pages(earl_space *space) {
-  pthread_mutex_lock(&space->lock);
-  const int64_t start = now_ns();
-  EARL_EACH (part, space->extents) madvise(part->start, part->size, MADV_DONTNEED);
-  const int64_t end = now_ns();
-  if (space->file < 0 && start - space->dropped_ns < 4 * (end - start))
-    space->budget += space->budget / 8;
-  space->dropped_ns = end;
-  pthread_mutex_unlock(&space->lock);
+  return space && space->budget ? earl_budget_add(space->budget, mapping, size) : NULL;
 }
 
 void earl_space_trim(earl_space *space) {
-  if (!space || !space->budget) return;
-  const int64_t now = now_ns();
-  if (now < space->next_look_ns) return;
-  space->next_look_ns = now + LOOK_NS;
-  char text[128] = "";
-  if (pread(space->statm, text, sizeof text - 1, 0) <= 0) return;
-  char *rest = strchr(text, ' '); /* Pages: all, resident, resident and backed by a file. */
-  if (!rest) return;
-  uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
-  uint64_t resident = strtoull(rest, &rest, 10) * page, backed = strtoull(rest, NULL, 10) * page;
-  if (is_over(space, resident, backed)) drop_pages(space);
+  if (space && space->budget) earl_budget_keep(space->budget);
 }

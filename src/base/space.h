@@ -31,7 +31,7 @@ void earl_space_destroy(earl_space *space);
 EARL_NODISCARD earl_error *earl_space_resize(earl_space *space, void **block, size_t old_size,
                                              size_t used, size_t size);
 
-/** Lets the space drop the pages of a read-only file mapping too, which must outlast its use. */
+/** Lets the space drop the pages of a read-only file mapping too, which must outlast the space. */
 EARL_NODISCARD earl_error *earl_space_adopt(earl_space *space, void *mapping, size_t size);
 
 /** Drops the mapped pages if the process is near its budget. Threads: any. Accepts NULL. */

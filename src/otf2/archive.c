@@ -16,8 +16,8 @@
 
 enum {
   SAMPLED_FILES = 256,
-  BYTES_PER_FILE_BYTE = 3, /* Of the store and an analysis, for each byte of event files. */
-  BYTES_PER_LOCATION = 4096
+  BYTES_PER_FILE_BYTE = 6, /* Of the store and an analysis, for each byte of event files. */
+  BYTES_PER_LOCATION = 8192
 };
 
 static bool has_suffix(const char *name, const char *suffix) {

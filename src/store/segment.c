@@ -181,6 +181,7 @@ static earl_error *map(int file, earl_trace *trace) {
 
 earl_error *earl_segment_read(int file, bool verify, earl_trace *trace, earl_segment_fn pass,
                               void *context) {
+  while (trace->base) trace = trace->base; /* The space that adopts the mapping is the base's. */
   EARL_TRY(map(file, trace));
   earl_mapping mapping = trace->mappings.at[trace->mappings.count - 1];
   earl_segment s = {.start = mapping.start, .size = mapping.size - sizeof(trailer)};

@@ -133,7 +133,7 @@ function parts.threads()
   })
 end
 
-function parts.shapes()
+function parts.hybrid()
   for _, shape in ipairs({
     { "4 ranks of 4 threads, 4,000 regions", "hybrid", "4 4 19000" },
     { "One location", "single", "1 1 200000" },
@@ -145,6 +145,106 @@ function parts.shapes()
       { floor_of(path), analyze(path), analyze(path, "--no-root-cause") }
     )
   end
+end
+
+-- The names of the shapes that make_shape knows, or those in ONLY.
+local function shapes()
+  if not exists(folder .. "/make_shape") then
+    print("\nNo shapes: SHAPES names no folder with the sources of make_shape.")
+    return {}
+  end
+  local list <close> = assert(io.popen(folder .. "/make_shape --list | sort"))
+  local names, only = {}, os.getenv("ONLY") or ""
+  for name in (only ~= "" and only or list:read("a")):gmatch("%S+") do
+    names[#names + 1] = name
+  end
+  return names
+end
+
+local function shape(name, scale)
+  return trace(("%s-%d"):format(name, scale), "make_shape", ("%s %d"):format(name, scale))
+end
+
+-- Runs the commands turn by turn. Returns the median seconds and the peak bytes of each.
+local function in_turns(commands, turns)
+  local times, peaks = {}, {}
+  for _ = 1, turns do
+    for key, command in pairs(commands) do
+      local seconds, bytes = measure(command .. " >/dev/null 2>&1")
+      times[key] = times[key] or {}
+      table.insert(times[key], seconds)
+      peaks[key] = math.max(peaks[key] or 0, bytes)
+    end
+  end
+  for key, list in pairs(times) do
+    times[key] = median(list)
+  end
+  return times, peaks
+end
+
+-- Prints the figures that `row` returns for each name, and their greatest and geometric mean.
+local function tabulate(heading, titles, names, row)
+  local function line(name, figures, format)
+    io.write(("  %-16s"):format(name))
+    for _, figure in ipairs(figures) do
+      io.write(format:format(figure))
+    end
+    io.write("\n"):flush()
+  end
+  if #names == 0 then return end
+  print("\n" .. heading)
+  line("", titles, " %15s")
+  local greatest, mean = {}, {}
+  for _, name in ipairs(names) do
+    local figures = { row(name) }
+    for i, figure in ipairs(figures) do
+      greatest[i] = math.max(greatest[i] or 0, figure)
+      mean[i] = (mean[i] or 1) * figure ^ (1 / #names)
+    end
+    line(name, figures, " %15.2f")
+  end
+  if type(names[1]) == "number" then return end
+  line("greatest", greatest, " %15.2f")
+  line("geometric mean", mean, " %15.2f")
+end
+
+function parts.shapes()
+  local titles = { "x read_floor", "bytes/event", "check/analyze", "seconds" }
+  tabulate("Shapes of five million events", titles, shapes(), function(name)
+    local path = shape(name, 100)
+    local times, peaks = in_turns({
+      floor = floor_of(path)[2],
+      analyze = analyze(path)[2],
+      check = ("%s check %s --max time=100%%"):format(program, path),
+    }, FEW_TURNS)
+    return times.analyze / times.floor,
+      peaks.analyze / events_of(path),
+      times.check / times.analyze,
+      times.analyze
+  end)
+end
+
+function parts.growth()
+  local titles = { "time, 100/25", "memory, 100/25", "memory, -j 8/1" }
+  tabulate("Four times the scale, and eight times the threads", titles, shapes(), function(name)
+    local path = shape(name, 100)
+    local times, peaks =
+      in_turns({ large = analyze(path)[2], small = analyze(shape(name, 25))[2] }, FEW_TURNS)
+    local _, by_threads = in_turns({ analyze(path, "-j 1")[2], analyze(path, "-j 8")[2] }, 1)
+    return times.large / times.small, peaks.large / peaks.small, by_threads[2] / by_threads[1]
+  end)
+end
+
+function parts.budget()
+  local titles = { "peak MiB", "seconds", "check: MiB" }
+  tabulate("With --memory 128M", titles, shapes(), function(name)
+    local path, options = shape(name, 100), "--memory 128M --scratch " .. folder
+    local times, peaks = in_turns({
+      analyze(path, options)[2],
+      ("%s check %s --max time=100%% %s"):format(program, path, options),
+    }, 1)
+    return peaks[1] / 2 ^ 20, times[1], peaks[2] / 2 ^ 20
+  end)
 end
 
 function parts.scale()
@@ -202,15 +302,48 @@ local function mpirun(ranks)
   return ("mpirun --allow-run-as-root --oversubscribe -n %d "):format(ranks)
 end
 
+-- Returns the CPU time and the peak memory of the busiest rank, and the CPU time of all, as shares of a
+-- plain run's. The two must write the same CSV.
+local function share_of_ranks(path, ranks)
+  local options, record = "-j 1 --quiet -o " .. folder, folder .. "/ranks.txt"
+  local _, plain_bytes, plain_cpu =
+    measure(analyze(path, ("%s/plain.csv -o %s/report.txt"):format(options, folder))[2])
+  os.remove(record)
+  local command = ("exec %s/earl-mpi analyze %s --scratch %s %s/ranks.csv -o %s/report.txt"):format(
+    build,
+    path,
+    folder,
+    options,
+    folder
+  )
+  measure(
+    ("%s %s/host tests/bench/rank.lua %s '%s'"):format(mpirun(ranks), folder, record, command)
+  )
+  measure(("cmp %s/plain.csv %s/ranks.csv"):format(folder, folder))
+  local most_cpu, most_bytes, all_cpu = 0, 0, 0
+  for cpu, bytes in io.lines(record, "n", "n") do
+    most_cpu, most_bytes = math.max(most_cpu, cpu), math.max(most_bytes, bytes)
+    all_cpu = all_cpu + cpu
+  end
+  return most_cpu / plain_cpu, most_bytes / plain_bytes, all_cpu / plain_cpu
+end
+
+local SHARES = { "busiest: CPU", "busiest: memory", "all: CPU" }
+
 function parts.mpi()
   if not exists(build .. "/earl-mpi") then return end
-  local cases = { floor_of(ring()) }
-  for ranks = 1, 2 do
-    local command = ("%s/earl-mpi analyze %s -j 1 --scratch %s"):format(build, ring(), folder)
-    cases[#cases + 1] =
-      { ("earl-mpi on %d, one thread each"):format(ranks), mpirun(ranks) .. command, untold = true }
-  end
-  compare("Ring of 16 ranks", events_of(ring()), cases)
+  local path = trace("square", "make_trace", "256 5400")
+  local heading = "earl-mpi against earl, by ranks, on a ring of 256 ranks and 5,400 steps"
+  tabulate(heading, SHARES, { 1, 2, 4, 8, 16 }, function(ranks)
+    return share_of_ranks(path, ranks)
+  end)
+end
+
+function parts.mpi_shapes()
+  if not exists(build .. "/earl-mpi") then return end
+  tabulate("earl-mpi on 8 ranks against earl", SHARES, shapes(), function(name)
+    return share_of_ranks(shape(name, 100), 8)
+  end)
 end
 
 function parts.scout()
@@ -302,13 +435,9 @@ function parts.queries()
   })
 end
 
-local wanted = { select(4, ...) }
-for _, name in
-  ipairs(
-    #wanted > 0 and wanted
-      or { "main", "threads", "shapes", "scale", "view", "mpi", "scout", "queries" }
-  )
-do
+local ALL = "main threads hybrid shapes growth budget scale view mpi mpi_shapes scout queries"
+local wanted = table.concat({ select(4, ...) }, " ")
+for name in (wanted ~= "" and wanted or ALL):gmatch("%S+") do
   assert(parts[name], "there is no part " .. name)()
   io.stdout:flush()
 end

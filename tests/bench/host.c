@@ -32,8 +32,8 @@ static bool await_text(int terminal, const char *text) {
   return false;
 }
 
-/* measure(command [, prompt]) returns the seconds and peak bytes of a shell command. With a prompt,
- * the command runs on a terminal until it prints that. */
+/* measure(command [, prompt]) returns the seconds, peak bytes and CPU seconds of a shell command.
+ * With a prompt, the command runs on a terminal until it prints that. */
 static int measure(lua_State *L) {
   const char *command = luaL_checkstring(L, 1), *prompt = luaL_optstring(L, 2, NULL);
   int terminal = -1, status = 0;
@@ -52,7 +52,9 @@ static int measure(lua_State *L) {
   if (end == 0) return luaL_error(L, "this failed: %s", command);
   lua_pushnumber(L, end - start);
   lua_pushinteger(L, (lua_Integer)usage.ru_maxrss * 1024);
-  return 2;
+  lua_pushnumber(L, (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                        1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec));
+  return 3;
 }
 
 int main(int argc, char **argv) {
