@@ -72,6 +72,14 @@ static void add_computed(lua_State *L, earl_pattern *pattern) {
   lua_settop(L, top);
 }
 
+static void add_wait(lua_State *L, earl_pattern *pattern) {
+  if (!has(L, "wait_at")) return;
+  earl_lua_check(L, earl_pattern_set_wait(
+                        pattern, text_at(L, "wait_at", NULL), text_at(L, "wait_from", NULL),
+                        text_at(L, "wait_to", NULL), text_at(L, "wait_cause", NULL),
+                        text_at(L, "wait_resume", NULL), text_at(L, "wait_cause_resume", NULL)));
+}
+
 static unsigned describe(lua_State *L, earl_pattern *pattern) {
   for (earl_pattern_text key = 0; key < sizeof text_keys / sizeof *text_keys; key++) {
     const char *text = text_at(L, text_keys[key], NULL);
@@ -97,6 +105,7 @@ int earl_lua_declare(lua_State *L) {
   made.has_state = describe(L, pattern) & (EARL_PATTERN_BY_LOCATION | EARL_PATTERN_IN_ORDER);
   add_computed(L, pattern);
   made.field_count = add_each(L, pattern, "fields", 0);
+  add_wait(L, pattern);
   made.input_count = add_each(L, pattern, "of", 1);
   made.input_count += add_each(L, pattern, "minus", -1);
   made.chunk_name = text_at(L, "chunk_name", NULL);

@@ -157,16 +157,24 @@ static void detect_with_fields(lua_State *L, call *c) {
                             : earl_batch_type(batch) == event;
     args[i] = (argument){field, earl_batch_cells(batch, i), is_integer};
   }
+  /* Fields that have names go into one table, and their names wait on the stack. */
+  const bool has_names = lua_getfield(L, PATTERN, "names") == LUA_TTABLE;
+  const int names = lua_gettop(L) + 1;
+  for (size_t i = 0; has_names && i < arg_count; i++) lua_rawgeti(L, names - 1, (lua_Integer)i + 1);
   const earl_id *ids = earl_batch_ids(batch);
   for (size_t n = 0, count = earl_batch_count(batch); n < count; n++) {
     c->current = ids[n];
     lua_pushvalue(L, DETECT);
-    lua_pushvalue(L, REPORT);
+    if (has_names) lua_createtable(L, 0, (int)arg_count);
+    else lua_pushvalue(L, REPORT);
     for (const argument *arg = args; arg < args + arg_count; arg++) {
+      if (has_names) lua_pushvalue(L, names + (int)(arg - args));
       if (arg->cells) push_value(L, arg, batch, arg->cells[n]);
       else push_list(L, arg, batch, ids[n]);
+      if (has_names) lua_rawset(L, -3);
     }
-    lua_call(L, (int)arg_count + 1, 0);
+    if (has_names) lua_pushvalue(L, REPORT);
+    lua_call(L, has_names ? 2 : (int)arg_count + 1, 0);
   }
 }
 

@@ -121,8 +121,7 @@ static int make_evaluator(lua_State *L) {
   earl_lua_set_followers(L, &shell->followers);
   lua_getglobal(L, "require");
   lua_pushliteral(L, "earl");
-  lua_call(L, 1, 1);
-  lua_setglobal(L, "earl");
+  lua_call(L, 1, 0);
   lua_getglobal(L, "require");
   lua_pushliteral(L, "earl.shell.evaluator");
   lua_call(L, 1, 1);

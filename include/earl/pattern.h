@@ -92,6 +92,15 @@ typedef earl_error *(*earl_detect_fn)(void *data, earl_batch *batch);
 /** Makes the pattern a detector. */
 EARL_API void earl_pattern_set_detector(earl_pattern *pattern, earl_detect_fn detect, void *data);
 
+/** Makes the pattern report a wait for each of its objects, with no callback. The arguments are
+ *  fields, or expressions, for those of earl_report_wait(): `at` and `cause` yield events or
+ * visits, and the others ticks or times. The last three may be NULL. Where `from` or `to` is
+ * missing there is no wait. Errors: EARL_ERR_ARGUMENT if it lacks one of the first three. */
+EARL_API EARL_NODISCARD earl_error *earl_pattern_set_wait(earl_pattern *pattern, const char *at,
+                                                          const char *from, const char *to,
+                                                          const char *cause, const char *resume,
+                                                          const char *cause_resume);
+
 /** Calls `finish`, with the detector's data and a batch without objects, when a pattern's state
  * ends: after a location's last batch with EARL_PATTERN_BY_LOCATION, and after the last of the run
  * with EARL_PATTERN_IN_ORDER. It is not called where there was no batch. */

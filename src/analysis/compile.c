@@ -64,6 +64,7 @@ earl_error *earl_plan_compile(const earl_plan *plan, earl_plan_step *step) {
   for (size_t i = 0; i < pattern->fields.count; i++)
     EARL_TRY(compile_field(plan, step, columns, pattern->fields.at[i], &step->fields.at[i]));
   if (step->rule == EARL_STEP_TALLY) EARL_TRY(compile_tally(plan, step, columns));
+  EARL_TRY(earl_plan_check_wait(step));
   if (!step->active) return NULL;
   if (step->matcher) EARL_TRY(narrow_to_metrics(plan, step));
   if (step->refines) step->refines->keeps_instances = true;

@@ -8,6 +8,8 @@
 
 enum { EARL_PATTERN_TEXTS = EARL_PATTERN_OPERATOR + 1 };
 
+enum { EARL_WAIT_ARGUMENTS = 6 }; /* Of earl_pattern_set_wait(). */
+
 typedef EARL_VEC(char *) earl_names;
 
 struct earl_pattern {
@@ -16,9 +18,10 @@ struct earl_pattern {
   unsigned flags;
   earl_filter *filter; /* Or NULL. */
   earl_names fields, terms;
-  EARL_VEC(double) factors; /* By term. */
-  earl_names computed;      /* Each name, and then its expression. */
-  earl_selection *lender;   /* Of further fields, or NULL. */
+  EARL_VEC(double) factors;                /* By term. */
+  earl_names computed;                     /* Each name, and then its expression. */
+  earl_selection *lender;                  /* Of further fields, or NULL. */
+  size_t wait_fields[EARL_WAIT_ARGUMENTS]; /* Among `fields`, or SIZE_MAX. */
   earl_detect_fn detect, finish;
   earl_classify_fn classify;
   earl_formula_fn formula;

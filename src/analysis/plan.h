@@ -78,3 +78,6 @@ EARL_NODISCARD earl_error *earl_plan_detect(const earl_plan *plan);
 
 /** Fills the derived metrics. */
 EARL_NODISCARD earl_error *earl_plan_derive(const earl_plan *plan);
+
+/** Errors: EARL_ERR_PATTERN if a compiled step spells out its wait in fields of the wrong types. */
+EARL_NODISCARD earl_error *earl_plan_check_wait(const earl_plan_step *step);

@@ -199,9 +199,10 @@ static earl_error *add_call(summary *self, function f, char *const *arguments, s
                              f == QUANTILE ? "a field and a share, as in quantile(duration, 0.99)"
                              : f == COUNT  ? "one field or none"
                                            : "one field");
+  const bool is_of_objects = f == COUNT && (!count || !strcmp(arguments[0], "*"));
   double share = 0.5;
   if (f == QUANTILE) EARL_TRY(read_share(self, arguments[1], &share));
-  EARL_TRY(add_of(self, f, count && strcmp(arguments[0], "*") ? arguments[0] : NULL, share));
+  EARL_TRY(add_of(self, f, is_of_objects ? NULL : arguments[0], share));
   aggregate *a = &self->aggregates.at[self->aggregates.count - 1];
   earl_tallied *tallied = &self->tally.fields.at[a->field];
   if (f == COUNT && tallied->measure.type == EARL_CELL_BOOLEAN) { /* It counts where that holds. */

@@ -152,6 +152,7 @@ earl_error *earl_selection_add_values(const earl_selection *selection, const cha
   EARL_CLEANUP(destroy_attachmentp) attachment *made = calloc(1, sizeof *made);
   if (!made) return &earl_error_nomem;
   made->entries.space = selection->scope.trace->job.space;
+  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it overlooks the guard.
   EARL_TRY(fill(made, objects, type, cells, count));
   earl_field member = {.cell_type = type, .read = read_attached, .data = EARL_TAKE(made)};
   return earl_selection_add_column(

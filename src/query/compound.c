@@ -180,7 +180,8 @@ static earl_error *count_repeats(void *context, size_t lane, earl_worker *worker
   const earl_total *total = earl_tally_total(tally, lane, 0);
   int64_t *repeats = self->repeats.at + total->first;
   for (size_t first = 0; first < total->count; first += EARL_SEEK_BATCH) {
-    EARL_POLL_EVERY(64, worker, first / EARL_SEEK_BATCH, total->count / EARL_SEEK_BATCH);
+    if (first % EARL_POLL_STRIDE == EARL_POLL_STRIDE - EARL_SEEK_BATCH)
+      EARL_TRY(earl_worker_poll(worker, (double)first / (double)total->count));
     const size_t count = seek_batch(total->count - first);
     size_t places[EARL_SEEK_BATCH];
     step(self, tally->fields.at[0].line.at + total->first + first, count, places);

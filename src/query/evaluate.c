@@ -169,6 +169,8 @@ void earl_expression_read(const earl_field *member, earl_scope scope, const earl
     EARL_EACH (op, expression->ops)
       run(op, scope, ids + first, slots + (size_t)op->slot * LANES, some);
     for (size_t i = 0; i < some; i++)
+      // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the first operation fills the
+      // slot.
       cells[first + i] = ids[first + i] == EARL_NIL ? EARL_NIL : slots[i];
   }
 }

@@ -203,6 +203,7 @@ earl_cell_type earl_field_cell_type(const earl_field *field) { return field->cel
 const earl_type *earl_field_target(const earl_field *field) { return field->target; }
 
 bool earl_field_is_list(const earl_field *field) {
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a field was made.
   for (size_t i = 0; i < field->step_count; i++) {
     if (field->steps[i]->list) return true;
   }
@@ -256,6 +257,7 @@ earl_error *earl_get(earl_scope scope, const earl_type *type, earl_id id, const 
   if (id != EARL_NIL && !earl_type_has(type, scope, id))
     return earl_error_create(EARL_ERR_ARGUMENT, "no %s has the id %" PRId64, type->name, id);
   EARL_TRY(earl_field_prepare(field, scope));
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a field was made.
   *ret = (earl_value){field->cell_type, field->target, EARL_NIL};
   earl_field_read(field, scope, &id, 1, &ret->cell);
   return NULL;

@@ -14,7 +14,7 @@ static earl_error *order_lane(void *context, size_t lane, earl_worker *worker) {
   const size_t first = total->first, end = first + total->count;
   earl_id *ids = self->tally.fields.at[0].line.at;
   for (size_t i = first; i < end; i += EARL_BATCH) {
-    EARL_POLL_EVERY(8, worker, (i - first) / EARL_BATCH, total->count / EARL_BATCH);
+    if (i > first) EARL_TRY(earl_worker_poll(worker, (double)(i - first) / (double)total->count));
     earl_field_read(s->timing.time, s->scope, ids + i, earl_batch_size(end - i),
                     self->times.at + i);
   }

@@ -201,7 +201,8 @@ static earl_error *side_init(side *self, const earl_selection *s, const char *ke
 static earl_error *pair_lanes(comparison *self) {
   const earl_tally *a = &self->sides[0].lanes.tally, *b = &self->sides[1].lanes.tally;
   const earl_measure *key = &a->grouping->keys[0].measure, *other = &b->grouping->keys[0].measure;
-  if (a->grouping->key_count &&
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): both sides have their lanes.
+  if (key->field && other->field &&
       (key->type != other->type || key->field->target != other->field->target))
     return earl_error_create(EARL_ERR_ARGUMENT, "'%s' and '%s' hold different types of value",
                              key->field->name, other->field->name);

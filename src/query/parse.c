@@ -197,13 +197,14 @@ static earl_error *offer_call(parser *p, const char *name, earl_field **ret) {
   if (!copy) return &earl_error_nomem;
   char *arguments[MOST_ARGUMENTS], *end = copy;
   size_t count = 0;
-  for (char closer = *copy == ')' ? *end++ : ','; closer != ')'; *end++ = '\0') {
+  for (int closer = *copy == ')' ? (unsigned char)*end++ : ','; closer != ')'; *end++ = '\0') {
     if (count == MOST_ARGUMENTS) return NULL;
     arguments[count] = end + strspn(end, " \t\r\n");
     end = end_of_argument(arguments[count++]);
-    if (!(closer = *end))
+    if (!(closer = (unsigned char)*end))
       return MISTAKE(p, p->at + (end - copy), "it ends where ')' should follow");
   }
+  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it overlooks the guard.
   EARL_TRY(p->names.call(p->names.context, name, arguments, count, ret));
   if (*ret) p->at += end - copy;
   return NULL;
@@ -272,6 +273,7 @@ static earl_error *parse_term(parser *p, earl_operand *to) {
   EARL_AUTOFREE char *name = strndup(start, (size_t)(p->at - start));
   if (!name) return &earl_error_nomem;
   if (accept(p, "(")) return parse_call(p, start, name, to);
+  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it overlooks the guard.
   p->at = start;
   return parse_chain(p, to);
 }

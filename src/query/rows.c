@@ -8,7 +8,7 @@ static earl_error *fill(earl_scope scope, const earl_table_column *columns, size
   EARL_TRY(earl_table_create(scope, &made));
   for (size_t c = 0; c < column_count; c++) EARL_TRY(earl_table_add_column(made, columns[c]));
   EARL_TRY(earl_table_resize(made, row_count));
-  for (size_t i = 0; i < made->cells.count; i++)
+  for (size_t i = 0; column_count && i < made->cells.count; i++)
     made->cells.at[i] = earl_cell_tidy(columns[i % column_count].type, cells[i]);
   for (size_t c = 0; c < column_count; c++) EARL_TRY(earl_table_keep_text(made, c, 0));
   *ret = EARL_TAKE(made);

@@ -257,7 +257,8 @@ static size_t time_key(const earl_grouping *grouping) {
 
 static bool is_same(const earl_tallied *a, const earl_tallied *b) {
   if ((a->needs ^ b->needs) & EARL_TALLY_SPLIT || a->measure.type != b->measure.type) return false;
-  return !a->measure.field || !strcmp(a->measure.field->name, b->measure.field->name);
+  return !a->measure.field || !b->measure.field ||
+         !strcmp(a->measure.field->name, b->measure.field->name);
 }
 
 static void tallied_deinit(earl_tallied *tallied) {

@@ -7,12 +7,13 @@ earl_error *earl_texts_keep(earl_texts *texts, int64_t *cell) {
   if (!text) return NULL;
   uint32_t number = earl_lexicon_find(&texts->copies, 0, text);
   if (number == EARL_NONE) {
-    EARL_AUTOFREE char *copy = strdup(text);
+    char *copy = strdup(text);
     if (!copy) return &earl_error_nomem;
     number = (uint32_t)texts->copies.texts.count;
-    EARL_TRY(earl_lexicon_add(&texts->copies, 0, copy));
-    copy = NULL;
+    earl_error *error = earl_lexicon_add(&texts->copies, 0, copy);
+    if (error) return free(copy), error;
   }
+  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the lexicon holds the copy.
   *cell = earl_string_cell(texts->copies.texts.at[number]);
   return NULL;
 }

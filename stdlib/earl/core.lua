@@ -213,7 +213,7 @@ function core.condition(selection, expression)
   if ok and facts.cell == "boolean" or not ok and expression:find("[<>=(%s]") then
     return { [expression] = true }
   end
-  core.fail(
+  return core.fail(
     ('\'%s\' is no condition; a filter is a table, as in { region = "^MPI_" }, or an expression, as in "duration > 0.1"'):format(
       expression
     )

@@ -103,6 +103,7 @@ H.test("nothing has a count and a sum, but no other figure", function()
   H.equal(#none:by("tag"):agg(wanted) + #none:by("tag"):top(1), 0)
   H.raises("'bytes' must stand inside an aggregate", none.agg, none, "bytes")
   H.raises("share lies from 0 to 1", none.agg, none, "quantile(bytes, 99)")
+  H.raises("expected a value", none.agg, none, "count(*) + sum(*)")
   H.raises("'send' is not a number", none.agg, none, "sum(send)")
   H.raises("two columns are called 'tag'", function()
     none:by("tag"):agg({ tag = "count()" })
@@ -401,16 +402,13 @@ H.test(
         end
         local place = (#values - 1) / 4 + 1
         local below, above = values[math.floor(place)], values[math.ceil(place)]
-        H.equal(
-          rows[i],
-          {
-            sender = i - 1,
-            q = below + (above - below) * (place % 1),
-            n = size(seen),
-            gaps = own.gaps,
-            near = own.near,
-          }
-        )
+        H.equal(rows[i], {
+          sender = i - 1,
+          q = below + (above - below) * (place % 1),
+          n = size(seen),
+          gaps = own.gaps,
+          near = own.near,
+        })
         H.equal({ parts[i].sum, top[700 * i].ticks }, { own.gaps, values[#values - 699] })
       end
     end

@@ -268,3 +268,51 @@ H.test("what still runs but is a likely mistake gets one warning", function()
     H.write(H.temp(".lua"), "trace:visits({ region = 'nowhere' }):sum('duration', nil)")
   H.equal({ H.earl("run", script, H.fixture("stencil")) }, { "", "", 0 })
 end)
+
+H.test(
+  "a wait that is spelt out, or found from named fields, is the one that detect reports",
+  function()
+    local file = H.write(
+      H.temp(".lua"),
+      [[
+    local function late(name, declared)
+      declared.name, declared.on = name, "message"
+      return require("earl").pattern(declared)
+    end
+    return {
+      late("plain", { detect = function(m, report)
+        report:wait(m.recv, m.recv.enter.ticks, math.min(m.send.enter.ticks, m.recv.ticks), m.send)
+      end }),
+      late("spelt", {
+        with = { sent = "send.enter.time" },
+        wait = { at = "recv", from = "recv.enter.ticks", to = "min(sent, recv.time)", cause = "send" },
+      }),
+      late("named", {
+        fields = { recv = "recv", from = "recv.enter.ticks", to = "min(send.enter.ticks, recv.ticks)", send = "send" },
+        detect = function(m, report) report:wait(m.recv, m.from, m.to, m.send) end,
+      }),
+    }
+  ]]
+    )
+    local function waits(result, name)
+      return result:waits({ pattern = name }):csv({ "event", "from_ticks", "to_ticks", "cause" })
+    end
+    local path = H.temp()
+    H.shell(("%s %s/bench/make_trace %s 3 3000"):format(H.emulator, H.build, path))
+    for _, trace in ipairs({ stencil, earl.open(path, { threads = 3 }) }) do
+      local result = trace:analyze({ patterns = file })
+      assert(result:value("plain") > 0)
+      assert(
+        waits(result, "spelt") == waits(result, "plain")
+          and waits(result, "named") == waits(result, "plain")
+      )
+    end
+    H.raises("the wait's `to` must be ticks or an exact time", stencil.analyze, stencil, {
+      patterns = earl.pattern {
+        name = "a",
+        on = "visit",
+        wait = { at = "self", from = "time", to = "time / 2" },
+      },
+    })
+  end
+)

@@ -45,9 +45,9 @@ local function fit(compound, trace)
   -- The fields get their names last, so that no part hides a member from the parts after it.
   local candidates, conditions, names, hidden = roots, {}, {}, { root = "root" }
   for _, part in ipairs(compound.parts or {}) do
-    local private = setmetatable({ name = "(" .. part.name .. ")" }, { __index = part })
+    local private = setmetatable({ name = "(" .. part.name .. ")" }, { __index = part }) --[[@as any]]
     for _, way in ipairs({ "link", "after", "before" }) do
-      private[way] = part[way] and part[way]:gsub("^[^.]*", hidden) or false
+      private[way] = part[way] and part[way]:gsub("^[^.]*", hidden) or nil
     end
     candidates = add_part(candidates, private)
     for _, suffix in ipairs(part.times and { "", "_last", "_times" } or { "" }) do
@@ -88,7 +88,8 @@ end
 ---@return table<string, any>?
 function M.match(compound, root)
   local owner = core.owner(root)
-  local fitted = M.fit(compound, core.class(owner) == "result" and owner.trace or owner)
+  local fitted =
+    M.fit(compound, core.class(owner) == "result" and owner.trace or owner --[[@as earl.Trace]])
   if core.class(root) ~= fitted.candidates.type then return nil end
   if not fitted.rows then
     local rows = {}

@@ -27,7 +27,15 @@ local forms = {
     detect = "function",
     finish = "function",
     with = "table",
-    fields = "strings",
+    fields = "table",
+    wait = {
+      at = "string",
+      from = "string",
+      to = "string",
+      cause = "string",
+      resume = "string",
+      cause_resume = "string",
+    },
     tally = { at = "string", value = "string" },
     keep = { per = '"call"', largest = '"first" or "last"' },
     unless = "string",
@@ -162,7 +170,8 @@ local function find_part_fault(part, known)
     return "`without_any` and `times` go with `after` or `before`"
   end
   fault = type(part.times) == "table"
-    and find_fault(part.times, { min = "number", max = "number" }, "times.")
+      and find_fault(part.times, { min = "number", max = "number" }, "times.")
+    or nil
   if fault then return fault end
   for _, count in pairs(type(part.times) == "table" and part.times or { part.times }) do
     if not math.tointeger(count) or count < 1 then return "`times` counts from 1" end
@@ -219,7 +228,18 @@ local function find_contradiction(kind, declared)
     return "`finish` needs `state` and `detect`"
   end
   if not declared.on then return "it does not say what it is `on`" end
-  if not declared.detect == not declared.tally then return "it needs either `detect` or `tally`" end
+  local ways = (declared.detect and 1 or 0)
+    + (declared.tally and 1 or 0)
+    + (declared.wait and 1 or 0)
+  if ways ~= 1 then return "it needs either `detect` or `tally` or `wait`" end
+  if declared.wait and not (declared.wait.at and declared.wait.from and declared.wait.to) then
+    return "its `wait` needs `at`, `from` and `to`"
+  end
+  for key, field in pairs(declared.fields or {}) do
+    if type(field) ~= "string" or type(key) ~= (declared.fields[1] and "number" or "string") then
+      return "`fields` must be an array of strings, or strings by name"
+    end
+  end
 end
 
 ---Returns a declaration after checking it. A fault is raised without a position, since a file that
@@ -241,6 +261,23 @@ end
 ---@return string?
 function M.kind(value)
   return kinds[value]
+end
+
+---Returns a pattern's fields as an array, and their names if they have any.
+---@param pattern earl.Pattern
+---@return string[] fields
+---@return string[]? names
+function M.fields(pattern)
+  local given, fields, names = pattern.fields or {}, {}, {}
+  if given[1] or not next(given) then return given end
+  for name in pairs(given) do
+    names[#names + 1] = name
+  end
+  table.sort(names)
+  for i, name in ipairs(names) do
+    fields[i] = given[name]
+  end
+  return fields, names
 end
 
 ---Returns `value` as an array: none, one, or as many as it is.

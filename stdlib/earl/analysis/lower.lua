@@ -68,7 +68,10 @@ local function lower_compound(spec, compound, trace)
   spec.where = { any = { of_root }, except = { except = spec.where or {} } }
   if not detect or #spec.fields > 0 then
     if type(constraint) ~= "function" then return end
-    error("`fields` and `tally` need a compound event whose `constraint` is an expression", 0)
+    error(
+      "`fields`, `tally` and `wait` need a compound event whose `constraint` is an expression",
+      0
+    )
   end
   local names, is_event = { "root", table.unpack(fitted.names) }, {}
   for i, name in ipairs(names) do
@@ -96,8 +99,13 @@ local function lower_pattern(spec, entry)
   for _, name in ipairs(pattern.with and core.in_dependency_order(pattern.with) or {}) do
     table.move({ name, pattern.with[name] }, 1, 2, #spec.computed + 1, spec.computed)
   end
-  for i, field in ipairs(pattern.fields or {}) do
+  local fields, names = declaration.fields(pattern)
+  spec.names = names
+  for i, field in ipairs(fields) do
     spec.fields[i] = field == "self" and "" or field
+  end
+  for key, field in pairs(pattern.wait or {}) do
+    spec["wait_" .. key] = field == "self" and "" or field
   end
   if pattern.tally then
     spec.tally_at, spec.tally_value = pattern.tally.at or "", pattern.tally.value

@@ -65,7 +65,7 @@ function M.new(folder)
   function plugin.require(name)
     if loaded[name] ~= nil then return loaded[name] end
     local module = type(name) == "string" and find_module(plugin, name)
-    if not module then return require(name) end
+    if not module then return (require(name)) end
     if pending[name] then error(("the module '%s' requires itself"):format(name), 2) end
     pending[name] = true
     local _ <close> = setmetatable({}, {

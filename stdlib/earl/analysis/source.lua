@@ -102,13 +102,14 @@ end
 ---@param source string
 ---@param name string
 ---@param constructors string Two in Lua: for its parameters, and for its plug-in.
----@return { detect: function, finish: function?, parameters: table }
+---@return { detect: function, finish: function?, names: string[]?, parameters: table }
 function M.reload(file, source, name, constructors)
   local parameters, packed = load("return " .. constructors)()
   for _, entry in ipairs(M.run(file, source, plugins.unpack(packed))) do
     if entry.declared.name == name then
       local detect, finish = entry.declared.detect, entry.declared.finish
-      return { detect = detect, finish = finish, parameters = parameters }
+      local _, names = declaration.fields(entry.declared)
+      return { detect = detect, finish = finish, names = names, parameters = parameters }
     end
   end
   error(("%s: it declares '%s' only some of the times that it runs"):format(file, name), 0)

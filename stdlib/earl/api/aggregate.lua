@@ -160,7 +160,7 @@ local function grouped(groups, title, rows, columns)
     columns[i].group, columns[i].width = true, key.width
   end
   columns[#keys + 1].title = title
-  if keys.rows then rows.source = keys.rows.source end
+  if keys.rows then rawset(rows, "source", keys.rows.source) end
   return core.table(rows, columns, "groups")
 end
 

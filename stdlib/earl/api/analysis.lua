@@ -32,6 +32,15 @@ local Trace = core.Trace
 ---@field scalasca? boolean `--causes scalasca` follows them too.
 ---@field always_hop? boolean The critical path goes on at a group's cause even without a wait.
 
+---The arguments of `report:wait`, as fields or expressions. Without `from` or `to` there is no wait.
+---@class earl.WaitRule
+---@field at string The event or visit that waits; "self" is the object.
+---@field from string Ticks, or a time.
+---@field to string
+---@field cause? string The event or visit that ends the wait.
+---@field resume? string When the waiter goes on; by default at the end of its call.
+---@field cause_resume? string The same for the cause.
+
 ---@class earl.Declaration
 ---@field name string
 ---@field title? string
@@ -45,10 +54,11 @@ local Trace = core.Trace
 
 ---@class earl.Pattern: earl.Declaration
 ---@field on string|earl.Compound A compound event, a kind or family of events, or a pattern to refine.
----@field detect? function Takes an object and an earl.Report; with `fields`, the report and those.
+---@field detect? function Takes an object and an earl.Report; with an array of `fields`, the report and those; with `fields` by name, a table of those and the report.
 ---@field finish? fun(report: earl.Report) For a pattern with `state`: called when that state has seen its last object.
 ---@field with? table<string, string> Computed fields, which `where`, `fields` and `tally` may name.
----@field fields? string[] Members, chains of them or expressions, to pass as plain values; "self" is the object.
+---@field wait? earl.WaitRule In place of `detect`: the wait that each object stands for.
+---@field fields? string[]|table<string, string> Members, chains of them or expressions, to pass as plain values; "self" is the object.
 ---@field tally? { at: string?, value: string? } In place of `detect`: adds a field, or 1, at an event.
 ---@field keep? { per: "call", largest: "first"|"last" } Keeps one instance in each call.
 ---@field unless? string Skips the calls that hold this pattern's instance.

@@ -76,7 +76,7 @@ function Selection:attach(name, values, objects)
     for place in pairs(values) do
       count = math.type(place) == "integer" and math.max(count, place) or count
     end
-    listed, count = values, values.n or count
+    listed, count = values, rawget(values, "n") or count
   else
     core.fail("the values are an array or a function")
   end

@@ -230,6 +230,7 @@ return function(host)
     host.write("") -- So that the host can take a progress bar out of the way.
     return write(...)
   end)
+  rawset(_G, "earl", require "earl")
   rawset(_G, "help", require("earl").help)
   rawset(_G, "print", function(...)
     host.write(require("earl.display").printed(table.pack(...)) .. "\n")
