@@ -1,6 +1,7 @@
 /* Schedules the detectors and tallies: stage by stage, on tasks that depend on the trace alone. */
 #include "analysis/batch.h"
 #include "analysis/ranks.h"
+#include "link/groups.h"
 #include "query/value.h"
 #include "store/cluster.h"
 
@@ -81,6 +82,14 @@ static earl_error *run_indexed(const earl_plan_step *step, earl_batch *batch, ea
   }
 }
 
+/* How many of the collectives have their members in the cache together; at least one. */
+static size_t fit_members(const earl_trace *trace, const earl_id *collectives, size_t count) {
+  size_t taken = 0;
+  for (size_t members = 0; taken < count && members < EARL_BATCH / 2; taken++)
+    members += earl_meeting_size(trace, collectives[taken]);
+  return taken;
+}
+
 static earl_error *run_piece(const runner *r, earl_batch *batch, earl_range piece,
                              earl_worker *worker) {
   const earl_plan_step **steps = r->steps.at;
@@ -97,9 +106,13 @@ static earl_error *run_piece(const runner *r, earl_batch *batch, earl_range piec
     earl_cursor cursor = {.range = piece};
     earl_id ids[EARL_BATCH];
     for (size_t count; (count = read_source(r->plan, steps[first], &cursor, ids));) {
-      if (steps[first]->stream.prefetch) steps[first]->stream.prefetch(batch->trace, ids, count);
-      for (size_t i = first; i < end; i++)
-        EARL_TRY(earl_batch_deliver(batch, steps[i], ids, count));
+      for (size_t done = 0, some = 0; done < count; done += some) {
+        some = r->how == COLLECTIVES ? fit_members(batch->trace, ids + done, count - done) : count;
+        if (steps[first]->stream.prefetch)
+          steps[first]->stream.prefetch(batch->trace, ids + done, some);
+        for (size_t i = first; i < end; i++)
+          EARL_TRY(earl_batch_deliver(batch, steps[i], ids + done, some));
+      }
       if (count == EARL_BATCH) EARL_TRY(earl_worker_poll(worker, 0));
     }
   }

@@ -6,11 +6,14 @@
 #include <sys/mman.h>
 
 enum { SLAB_BYTES = 128 << 20, UNIT = 4096, UNITS = SLAB_BYTES / UNIT, SLABS_TRIED = 8 };
+enum { HUGE_UNITS = (2 << 20) / UNIT, HUGE_PAGES = UNITS / HUGE_UNITS };
 
 /* It stands at the start of its memory, whose address is a multiple of its size. */
 typedef struct slab {
   struct slab *next, *previous;
   size_t used_units;
+  bool is_touched[HUGE_PAGES]; /* Whether a block in the huge page was freed since it was given
+                                  back. */
   bool is_used[UNITS];
 } slab;
 
@@ -85,6 +88,9 @@ bool earl_pool_resize(void *block, size_t old_size, size_t size) {
     memset(first + (wanted < had ? wanted : had), wanted > had,
            wanted < had ? had - wanted : wanted - had);
     s->used_units += wanted - had;
+    for (size_t unit = offset / UNIT + wanted; unit < offset / UNIT + had;
+         unit += HUGE_UNITS - unit % HUGE_UNITS)
+      s->is_touched[unit / HUGE_UNITS] = true;
   }
   bool is_empty = !s->used_units;
   if (wanted < had) unlink_slab(s);
@@ -92,4 +98,18 @@ bool earl_pool_resize(void *block, size_t old_size, size_t size) {
   pthread_mutex_unlock(&lock);
   if (is_empty) munmap(s, SLAB_BYTES);
   return fits;
+}
+
+void earl_pool_give_back(size_t bytes) {
+  pthread_mutex_lock(&lock);
+  for (slab *s = slabs; s; s = s->next) {
+    for (size_t page = HUGE_PAGES; bytes >= (size_t)HUGE_UNITS * UNIT && page--;) {
+      if (!s->is_touched[page] || memchr(s->is_used + page * HUGE_UNITS, true, HUGE_UNITS))
+        continue;
+      madvise((char *)s + page * HUGE_UNITS * UNIT, (size_t)HUGE_UNITS * UNIT, MADV_DONTNEED);
+      s->is_touched[page] = false;
+      bytes -= (size_t)HUGE_UNITS * UNIT;
+    }
+  }
+  pthread_mutex_unlock(&lock);
 }

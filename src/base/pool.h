@@ -13,3 +13,7 @@ void *earl_pool_take(size_t size);
 
 /** Changes a block's size where it is, or returns false. A `size` of 0 frees it. */
 bool earl_pool_resize(void *block, size_t old_size, size_t size);
+
+/** Returns up to so many bytes of unused pages to the kernel, for memory that is taken elsewhere.
+ */
+void earl_pool_give_back(size_t bytes);

@@ -206,6 +206,7 @@ static earl_error *resize_anonymous(earl_space *packed, void **block, size_t old
   if (from == ARENA && to == ARENA && earl_arena_resize(&packed->arena, *block, old_size, size))
     return NULL;
   if (from == POOL && to == POOL && earl_pool_resize(*block, old_size, size)) return NULL;
+  if (to == OWN_MAPPING && size > old_size) earl_pool_give_back(size - old_size);
   if (from == to && (to == HEAP || to == OWN_MAPPING)) {
     void *moved = to == HEAP ? realloc(*block, size) : remap(*block, old_size, size);
     if (!moved) return &earl_error_nomem;

@@ -32,9 +32,11 @@ static inline earl_blame *earl_blame_of(const earl_result *result) { return resu
 /** An EARL_ERR_ARGUMENT unless the result has causes. */
 EARL_NODISCARD earl_error *earl_blame_require(const earl_result *result);
 
-/** Fills the legs, and adds the metric `critical_path`. */
-EARL_NODISCARD earl_error *earl_find_critical_path(earl_blame *blame, earl_result *result,
-                                                   earl_pace *pace);
+/** Lists the legs in `by_time`, backwards and without their `resumed`. */
+EARL_NODISCARD earl_error *earl_trace_critical_path(earl_blame *blame, earl_pace *pace);
+
+/** Completes the legs, and adds the metric `critical_path`. */
+EARL_NODISCARD earl_error *earl_measure_critical_path(earl_blame *blame, earl_result *result);
 
 /** Adds its child, "critical_path_imbalance". */
 EARL_NODISCARD earl_error *earl_find_critical_imbalance(const earl_blame *blame,

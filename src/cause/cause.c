@@ -23,14 +23,19 @@ static void search_deinit(search *s) {
   earl_vec_free(&s->order);
 }
 
-/* Two serial steps side by side. One adds metrics, and the other reads only the waits. */
+/* Two serial steps side by side. */
 static earl_error *walk_backwards(void *context, size_t task, earl_worker *worker) {
   search *s = context;
   earl_blame *blame = earl_blame_of(s->result);
   earl_pace pace = {.worker = worker};
   if (task) return earl_sync_order(&blame->sync, &s->peers, &pace, &s->order);
-  EARL_TRY(earl_find_critical_path(blame, s->result, &pace));
-  return earl_find_critical_imbalance(blame, s->result, s->causes, &pace);
+  return earl_trace_critical_path(blame, &pace);
+}
+
+static earl_error *add_critical_metrics(void *context, earl_pace *pace) {
+  const search *s = context;
+  EARL_TRY(earl_measure_critical_path(earl_blame_of(s->result), s->result));
+  return earl_find_critical_imbalance(earl_blame_of(s->result), s->result, s->causes, pace);
 }
 
 earl_error *earl_cause_run(earl_result *result, earl_causes causes) {
@@ -46,6 +51,8 @@ earl_error *earl_cause_run(earl_result *result, earl_causes causes) {
   if (is_first_rank)
     EARL_TRY(earl_parallel_for(job, "tracing the critical path", 2, walk_backwards, &s));
   earl_peers_deinit(&s.peers);
+  if (is_first_rank)
+    EARL_TRY(earl_run_paced(job, "tracing the critical path", add_critical_metrics, &s));
   EARL_TRY(earl_find_delay_costs(blame, result, &s.order));
   return is_first_rank ? earl_find_origins(blame, result) : NULL;
 }

@@ -26,7 +26,7 @@ static void take_waits(earl_times *profile, const earl_sync *sync, uint32_t loca
   const size_t first = sync->first_number.at[location];
   for (uint32_t row = first_row; row < end_row; row++) {
     const int64_t length = earl_sync_length_of(sync, first + row);
-    if (length) earl_times_add(profile, sync->slices.at[location].callpaths[row], -length);
+    if (length) earl_times_add(profile, sync->rows.at[location].callpaths.at[row], -length);
   }
 }
 

@@ -1,10 +1,6 @@
 /* The critical path: the work that the end of the run had to wait for. */
 #include "cause/blame.h"
-#include "cause/contrast.h"
-#include "cause/ledger.h"
 #include "link/relations.h"
-#include "query/segment.h"
-#include "query/selection.h"
 #include "store/landmarks.h"
 #include "store/walk.h"
 
@@ -18,15 +14,9 @@ typedef struct {
 typedef struct {
   earl_blame *blame;
   EARL_VEC(uint32_t) reached; /* By location: the earliest event that the path has passed. */
-  earl_times profile;
-  earl_ledger ticks;
 } tracer;
 
-static void tracer_deinit(tracer *t) {
-  earl_vec_free(&t->reached);
-  earl_times_deinit(&t->profile);
-  earl_ledger_deinit(&t->ticks);
-}
+static void tracer_deinit(tracer *t) { earl_vec_free(&t->reached); }
 
 /* The last Enter of MPI_Finalize, or else the latest end of a process's first thread. */
 static place find_end(const earl_trace *trace) {
@@ -47,17 +37,13 @@ static place find_end(const earl_trace *trace) {
   return end;
 }
 
-static int64_t came_at(const earl_sync *sync, const earl_wait *wait) {
-  return earl_ticks(earl_location_of(sync->trace, wait->cause), earl_sync_cause_cut(sync, wait));
-}
-
 /* The waiter's last Enter or Leave before its cause came. That is the cut, unless it ran other
  * regions meanwhile, such as tasks in a barrier. */
 static uint32_t last_move(const earl_sync *sync, const earl_location *l, const earl_wait *wait) {
   const uint32_t cut = earl_sync_waiter_cut(sync, l, wait);
   uint32_t event = wait->event > cut ? wait->event - 1 : cut;
-  while (event > cut &&
-         (!earl_walk_stops_at(l->kind.at[event]) || earl_ticks(l, event) > came_at(sync, wait)))
+  while (event > cut && (!earl_walk_stops_at(l->kind.at[event]) ||
+                         earl_ticks(l, event) > earl_sync_came_at(sync, wait)))
     event--;
   return event;
 }
@@ -90,57 +76,26 @@ static uint32_t find_exit(const tracer *t, place at) {
   return found;
 }
 
-/* When the wait's node has had `left` ticks. */
-static int64_t end_of_waiting(const earl_sync *sync, const earl_leg *leg, const earl_wait *wait,
-                              int64_t left) {
-  const earl_location *l = &sync->trace->locations.at[leg->location];
-  const uint32_t node = earl_node_of(l, wait->event);
-  earl_walk w = earl_walk_start(sync->trace, l, leg->first, leg->last);
-  while (left > 0 && earl_walk_next(&w)) {
-    if (w.node == node) left -= earl_max(0, w.to - earl_max(w.from, sync->result->from));
-  }
-  return w.to + earl_min(0, left);
-}
-
-static earl_error *add_leg(tracer *t, earl_leg leg, earl_pace *pace) {
-  const earl_sync *sync = &t->blame->sync;
-  const earl_location *l = &sync->trace->locations.at[leg.location];
-  if (leg.first >= leg.last) return NULL;
-  earl_times_clear(&t->profile);
-  EARL_TRY(earl_add_execution(&t->profile, sync->result, l, leg.first, leg.last, pace));
-  leg.resumed = earl_stretched_ticks(sync->trace, l, leg.first);
-  if (leg.row != EARL_NONE) {
-    const earl_wait *wait = earl_wait_at(sync->result, earl_id_make(leg.location, leg.row));
-    int64_t length = earl_sync_length(sync, wait);
-    if (leg.first != earl_sync_waiter_cut(sync, l, wait))
-      length = earl_min(length, earl_windowed(sync->result, leg.resumed, came_at(sync, wait)));
-    earl_times_add(&t->profile, earl_wait_callpath(l, wait), -length);
-    leg.resumed = end_of_waiting(sync, &leg, wait, length);
-  }
-  for (uint32_t i = 0; i < t->profile.count; i++) {
-    double *sum;
-    EARL_TRY(earl_ledger_row(&t->ticks, leg.location, t->profile.callpaths[i], &sum));
-    *sum += (double)earl_max(0, t->profile.ticks[t->profile.callpaths[i]]);
-  }
-  return earl_vec_push(&t->blame->legs.by_time, leg);
+static earl_error *add_leg(tracer *t, earl_leg leg) {
+  return leg.first < leg.last ? earl_vec_push(&t->blame->legs.by_time, leg) : NULL;
 }
 
 /* A device's stream is idle between its commands, and has no waits that would say for whom. So the
  * path takes in only the commands that ran during the wait, and then returns to the waiter. */
-static earl_error *add_excursion(tracer *t, const earl_wait *wait, place at, earl_pace *pace) {
+static earl_error *add_excursion(tracer *t, const earl_wait *wait, place at) {
   const earl_location *l = &t->blame->sync.trace->locations.at[at.location];
   uint32_t first = (uint32_t)earl_min(at.cut, earl_clock_search(&l->clock, wait->from));
   if (first && earl_open_after(l, first - 1) != EARL_NONE) first--;
   t->reached.at[at.location] = first;
-  return add_leg(t, (earl_leg){at.location, first, at.cut, EARL_NONE, 0}, pace);
+  return add_leg(t, (earl_leg){at.location, first, at.cut, EARL_NONE, 0});
 }
 
 /* Ends the path on a location without further waits. A created thread hands it to its creator. */
-static earl_error *add_first_leg(tracer *t, place *at, earl_pace *pace) {
+static earl_error *add_first_leg(tracer *t, place *at) {
   const earl_trace *trace = t->blame->sync.trace;
   const earl_meeting_part *init = earl_init_of(&trace->locations.at[at->location]);
   uint32_t first = init && init->begin <= at->cut ? init->begin : 0;
-  EARL_TRY(add_leg(t, (earl_leg){at->location, first, at->cut, EARL_NONE, 0}, pace));
+  EARL_TRY(add_leg(t, (earl_leg){at->location, first, at->cut, EARL_NONE, 0}));
   t->reached.at[at->location] = 0;
   earl_id creation = earl_related(trace, earl_id_make(at->location, first), EARL_LINK_CREATION);
   uint32_t event = earl_id_index(creation);
@@ -150,77 +105,33 @@ static earl_error *add_first_leg(tracer *t, place *at, earl_pace *pace) {
 }
 
 /* Adds the leg that starts at a wait, and moves on to its cause. */
-static earl_error *add_hop(tracer *t, place *at, uint32_t row, earl_pace *pace) {
+static earl_error *add_hop(tracer *t, place *at, uint32_t row) {
   const earl_sync *sync = &t->blame->sync;
   const earl_wait *wait = earl_wait_at(sync->result, earl_id_make(at->location, row));
   place waiter = {at->location, wait->event,
                   last_move(sync, &sync->trace->locations.at[at->location], wait)};
   place cause = {earl_id_location(wait->cause), earl_id_index(wait->cause),
                  earl_sync_cause_cut(sync, wait)};
-  EARL_TRY(add_leg(t, (earl_leg){at->location, waiter.cut, at->cut, row, 0}, pace));
+  EARL_TRY(add_leg(t, (earl_leg){at->location, waiter.cut, at->cut, row, 0}));
   t->reached.at[at->location] = wait->event;
   bool is_device = sync->trace->defs.places.at[cause.location].type == EARL_LOCATION_STREAM;
   *at = is_device ? waiter : cause;
-  return is_device ? add_excursion(t, wait, cause, pace) : NULL;
+  return is_device ? add_excursion(t, wait, cause) : NULL;
 }
 
 static earl_error *trace_back(tracer *t, earl_pace *pace) {
   for (place at = find_end(t->blame->sync.trace); at.location != EARL_NONE;) {
     uint32_t row = find_exit(t, at);
-    EARL_TRY(row == EARL_NONE ? add_first_leg(t, &at, pace) : add_hop(t, &at, row, pace));
+    EARL_TRY(row == EARL_NONE ? add_first_leg(t, &at) : add_hop(t, &at, row));
     EARL_TRY(earl_pace_spend(pace, EARL_PACE_JUMP));
   }
   return NULL;
 }
 
-static int by_place(const void *a, const void *b) {
-  const earl_leg *x = a, *y = b;
-  if (x->location != y->location) return EARL_ORDER(x->location, y->location);
-  return x->last != y->last ? EARL_ORDER(x->last, y->last) : EARL_ORDER(x->row, y->row);
-}
-
-static earl_error *arrange_legs(earl_blame *blame) {
-  size_t count = blame->legs.by_time.count;
-  EARL_TRY(earl_vec_resize(&blame->legs.by_location, count));
-  for (size_t i = 0; i < count; i++)
-    blame->legs.by_location.at[i] = blame->legs.by_time.at[count - 1 - i];
-  for (size_t i = 0; i < count; i++) blame->legs.by_time.at[i] = blame->legs.by_location.at[i];
-  earl_vec_sort(&blame->legs.by_location, by_place);
-  return NULL;
-}
-
-earl_error *earl_find_critical_path(earl_blame *blame, earl_result *result, earl_pace *pace) {
-  const earl_trace *trace = result->trace;
+earl_error *earl_trace_critical_path(earl_blame *blame, earl_pace *pace) {
+  const earl_trace *trace = blame->sync.trace;
   blame->legs.by_time.space = blame->legs.by_location.space = trace->job.space;
-  EARL_CLEANUP(tracer_deinit) tracer t = {blame, .ticks = earl_ledger_empty(trace, 1)};
+  EARL_CLEANUP(tracer_deinit) tracer t = {.blame = blame};
   EARL_TRY(earl_vec_fill(&t.reached, trace->locations.count, 0xFF));
-  EARL_TRY(earl_times_init(&t.profile, trace));
-  EARL_TRY(trace_back(&t, pace));
-  EARL_TRY(arrange_legs(blame));
-  earl_metric *metric,
-      model = {.name = "critical_path",
-               .title = "Critical Path",
-               .description = "Time on the chain of work that decides how long the run takes.",
-               .advice = "Only work on this path shortens the run when it gets faster."};
-  EARL_TRY(earl_cause_add_metric(result, model, &metric));
-  blame->critical_path = metric;
-  return earl_ledger_post(&t.ticks, 0, result, metric);
-}
-
-bool earl_result_critical_leg(const earl_result *result, size_t index, uint32_t *location,
-                              int64_t *from, int64_t *to) {
-  const earl_blame *blame = earl_blame_of(result);
-  if (!blame || index >= blame->legs.by_time.count) return false;
-  const earl_leg *leg = &blame->legs.by_time.at[index];
-  const earl_location *l = &result->trace->locations.at[leg->location];
-  *location = leg->location;
-  *to = earl_min(result->to,
-                 earl_max(result->from, earl_stretched_ticks(result->trace, l, leg->last)));
-  *from = earl_min(*to, earl_max(result->from, leg->resumed));
-  return true;
-}
-
-earl_error *earl_result_critical_path(const earl_result *result, earl_selection **ret) {
-  EARL_TRY(earl_blame_require(result));
-  return earl_selection_from_stream((earl_scope){result->trace, result}, &earl_segment_stream, ret);
+  return trace_back(&t, pace);
 }

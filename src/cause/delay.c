@@ -162,5 +162,6 @@ earl_error *earl_find_delay_costs(earl_blame *blame, earl_result *result, const 
   EARL_TRY(earl_costs_init(&s.propagation.costs, s.sync));
   EARL_TRY(earl_run_paced(job, "costing delays", hold_rounds, &s));
   if (earl_cluster_rank(s.cluster)) return NULL;
+  EARL_EACH (bytes, s.bundles) earl_vec_free(bytes);
   return earl_costs_post(&s.propagation.costs, blame, result);
 }

@@ -37,14 +37,14 @@ static earl_error *sum_waits(idler *self, uint32_t location, earl_pace *pace) {
 
 /* Waits that overlap share the idle time between them. */
 static earl_error *charge_cell(idler *self, uint32_t callpath, const earl_cell *cell) {
-  double workers = self->workers.at[cell->location], *idle, *costs;
+  double workers = self->workers.at[cell->location], *costs;
   if (workers == 0) return NULL;
-  EARL_TRY(earl_ledger_row(&self->costs->idle, cell->location, callpath, &idle));
+  double *idle = earl_ledger_find(&self->costs->idle, cell->location, callpath);
   EARL_TRY(earl_ledger_row(&self->costs->delays, cell->location, callpath, &costs));
-  double waited = idle[EARL_IDLE_WAITED];
+  const double waited = idle ? idle[EARL_IDLE_WAITED] : 0;
   costs[self->costs->idle_slot * EARL_TERMS + EARL_SHORT_TERM] =
       workers * fmax(0, cell->value - waited);
-  idle[EARL_IDLE_RATE] = waited > cell->value ? workers * cell->value / waited : workers;
+  if (idle) idle[EARL_IDLE_RATE] = waited > cell->value ? workers * cell->value / waited : workers;
   return NULL;
 }
 

@@ -24,12 +24,12 @@ static void add_work(survey *s, const char *name, double factor) {
 
 static earl_error *take_waits(survey *s, earl_pace *pace) {
   const earl_sync *sync = s->sync;
-  for (uint32_t location = 0; location < sync->slices.count; location++) {
+  for (uint32_t location = 0; location < sync->rows.count; location++) {
     const size_t first = sync->first_number.at[location];
     const size_t count = sync->first_number.at[location + 1] - first;
     for (size_t row = 0; row < count; row++) {
       const int64_t length = earl_sync_length_of(sync, first + row);
-      if (length) s->paths.at[sync->slices.at[location].callpaths[row]].work -= (double)length;
+      if (length) s->paths.at[sync->rows.at[location].callpaths.at[row]].work -= (double)length;
       EARL_TRY(earl_pace_spend(pace, 1));
     }
   }

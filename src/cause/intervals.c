@@ -276,31 +276,15 @@ static earl_error *sweep_location(void *context, size_t task, earl_worker *worke
   return earl_checkpoints_fill(j->sync, location, &own->times, pace);
 }
 
-/* Points the slices of a rank's locations into its share. */
-static void cut_slices(earl_sync *sync, unsigned rank) {
-  const earl_cluster *cluster = sync->result->cluster;
-  const earl_sync_rows *share = &sync->shares.at[rank];
-  const uint32_t first = earl_cluster_first(cluster, sync->trace, rank),
-                 end = earl_cluster_first(cluster, sync->trace, rank + 1);
-  for (uint32_t i = first; share->sides.count && i < end; i++) {
-    const size_t before = sync->first_number.at[i] - sync->first_number.at[first];
-    sync->slices.at[i] = (earl_sync_slice){share->sides.at + before, share->callpaths.at + before};
+static earl_error *make_own_rows(earl_sync *sync) {
+  EARL_TRY(earl_vec_fill(&sync->rows, sync->trace->locations.count, 0));
+  for (uint32_t i = 0; i < sync->rows.count; i++) {
+    earl_sync_rows *rows = &sync->rows.at[i];
+    if (!earl_cluster_owns(sync->result->cluster, i)) continue;
+    rows->sides.space = rows->callpaths.space = sync->trace->job.space;
+    EARL_TRY(earl_vec_resize(&rows->sides, sync->result->waits.at[i].count));
+    EARL_TRY(earl_vec_resize(&rows->callpaths, rows->sides.count));
   }
-}
-
-static earl_error *make_own_share(earl_sync *sync) {
-  const earl_cluster *cluster = sync->result->cluster;
-  const earl_trace *trace = sync->trace;
-  const unsigned rank = earl_cluster_rank(cluster);
-  EARL_TRY(earl_vec_fill(&sync->shares, earl_cluster_size(cluster), 0));
-  EARL_TRY(earl_vec_fill(&sync->slices, trace->locations.count, 0));
-  earl_sync_rows *own = &sync->shares.at[rank];
-  own->sides.space = own->callpaths.space = trace->job.space;
-  const size_t count = sync->first_number.at[earl_cluster_first(cluster, trace, rank + 1)] -
-                       sync->first_number.at[earl_cluster_first(cluster, trace, rank)];
-  EARL_TRY(earl_vec_resize(&own->sides, count));
-  EARL_TRY(earl_vec_resize(&own->callpaths, count));
-  cut_slices(sync, rank);
   return NULL;
 }
 
@@ -330,12 +314,12 @@ static earl_error *deliver_crossings(void *context, earl_pace *pace) {
 static earl_error *pass_share(earl_segment *segment, unsigned rank, void *context) {
   earl_sync *sync = context;
   const earl_cluster *cluster = sync->result->cluster;
-  EARL_TRY(earl_segment_pass(segment, &sync->shares.at[rank].sides));
-  EARL_TRY(earl_segment_pass(segment, &sync->shares.at[rank].callpaths));
-  cut_slices(sync, rank);
   const uint32_t end = earl_cluster_first(cluster, sync->trace, rank + 1);
-  for (uint32_t i = earl_cluster_first(cluster, sync->trace, rank); i < end; i++)
+  for (uint32_t i = earl_cluster_first(cluster, sync->trace, rank); i < end; i++) {
+    EARL_TRY(earl_segment_pass(segment, &sync->rows.at[i].sides));
+    EARL_TRY(earl_segment_pass(segment, &sync->rows.at[i].callpaths));
     EARL_TRY(earl_checkpoints_pass(segment, &sync->checkpoints.at[i]));
+  }
   return NULL;
 }
 
@@ -346,7 +330,7 @@ earl_error *earl_sync_find_intervals(earl_sync *sync, const earl_peers *peers) {
     const earl_rule *rule = &sync->rules.at[i];
     j.any_family |= rule->followed && !rule->family && sync->result->patterns.at[i]->has_waits;
   }
-  EARL_TRY(make_own_share(sync));
+  EARL_TRY(make_own_rows(sync));
   EARL_TRY(earl_vec_fill(&sync->checkpoints, trace->locations.count, 0));
   EARL_TRY(earl_vec_fill(&j.scratches, trace->job.threads, 0));
   EARL_EACH (own, j.scratches) own->crossings.space = trace->job.space;

@@ -1,16 +1,30 @@
 #include "cause/ledger.h"
 
 void earl_ledger_deinit(earl_ledger *ledger) {
-  earl_map_free(&ledger->rows);
+  earl_vec_free(&ledger->slots);
   earl_vec_free(&ledger->keys);
   earl_vec_free(&ledger->sums);
 }
 
-earl_error *earl_ledger_add_row(earl_ledger *ledger, earl_id key) {
+static earl_error *grow(earl_ledger *ledger) {
+  const size_t slots = earl_max(256, 4 * (int64_t)ledger->slots.count);
+  if (slots > UINT32_MAX)
+    return earl_error_create(EARL_ERR_LIMIT, "delay costs have more than 2^29 values");
+  earl_vec_free(&ledger->slots);
+  EARL_TRY(earl_vec_fill(&ledger->slots, slots, 0xFF));
+  for (uint32_t row = 0; row < ledger->keys.count; row++)
+    *earl_ledger_probe(ledger, ledger->keys.at[row]) = row;
+  return NULL;
+}
+
+earl_error *earl_ledger_add_row(earl_ledger *ledger, earl_id key, double **ret) {
+  if (2 * ledger->keys.count >= ledger->slots.count) EARL_TRY(grow(ledger));
   EARL_TRY(earl_vec_reserve(&ledger->sums, ledger->width));
-  EARL_TRY(earl_map_put(&ledger->rows, (uint64_t)key, 0, (uint32_t)ledger->keys.count));
+  EARL_TRY(earl_vec_push(&ledger->keys, key));
+  *earl_ledger_probe(ledger, key) = (uint32_t)ledger->keys.count - 1;
+  *ret = ledger->sums.at + ledger->sums.count;
   for (size_t i = 0; i < ledger->width; i++) ledger->sums.at[ledger->sums.count++] = 0;
-  return earl_vec_push(&ledger->keys, key);
+  return NULL;
 }
 
 earl_error *earl_ledger_post(const earl_ledger *ledger, size_t column, earl_result *result,

@@ -217,12 +217,11 @@ earl_error *earl_sync_init(earl_sync *sync, earl_peers *peers, const earl_result
 void earl_sync_deinit(earl_sync *sync) {
   EARL_EACH (checkpoints, sync->checkpoints) earl_checkpoints_deinit(checkpoints);
   earl_vec_free(&sync->checkpoints);
-  EARL_EACH (share, sync->shares) {
-    earl_vec_free(&share->sides);
-    earl_vec_free(&share->callpaths);
+  EARL_EACH (rows, sync->rows) {
+    earl_vec_free(&rows->sides);
+    earl_vec_free(&rows->callpaths);
   }
-  earl_vec_free(&sync->shares);
-  earl_vec_free(&sync->slices);
+  earl_vec_free(&sync->rows);
   earl_vec_free(&sync->waited);
   earl_vec_free(&sync->first_number);
   earl_vec_free(&sync->rules);

@@ -24,17 +24,11 @@ typedef struct {
   earl_interval waiter, cause;
 } earl_sides;
 
-/** What belongs to some waits. It is set where earl_sync_length() is not 0. */
+/** What belongs to a location's waits, by row. It is set where earl_sync_length() is not 0. */
 typedef struct {
   EARL_VEC(earl_sides) sides;
   EARL_VEC(uint32_t) callpaths; /* Never EARL_NONE. */
 } earl_sync_rows;
-
-/** A location's part of those, by row. */
-typedef struct {
-  earl_sides *sides;
-  uint32_t *callpaths;
-} earl_sync_slice;
 
 /** Waits are numbered location by location. */
 typedef struct {
@@ -45,8 +39,7 @@ typedef struct {
   EARL_VEC(earl_rule) rules;              /* By pattern. */
   EARL_VEC(size_t) first_number;          /* By location, and one more. */
   EARL_VEC(int64_t) waited;               /* By number, and one more: the ticks waited before. */
-  EARL_VEC(earl_sync_rows) shares;        /* By rank, for the waits of its locations. */
-  EARL_VEC(earl_sync_slice) slices;       /* By location. */
+  EARL_VEC(earl_sync_rows) rows;          /* By location. */
   EARL_VEC(earl_checkpoints) checkpoints; /* By location; mostly empty. */
 } earl_sync;
 
@@ -80,7 +73,7 @@ EARL_NODISCARD earl_error *earl_sync_init(earl_sync *sync, earl_peers *peers,
 void earl_sync_deinit(earl_sync *sync);
 void earl_peers_deinit(earl_peers *peers);
 
-/** Fills `shares`, `slices` and `checkpoints`. */
+/** Fills `rows` and `checkpoints`. */
 EARL_NODISCARD earl_error *earl_sync_find_intervals(earl_sync *sync, const earl_peers *peers);
 
 /** Lists the waits that have a length, each after all those whose cause it may have held up. Where
@@ -91,6 +84,11 @@ EARL_NODISCARD earl_error *earl_sync_order(const earl_sync *sync, const earl_pee
 /** The event at which the profiles of the waiter, or of the cause, are cut. */
 uint32_t earl_sync_waiter_cut(const earl_sync *sync, const earl_location *l, const earl_wait *wait);
 uint32_t earl_sync_cause_cut(const earl_sync *sync, const earl_wait *wait);
+
+/** The timestamp of the cause's cut. */
+static inline int64_t earl_sync_came_at(const earl_sync *sync, const earl_wait *wait) {
+  return earl_ticks(earl_location_of(sync->trace, wait->cause), earl_sync_cause_cut(sync, wait));
+}
 
 static inline bool earl_sync_follows(const earl_sync *sync, const earl_wait *wait) {
   return sync->rules.at[wait->pattern].followed && wait->cause != EARL_NIL &&
@@ -109,11 +107,11 @@ static inline size_t earl_sync_number(const earl_sync *sync, earl_id wait) {
 static inline size_t earl_sync_count(const earl_sync *sync) { return sync->waited.count - 1; }
 
 static inline earl_sides *earl_sync_sides(const earl_sync *sync, earl_id wait) {
-  return &sync->slices.at[earl_id_location(wait)].sides[earl_id_index(wait)];
+  return &sync->rows.at[earl_id_location(wait)].sides.at[earl_id_index(wait)];
 }
 
 static inline uint32_t *earl_sync_callpath(const earl_sync *sync, earl_id wait) {
-  return &sync->slices.at[earl_id_location(wait)].callpaths[earl_id_index(wait)];
+  return &sync->rows.at[earl_id_location(wait)].callpaths.at[earl_id_index(wait)];
 }
 
 /** earl_sync_length() by a wait's number. */

@@ -7,29 +7,25 @@ enum { MOST_CALLPATHS = 1 << 24 };
 typedef EARL_VEC(earl_callpath) callpaths;
 
 typedef struct {
+  uint32_t name, path;
+} first_child;
+
+typedef struct {
   earl_trace *trace;
   callpaths paths;   /* In order of discovery, so parents come first. */
   earl_map children; /* By parent and name. */
   earl_lexicon names;
-  earl_map names_by_offset; /* Spares hashing a text twice. */
+  EARL_VEC(uint32_t)
+      region_names;             /* By REGION index, or EARL_NONE. It spares hashing a text twice. */
+  EARL_VEC(first_child) firsts; /* By path. Many have no other child, and stay out of the map. */
 } merger;
 
 static void release(merger *m) {
   earl_vec_free(&m->paths);
   earl_map_free(&m->children);
   earl_lexicon_free(&m->names);
-  earl_map_free(&m->names_by_offset);
-}
-
-static earl_error *find_name(merger *m, uint64_t offset, uint32_t *ret) {
-  *ret = earl_map_get(&m->names_by_offset, offset, 0);
-  if (*ret != EARL_NONE) return NULL;
-  const char *text = earl_text(&m->trace->defs, offset);
-  if ((*ret = earl_lexicon_find(&m->names, 0, text)) == EARL_NONE) {
-    *ret = (uint32_t)m->names.texts.count;
-    EARL_TRY(earl_lexicon_add(&m->names, 0, text));
-  }
-  return earl_map_put(&m->names_by_offset, offset, 0, *ret);
+  earl_vec_free(&m->region_names);
+  earl_vec_free(&m->firsts);
 }
 
 static uint64_t name_of(const earl_definitions *defs, const earl_node *node) {
@@ -39,11 +35,25 @@ static uint64_t name_of(const earl_definitions *defs, const earl_node *node) {
   return program ? (uint64_t)(basename(program) - defs->text.at) : EARL_TEXT_UNDEFINED;
 }
 
+static earl_error *find_name(merger *m, const earl_node *node, uint32_t *ret) {
+  uint32_t *known = node->region == EARL_NONE ? NULL : &m->region_names.at[node->region];
+  if (known && (*ret = *known) != EARL_NONE) return NULL;
+  const char *text = earl_text(&m->trace->defs, name_of(&m->trace->defs, node));
+  if ((*ret = earl_lexicon_find(&m->names, 0, text)) == EARL_NONE) {
+    *ret = (uint32_t)m->names.texts.count;
+    EARL_TRY(earl_lexicon_add(&m->names, 0, text));
+  }
+  if (known) *known = *ret;
+  return NULL;
+}
+
 static earl_error *find_path(merger *m, uint32_t parent, const earl_node *node, uint32_t *ret) {
   const earl_definitions *defs = &m->trace->defs;
   uint32_t name = 0;
-  EARL_TRY(find_name(m, name_of(defs, node), &name));
-  *ret = earl_map_get(&m->children, parent, name);
+  EARL_TRY(find_name(m, node, &name));
+  first_child *first = parent < m->firsts.count ? &m->firsts.at[parent] : NULL;
+  const bool is_first = first && (first->name == name || first->path == EARL_NONE);
+  *ret = is_first ? first->path : earl_map_get(&m->children, parent, name);
   if (*ret >= m->paths.count) {
     if (m->paths.count == MOST_CALLPATHS)
       return earl_error_create(EARL_ERR_LIMIT, "it exceeds the limit of %d call paths",
@@ -56,7 +66,9 @@ static earl_error *find_path(merger *m, uint32_t parent, const earl_node *node, 
     path.is_parallel |= node->region != EARL_NONE &&
                         defs->regions.at[node->region].roles.call == EARL_CALL_PARALLEL;
     *ret = (uint32_t)m->paths.count;
-    EARL_TRY(earl_map_put(&m->children, parent, name, *ret));
+    if (is_first) *first = (first_child){name, *ret};
+    else EARL_TRY(earl_map_put(&m->children, parent, name, *ret));
+    EARL_TRY(earl_vec_push(&m->firsts, ((first_child){EARL_NONE, EARL_NONE})));
     EARL_TRY(earl_vec_push(&m->paths, path));
   }
   m->paths.at[*ret].holds |= node->holds;
@@ -171,6 +183,7 @@ static earl_error *merge(void *context, size_t task, earl_worker *worker) {
   (void)task;
   EARL_CLEANUP(release) merger m = {.trace = context};
   const size_t count = m.trace->defs.processes.count;
+  EARL_TRY(earl_vec_fill(&m.region_names, m.trace->defs.regions.count, 0xFF));
   for (size_t i = 0; i < count; i++) {
     if (i % 64 == 63) EARL_TRY(earl_worker_poll(worker, (double)i / (double)count));
     EARL_TRY(merge_process(&m, &m.trace->defs.processes.at[i]));

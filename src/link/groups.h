@@ -27,6 +27,13 @@ uint32_t earl_meeting_size(const earl_trace *trace, earl_id part);
  *  EARL_NIL if it is missing. It is quickest from the leader. */
 earl_id earl_meeting_member(const earl_trace *trace, earl_id part, uint32_t position);
 
+/** The parts of the instance by position, if `part` leads it and they are gathered; else NULL. */
+static inline const earl_id *earl_meeting_gathered(const earl_trace *trace, earl_id part) {
+  const earl_location *l = earl_location_of(trace, part);
+  uint32_t first = l->meeting_firsts.count ? l->meeting_firsts.at[earl_id_index(part)] : EARL_NONE;
+  return first == EARL_NONE ? NULL : l->meeting_members.at + first;
+}
+
 /** The position of the part's own location. */
 uint32_t earl_meeting_position(const earl_trace *trace, earl_id part);
 

@@ -93,15 +93,8 @@ static earl_id look_up_member(const earl_trace *trace, earl_id part, uint32_t po
                          own->round, own->number);
 }
 
-/* The parts of the instance by position, if `part` leads it and they are gathered; else NULL. */
-static inline const earl_id *gathered(const earl_trace *trace, earl_id part) {
-  const earl_location *l = earl_location_of(trace, part);
-  uint32_t first = l->meeting_firsts.count ? l->meeting_firsts.at[earl_id_index(part)] : EARL_NONE;
-  return first == EARL_NONE ? NULL : l->meeting_members.at + first;
-}
-
 earl_id earl_meeting_member(const earl_trace *trace, earl_id part, uint32_t position) {
-  const earl_id *members = gathered(trace, part);
+  const earl_id *members = earl_meeting_gathered(trace, part);
   return members ? members[position] : look_up_member(trace, part, position);
 }
 

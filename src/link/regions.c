@@ -25,7 +25,10 @@ typedef struct {
   footing base, own_base;
   uint32_t next_team, served_team; /* Rows. The latter is the one that `base` comes from. */
   bool done, progressed, impatient;
-  earl_map nodes;                       /* By parent and type, and key. */
+  earl_map nodes; /* By parent and type, and key. */
+  /* By calling context: its node below `contexts_base`. It is empty where the map is smaller. */
+  EARL_VEC(uint32_t) context_nodes;
+  uint32_t contexts_base;
   EARL_VEC(atomic_uint) nodes_at_forks; /* By team row, for the workers; at first UNREACHED. */
 } nester;
 
@@ -110,28 +113,55 @@ static uint32_t region_of_context(const nester *n, uint32_t context) {
   return (uint32_t)fields[EARL_AT(CALLING_CONTEXT, region)];
 }
 
-/* The node of the whole calling context of an event, whatever regions are open. */
-static earl_error *find_context(nester *n, uint32_t event, uint32_t *ret) {
+static inline bool has_context_table(const nester *n) {
+  return n->context_nodes.count && n->contexts_base == n->base.node;
+}
+
+/* The node that a context was given below the current base, or EARL_NONE. */
+static inline uint32_t recall_context(const nester *n, uint32_t context) {
+  if (has_context_table(n)) return n->context_nodes.at[context];
+  return earl_map_get(&n->nodes, context, (uint64_t)n->base.node << 32 | CONTEXT_MEMO);
+}
+
+static earl_error *remember_context(nester *n, uint32_t context, uint32_t node) {
+  if (has_context_table(n)) return n->context_nodes.at[context] = node, NULL;
+  return earl_map_put(&n->nodes, context, (uint64_t)n->base.node << 32 | CONTEXT_MEMO, node);
+}
+
+/* Gives nodes to a context and to those of its callers that have none. */
+static earl_error *add_context(nester *n, uint32_t event, uint32_t context, uint32_t *ret) {
   const earl_definitions *defs = &n->trace->defs;
-  const uint64_t memo = (uint64_t)n->base.node << 32 | CONTEXT_MEMO;
-  uint32_t context = context_of(n, event), node = n->base.node;
-  const uint32_t known = earl_map_get(&n->nodes, context, memo);
-  if (EARL_LIKELY(known != EARL_NONE && known != UNREACHED)) return *ret = known, NULL;
+  const size_t contexts = defs->tables[EARL_DEF_CALLING_CONTEXT].count;
+  if (!n->context_nodes.count && contexts <= earl_event_count(n->l)) {
+    n->contexts_base = n->base.node;
+    EARL_TRY(earl_vec_fill(&n->context_nodes, contexts, 0xFF));
+  }
   EARL_AUTOVEC(uint32_t) unseen = {0};
-  while (context != EARL_NONE && earl_map_get(&n->nodes, context, memo) == EARL_NONE) {
-    EARL_TRY(earl_map_put(&n->nodes, context, memo, UNREACHED)); /* Ends a cycle of parents. */
+  uint32_t node = n->base.node;
+  while (context != EARL_NONE && recall_context(n, context) == EARL_NONE) {
+    EARL_TRY(remember_context(n, context, UNREACHED)); /* Ends a cycle of parents. */
     EARL_TRY(earl_vec_push(&unseen, context));
     context =
         earl_def_follow(defs, EARL_DEF_CALLING_CONTEXT, context, EARL_AT(CALLING_CONTEXT, parent));
   }
-  if (context != EARL_NONE && earl_map_get(&n->nodes, context, memo) != UNREACHED)
-    node = earl_map_get(&n->nodes, context, memo);
+  if (context != EARL_NONE && recall_context(n, context) != UNREACHED)
+    node = recall_context(n, context);
   while (unseen.count) {
     context = unseen.at[--unseen.count];
     EARL_TRY(find_node(n, EARL_NODE_REGION, node, region_of_context(n, context), event, &node));
-    EARL_TRY(earl_map_put(&n->nodes, context, memo, node));
+    EARL_TRY(remember_context(n, context, node));
   }
   *ret = node;
+  return NULL;
+}
+
+/* The node of the whole calling context of an event, whatever regions are open. */
+static inline earl_error *find_context(nester *n, uint32_t event, uint32_t *ret) {
+  const uint32_t context = context_of(n, event);
+  const uint32_t known = context == EARL_NONE ? context : recall_context(n, context);
+  if (EARL_UNLIKELY(known == EARL_NONE || known == UNREACHED))
+    return add_context(n, event, context, ret);
+  *ret = known;
   return NULL;
 }
 
@@ -218,8 +248,6 @@ static earl_error *nest_other(const nesting *all, nester *n, uint32_t event, boo
     return enter_context(n, event);
   case EARL_KIND_CALLING_CONTEXT_LEAVE:
     return leave_region(n, event, region_of_context(n, context_of(n, event)), true);
-  case EARL_KIND_CALLING_CONTEXT_SAMPLE:
-    return place_sample(n, event);
   case EARL_KIND_PROGRAM_BEGIN:
     return begin_root(n, event, EARL_NODE_PROGRAM,
                       (uint32_t)earl_plain_field(l, event, EARL_AT(ProgramBegin, program)));
@@ -294,6 +322,9 @@ static earl_error *nest_stride(const nesting *all, nester *n, uint32_t end, bool
       EARL_TRY(enter_region(n, i, l->data.at[i]));
     } else if (l->kind.at[i] == EARL_KIND_LEAVE) {
       EARL_TRY(leave_region(n, i, l->data.at[i], false));
+    } else if (l->kind.at[i] == EARL_KIND_CALLING_CONTEXT_SAMPLE) {
+      l->link.at[i] = n->enter;
+      EARL_TRY(place_sample(n, i));
     } else {
       l->link.at[i] = n->enter;
       EARL_TRY(nest_other(all, n, i, ready));
@@ -320,9 +351,13 @@ static earl_error *nest_location(void *context, size_t task, earl_worker *worker
   const nesting *all = context;
   nester *n = &all->nesters.at[all->pending.at[task]];
   EARL_TRY(earl_vec_resize(&n->l->link, earl_event_count(n->l)));
+  const uint32_t samples = earl_kind_count(n->l, EARL_KIND_CALLING_CONTEXT_SAMPLE);
+  if (samples && !n->next) EARL_TRY(earl_vec_reserve(&n->l->displaced, samples));
   EARL_TRY(nest_events(all, n, worker));
   if (!n->done) return NULL;
   earl_map_free(&n->nodes);
+  earl_vec_free(&n->context_nodes);
+  earl_vec_shrink(&n->l->nodes);
   EARL_TRY(list_open_regions(n));
   return all->then(all->trace, n->location, worker);
 }
@@ -356,6 +391,7 @@ static void release(nesting *all) {
   EARL_EACH (n, all->nesters) {
     earl_map_free(&n->nodes);
     earl_vec_free(&n->nodes_at_forks);
+    earl_vec_free(&n->context_nodes);
   }
   earl_vec_free(&all->nesters);
   earl_vec_free(&all->pending);

@@ -30,15 +30,18 @@ typedef struct {
   const earl_trace *trace;
   earl_id of, part;
   uint32_t position, size;
+  const earl_id *gathered;
 } earl_roll;
 
 static inline earl_roll earl_roll_start(const earl_trace *trace, earl_id part) {
-  return (earl_roll){trace, part, .size = earl_meeting_size(trace, part)};
+  return (earl_roll){trace, part, .size = earl_meeting_size(trace, part),
+                     .gathered = earl_meeting_gathered(trace, part)};
 }
 
 static inline bool earl_roll_next(earl_roll *roll) {
   while (roll->position < roll->size) {
-    roll->part = earl_meeting_member(roll->trace, roll->of, roll->position++);
+    roll->part = roll->gathered ? roll->gathered[roll->position++]
+                                : earl_meeting_member(roll->trace, roll->of, roll->position++);
     if (roll->part != EARL_NIL) return true;
   }
   return false;

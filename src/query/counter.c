@@ -75,6 +75,7 @@ static earl_error *index_location(const earl_trace *trace, size_t location, void
     }
     EARL_TRY(earl_vec_push(&all->at[row].events, i));
   }
+  EARL_EACH (one, *all) earl_vec_shrink(&one->events);
   EARL_TRY(name_series(all, &trace->defs, l));
   EARL_TRY(earl_vec_push(all, ((series){"", EARL_NONE, .events = enters})));
   enters = (records){0};

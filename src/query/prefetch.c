@@ -1,6 +1,6 @@
 #include "query/prefetch.h"
 
-#include "link/groups.h"
+#include "query/collective.h"
 #include "query/message.h"
 #include "query/stream.h"
 
@@ -35,11 +35,9 @@ void earl_prefetch_members(const earl_trace *trace, const earl_id *collectives, 
   earl_id parts[MOST_MEMBERS];
   size_t found = 0;
   for (size_t i = 0; i < count; i++) {
-    const uint32_t size = earl_meeting_size(trace, collectives[i]);
-    for (uint32_t position = 0; position < size && found < MOST_MEMBERS; position++) {
-      parts[found] = earl_meeting_member(trace, collectives[i], position);
-      if (parts[found] != EARL_NIL) __builtin_prefetch(earl_meeting_at(trace, parts[found++]));
-    }
+    for (earl_roll roll = earl_roll_start(trace, collectives[i]);
+         found < MOST_MEMBERS && earl_roll_next(&roll);)
+      __builtin_prefetch(earl_meeting_at(trace, parts[found++] = roll.part));
   }
   for (size_t i = 0; i < found; i++) {
     const earl_location *l = earl_location_of(trace, parts[i]);
