@@ -274,13 +274,14 @@ static earl_error *add_repetition(earl_added_column **columns, earl_added_column
     const bool is_count = column.member.column == TIMES;
     if (asprintf(&column.name, "%s_%s", name, is_count ? "times" : "last") < 0)
       return &earl_error_nomem;
-    EARL_AUTOFREE char *own = column.name;
     if (is_count) {
       column.member.cell_type = EARL_CELL_INTEGER;
       column.member.target = NULL;
       column.member.unit = "count";
     }
-    EARL_TRY(earl_columns_add(columns, column));
+    earl_error *error = earl_columns_add(columns, column);
+    free(column.name);
+    EARL_TRY(error);
   }
   return NULL;
 }

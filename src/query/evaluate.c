@@ -169,8 +169,7 @@ void earl_expression_read(const earl_field *member, earl_scope scope, const earl
     EARL_EACH (op, expression->ops)
       run(op, scope, ids + first, slots + (size_t)op->slot * LANES, some);
     for (size_t i = 0; i < some; i++)
-      // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the first operation fills the
-      // slot.
+      // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): an operation fills it.
       cells[first + i] = ids[first + i] == EARL_NIL ? EARL_NIL : slots[i];
   }
 }
