@@ -167,6 +167,7 @@ static earl_error *parse_chain(parser *p, earl_operand *to) {
   if (asprintf(&joined, "%s%.*s", quoted ? quoted : "", (int)(end - rest), rest) < 0)
     return &earl_error_nomem;
   EARL_AUTOFREE char *path = joined;
+  if (p->names.call && !strcmp(path, "count")) return MISTAKE(p, start, "write count()");
   if (p->names.call)
     return MISTAKE(p, start, "'%s' must stand inside an aggregate, as in sum(%s)", path, path);
   p->blamed = start;

@@ -141,6 +141,7 @@ static earl_error *multiply(earl_expression *e, earl_operand *a, earl_operand *b
   if (!is_exact) EARL_TRY(to_number(e, a));
   if (!is_exact) EARL_TRY(to_number(e, b));
   if (b->type == EARL_CELL_SECONDS) a->type = b->type;
+  if (a->type == EARL_CELL_SECONDS) a->unit = "seconds";
   return add(e, EARL_OP_MULTIPLY, 0, a);
 }
 
@@ -157,6 +158,10 @@ static earl_error *calculate(earl_expression *e, const char *name, earl_opcode c
                              earl_operand *a, earl_operand *b) {
   EARL_TRY(need_number(name, a));
   EARL_TRY(need_number(name, b));
+  /* A constant factor may well change the unit, as in bytes / 1024. */
+  if ((code == EARL_OP_MULTIPLY || code == EARL_OP_DIVIDE) &&
+      (constant_of(e, a) || constant_of(e, b)))
+    a->unit = b->unit = "";
   if (code == EARL_OP_MULTIPLY) return multiply(e, a, b);
   if (code == EARL_OP_DIVIDE) return divide(e, a, b);
   EARL_TRY(unify(e, name, a, b));

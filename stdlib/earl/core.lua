@@ -220,10 +220,14 @@ function core.condition(selection, expression)
   )
 end
 
----Returns a selection that has the field `iteration`, by default that of the main loop.
+---Gives a selection the field `iteration` of the main loop, if a field names that and it has none.
 ---@param selection earl.Selection
+---@param field any
 ---@return earl.Selection
-function core.with_iteration(selection)
+function core.with_iteration(selection, field)
+  if type(field) ~= "string" or not field:find("iteration", 1, true) then return selection end
+  local code = field:gsub("%b''", ""):gsub('%b""', ""):gsub("%b[]", "")
+  if not code:find("%f[%w_]iteration%f[^%w_]") then return selection end
   local is_needless = selection.type == "row" or pcall(fields.describe, selection, "iteration")
   return is_needless and selection or selection:iterations()
 end

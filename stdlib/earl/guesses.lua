@@ -25,6 +25,8 @@ end
 ---Other tools' words, and what to write.
 local forms = {
   ["mean avg average"] = ':agg({ mean = "mean(duration)" }), or :stats("duration").mean',
+  ["sum total"] = ':agg({ total = "sum(duration)" })',
+  ["count len size"] = '#rows, or :agg({ n = "count()" })',
   median = ':agg({ median = "median(duration)" }), or :stats("duration").median',
   ["percentile quantile p50 p90 p95 p99"] = ':agg({ p99 = "quantile(duration, 0.99)" })',
   ["min minimum"] = ':agg({ least = "min(duration)" })',

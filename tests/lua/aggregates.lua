@@ -267,6 +267,7 @@ H.test("an iteration is the step of its process's loop", function()
       expected
     )
     H.equal(trace:visits({ region = "inner", iteration = 2 }):sum("duration"), 4)
+    H.equal(trace:visits({ region = "inner" }):where("iteration % 9 == 3"):sum("duration"), 6)
     H.equal(#trace:visits():iterations({ region = "step" }):where({ iteration = false }), 2)
   end
 end)

@@ -161,6 +161,19 @@ H.test("ticks stay exact beyond a double's digits", function()
   H.equal(run:open():messages():sum("max(send.enter.time - recv.enter.time, 0)"), 2)
 end)
 
+H.test("units follow the arithmetic, but a constant factor may convert them", function()
+  for text, unit in pairs({
+    ["bytes + bytes"] = "bytes",
+    ["bytes / duration"] = "bytes/s",
+    ["bytes / 1024"] = false,
+    ["duration * 1e3"] = false,
+    ["2 * duration"] = "seconds",
+    ["duration / time"] = false,
+  }) do
+    H.equal(stencil:messages():head(1):table({ text }).columns[1].unit or false, unit, text)
+  end
+end)
+
 H.test("a window cuts the times in an expression, but not in a filter", function()
   local run = test.trace()
   run:rank(0):call("a", 0, 10)

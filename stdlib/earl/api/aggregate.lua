@@ -118,7 +118,7 @@ function Selection:by(...)
   local selection, keys = self, table.pack(...)
   for i = 1, keys.n do
     if keys[i] == "time" then keys[i] = { "time" } end
-    if keys[i] == "iteration" then selection = core.with_iteration(selection) end
+    selection = core.with_iteration(selection, keys[i])
   end
   local groups = split(selection, keys)
   for _, key in ipairs(keys) do

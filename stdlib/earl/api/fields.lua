@@ -18,7 +18,7 @@ local Selection = core.Selection
 function Selection:with(computed)
   local extended = self
   for _, name in ipairs(core.in_dependency_order(computed)) do
-    extended = native.computed(extended, name, computed[name])
+    extended = native.computed(core.with_iteration(extended, computed[name]), name, computed[name])
   end
   return extended
 end
@@ -38,7 +38,7 @@ function Selection:neighbours(...)
 end
 
 ---Adds the field `iteration`: the step of the main loop, from 1, in which an object begins.
----It is nil outside the loop. `by("iteration")` and a filter on `iteration` add it themselves. The
+---It is nil outside the loop. `by`, `where` and `with` add it themselves when they name it. The
 ---steps are those of `trace:iterations`, so the first use runs the analysis.
 ---```lua
 ---print(trace:messages():iterations({ region = "^timestep$" }):by("iteration"):sum("bytes"):head(3))

@@ -197,9 +197,12 @@ function Selection:where(condition)
     end
     return native.keep(self, ids)
   end
-  local filter = type(condition) == "string" and core.condition(self, condition) or condition --[[@as table?]]
-  local has_iteration = type(filter) == "table" and rawget(filter, "iteration") ~= nil
-  local kept = native.filter(has_iteration and core.with_iteration(self) or self, filter)
+  local source, filter = core.with_iteration(self, condition), condition --[[@as table?]]
+  if type(condition) == "string" then filter = core.condition(source, condition) end
+  if type(filter) == "table" and rawget(filter, "iteration") ~= nil then
+    source = core.with_iteration(source, "iteration")
+  end
+  local kept = native.filter(source, filter)
   if not filter then return kept end
   local idle = guesses.is_typed and native.idle_name(kept)
   if idle then warn_of_idle(self.trace, idle) end
