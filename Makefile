@@ -43,7 +43,7 @@ COMPILE = $(REQUIRE)$(CC) $(EARL_CFLAGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -MMD 
 LINK = $(CC) $(EARL_LDFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
-LAYERS := base store otf2 link result query analysis cause report api
+LAYERS := base store otf2 link result graph query analysis cause replay report api
 CORE_OBJECTS := $(call objects,$(LAYERS:%=src/%/*.c)) $(BUILD)/gen/page_files.o
 LANG_OBJECTS := $(call objects,lang/*.c lang/modules/*.c) $(BUILD)/gen/lua_files.o
 VIEW_OBJECTS := $(call objects,$(patsubst %,src/cli/view/%.c,$(if $(HTTP_PACKAGE),server view,absent)))

@@ -87,6 +87,15 @@ static int add_finding(lua_State *L) {
   return 0;
 }
 
+/* (metric, advice) */
+static int advise(lua_State *L) {
+  earl_result *result = current_result(L);
+  const earl_metric *metric = earl_result_find_metric(result, earl_lua_check_text(L, 1));
+  luaL_argcheck(L, metric, 1, "no such metric");
+  earl_lua_check(L, earl_result_advise(result, metric, earl_lua_check_text(L, 2)));
+  return 0;
+}
+
 /* (name, title, unit, value) */
 static int add_figure(lua_State *L) {
   earl_lua_check(L, earl_result_add_figure(current_result(L), earl_lua_check_text(L, 1),
@@ -98,17 +107,17 @@ static int add_figure(lua_State *L) {
 static int conclude(lua_State *L) {
   earl_result *result = lua_touserdata(L, EARL_LUA_DATA);
   const earl_lua_worker *worker = lua_touserdata(L, EARL_LUA_WORKER);
-  const lua_CFunction adders[] = {add_finding, add_figure};
+  const lua_CFunction adders[] = {add_finding, add_figure, advise};
   earl_lua_push_function(L, "earl.analysis.conclude", "run");
   earl_lua_push_lent(L, (earl_scope){earl_result_trace(result), result});
   lua_rawgeti(L, EARL_LUA_TABLE, EARL_LUA_DECLARATIONS);
-  for (size_t i = 0; i < 2; i++) {
+  for (size_t i = 0; i < 3; i++) {
     lua_rawgeti(L, EARL_LUA_TABLE, EARL_LUA_CONTEXT);
     lua_pushcclosure(L, adders[i], 1);
   }
   worker->context->result = result;
   lua_pushnumber(L, earl_result_total_time(result));
-  lua_call(L, 5, 0);
+  lua_call(L, 6, 0);
   return 0;
 }
 

@@ -55,6 +55,28 @@ static int report_wait(lua_State *L) {
   return 0;
 }
 
+static int report_wait_inside(lua_State *L) {
+  earl_batch *batch = current_batch(L);
+  earl_lua_check(L, earl_report_wait_inside(batch, event_at(L, 2, batch), ticks_at(L, 3),
+                                            ticks_at(L, 4), event_at(L, 5, batch)));
+  return 0;
+}
+
+static int report_wait_above(lua_State *L) {
+  earl_batch *batch = current_batch(L);
+  const lua_Integer levels = luaL_checkinteger(L, 3);
+  luaL_argcheck(L, levels >= 0 && levels <= UINT16_MAX, 3, "out of range");
+  earl_lua_check(L, earl_report_wait_above(batch, event_at(L, 2, batch), (unsigned)levels,
+                                           ticks_at(L, 4), ticks_at(L, 5), event_at(L, 6, batch)));
+  return 0;
+}
+
+static int report_depends(lua_State *L) {
+  earl_batch *batch = current_batch(L);
+  earl_lua_check(L, earl_report_dependency(batch, event_at(L, 2, batch), event_at(L, 3, batch)));
+  return 0;
+}
+
 static int report_group(lua_State *L) {
   earl_batch *batch = current_batch(L);
   earl_lua_check(L, earl_report_group(batch, event_at(L, 2, batch), ticks_at(L, 3), ticks_at(L, 4),
@@ -77,9 +99,15 @@ static int report_event(lua_State *L) {
 
 /* Pushes the pattern's table on this worker, its `detect` and its `report`. */
 static void push_pattern(lua_State *L, const earl_lua_pattern *pattern) {
-  static const luaL_Reg methods[] = {{"add", report_add},     {"span", report_span},
-                                     {"wait", report_wait},   {"group", report_group},
-                                     {"event", report_event}, {0}};
+  static const luaL_Reg methods[] = {{"add", report_add},
+                                     {"span", report_span},
+                                     {"wait", report_wait},
+                                     {"group", report_group},
+                                     {"wait_inside", report_wait_inside},
+                                     {"wait_above", report_wait_above},
+                                     {"depends", report_depends},
+                                     {"event", report_event},
+                                     {0}};
   if (lua_rawgetp(L, EARL_LUA_TABLE, pattern) == LUA_TNIL) {
     lua_pop(L, 1);
     earl_lua_push_function(L, "earl.analysis.source", "reload");
@@ -202,6 +230,8 @@ static int detect_batch(lua_State *L) {
   if (earl_batch_type(c->batch) != earl_type_find("wait")) scope.result = NULL;
   earl_lua_push_lent(L, scope);
   push_pattern(L, c->pattern);
+  earl_lua_push_lent(L, (earl_scope){scope.trace, NULL});
+  lua_setfield(L, REPORT, "trace");
   if (earl_batch_is_first(c->batch)) {
     lua_pushnumber(L, earl_trace_resolution(scope.trace));
     lua_setfield(L, REPORT, "resolution");

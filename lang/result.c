@@ -94,6 +94,8 @@ static void push_metric(lua_State *L, const earl_metric *metric) {
   lua_setfield(L, -2, "depth");
   lua_pushboolean(L, earl_metric_has_waits(metric));
   lua_setfield(L, -2, "has_waits");
+  lua_pushnumber(L, earl_metric_main_value(metric, EARL_EVERY));
+  lua_setfield(L, -2, "main_value");
   push_value(L, metric, earl_metric_value(metric, EARL_EVERY, EARL_EVERY));
   lua_setfield(L, -2, "value");
 }

@@ -43,8 +43,8 @@ typedef enum {
   EARL_ORIGIN_PROPAGATED,    /**< The rest, which waited for those who waited. */
   EARL_ORIGIN_LOCATION_COST, /**< The part of the cost that earl_origin_location() causes. */
   /** How much sooner the run would end if the call path's own work were spread evenly over the
-   *  locations that do it. NaN until earl_result_predict() has covered the origin, and for time
-   *  on a device or, as it cannot be moved, in MPI or in the synchronisation of threads. */
+   *  locations that do it. NaN until a fix (<earl/fix.h>) or earl_result_predict() has covered
+   *  the origin, and, as it cannot be moved, for time in MPI or in a synchronisation. */
   EARL_ORIGIN_GAIN_BALANCED,
   EARL_ORIGIN_GAIN_HALVED /**< The same if it took half the time; known for MPI too. */
 } earl_origin_figure;
@@ -52,8 +52,8 @@ typedef enum {
 /** A figure of the origin. */
 EARL_API double earl_origin_seconds(const earl_origin *origin, earl_origin_figure figure);
 
-/** Predicts the gains of the first `count` origins of EARL_PHASE_MAIN, with two replays of the
- *  trace for each (<earl/replay.h>). Threads: not while others read the result's origins.
+/** Predicts the gains of the first `count` origins of EARL_PHASE_MAIN, with one replay of the
+ *  trace for every four (<earl/replay.h>). Threads: not while others read the result's origins.
  *  Errors: EARL_ERR_ARGUMENT if the result has no causes. */
 EARL_API EARL_NODISCARD earl_error *earl_result_predict(earl_result *result, size_t count);
 
@@ -64,7 +64,8 @@ typedef struct earl_explanation earl_explanation;
 typedef struct earl_hop earl_hop;
 
 /** Explains an object of the type "wait". The chain goes on to the longest wait of the cause for
- *  as long as the cause was late more through waiting than through work of its own.
+ *  as long as the cause was late more through waiting than through work of its own, and the
+ *  next wait carries at least a hundredth of the first.
  *  Ownership: release `*ret` with earl_explanation_destroy().
  *  Errors: EARL_ERR_ARGUMENT if the result has no causes, or `wait` is not one of its waits. */
 EARL_API EARL_NODISCARD earl_error *earl_result_explain(const earl_result *result, earl_id wait,
@@ -74,7 +75,8 @@ EARL_API EARL_NODISCARD earl_error *earl_result_explain(const earl_result *resul
 EARL_API void earl_explanation_destroy(earl_explanation *explanation);
 
 /** The hop at `index`, or NULL past the last. Hop 0 always exists, and is the explained wait. The
- *  last hop's EARL_HOP_DELAYED_CALLPATH, on the location of its cause, is the origin. */
+ *  EARL_HOP_DELAYED_CALLPATH of the hop that is charged most, on the location of its cause, is the
+ *  origin. Mostly that is the last. */
 EARL_API const earl_hop *earl_explanation_hop(const earl_explanation *explanation, size_t index);
 
 typedef enum {

@@ -13,6 +13,7 @@
 #include <earl/event.h>
 #include <earl/filter.h>
 #include <earl/findings.h>
+#include <earl/fix.h>
 #include <earl/index.h>
 #include <earl/object.h>
 #include <earl/output.h>

@@ -14,6 +14,11 @@ EARL_API EARL_NODISCARD earl_error *
 earl_result_add_finding(earl_result *result, const char *property, const earl_metric *metric,
                         uint32_t callpath, double severity, double confidence, const char *text);
 
+/** Replaces a metric's advice in this result by a copy of one that fits the run better.
+ *  Errors: EARL_ERR_ARGUMENT for a foreign metric. */
+EARL_API EARL_NODISCARD earl_error *
+earl_result_advise(earl_result *result, const earl_metric *metric, const char *advice);
+
 /** The finding at `index`, from 0, by falling severity times confidence; NULL past the last. */
 EARL_API const earl_finding *earl_result_finding(const earl_result *result, size_t index);
 

@@ -169,8 +169,24 @@ EARL_API EARL_NODISCARD earl_error *earl_report_wait(earl_batch *batch, earl_id 
                                                      int64_t to, earl_id cause, int64_t resume,
                                                      int64_t cause_resume);
 
-/** The same for one participant of a group operation, which counts even if it did not wait. Report
- *  every participant with the same `cause`, which is the `event` of one of them. */
+/** Like earl_report_wait(), for those stretches between the timestamps in which the visit that
+ * holds `event` runs no callee. */
+EARL_API EARL_NODISCARD earl_error *
+earl_report_wait_inside(earl_batch *batch, earl_id event, int64_t from, int64_t to, earl_id cause);
+
+/** Like earl_report_wait(), for time that is spent `levels` callers above the event's call, as are
+ * the pauses between polls. Errors: EARL_ERR_ARGUMENT for more than 255 levels. */
+EARL_API EARL_NODISCARD earl_error *earl_report_wait_above(earl_batch *batch, earl_id event,
+                                                           unsigned levels, int64_t from,
+                                                           int64_t to, earl_id cause);
+
+/** Declares that `event` cannot happen before `cause`, although it did not wait. It charges
+ * nothing, but predictions keep to it. */
+EARL_API EARL_NODISCARD earl_error *earl_report_dependency(earl_batch *batch, earl_id event,
+                                                           earl_id cause);
+
+/** Like earl_report_wait(), for one participant of a group operation, which counts even if it did
+ * not wait. Report every participant with the same `cause`, which is the `event` of one of them. */
 EARL_API EARL_NODISCARD earl_error *earl_report_group(earl_batch *batch, earl_id event,
                                                       int64_t from, int64_t to, earl_id cause,
                                                       int64_t resume);

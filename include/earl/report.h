@@ -77,4 +77,10 @@ EARL_API EARL_NODISCARD earl_error *earl_trace_export_archive(const earl_trace *
                                                               const char *folder,
                                                               earl_cut_counts *ret);
 
+enum { EARL_UNSEEN_SIZE = 512 };
+
+/** Writes a sentence that names the calls whose waiting earl cannot see, with their seconds. False
+ * if they take less than a thousandth of the main phase. It is also one of the trace's warnings. */
+EARL_API bool earl_trace_unseen(const earl_trace *trace, char *buffer, size_t size);
+
 #endif

@@ -59,4 +59,13 @@ EARL_API void earl_metric_by_location(const earl_metric *metric, uint32_t callpa
  *  sums for EARL_EVERY. */
 EARL_API void earl_metric_by_callpath(const earl_metric *metric, uint32_t location, double *values);
 
+/** A metric's value at a call path, or at EARL_EVERY, in the window of the result's account, which
+ * is the main phase unless the analysis was narrowed. Of a call path that is visited outside it
+ * too, the share of its time counts. */
+EARL_API double earl_metric_main_value(const earl_metric *metric, uint32_t callpath);
+
+/** Whether a metric, a figure or a line of the account may be too low or too high, because calls
+ * that it depends on lack their records. earl_trace_unseen() names those. */
+EARL_API bool earl_result_is_unmeasured(const earl_result *result, const char *name);
+
 #endif

@@ -2,6 +2,7 @@
 #include "binding.h"
 
 #include <earl/account.h>
+#include <earl/fix.h>
 #include <earl/object.h>
 #include <math.h>
 
@@ -88,6 +89,8 @@ static int summary(lua_State *L) {
   lua_newtable(L);
   set_seconds(L, "from", from);
   set_seconds(L, "to", to);
+  if (lua_isnil(L, 2))
+    set_seconds(L, "ideal", earl_result_ideal_runtime(earl_lua_check_scope(L, 1).result));
   set_seconds(L, "in_mpi", earl_account_runtime_seconds(account, EARL_EVERY, "mpi"));
   set_seconds(L, "in_openmp", earl_account_runtime_seconds(account, EARL_EVERY, "openmp"));
   set_seconds(L, "in_device_calls", earl_account_runtime_seconds(account, EARL_EVERY, "device"));
@@ -116,8 +119,18 @@ static int rows(lua_State *L) {
   return 1;
 }
 
+static int main_value(lua_State *L) {
+  const earl_result *result = earl_lua_check_scope(L, 1).result;
+  luaL_argexpected(L, result, 1, "earl.Result");
+  const earl_metric *metric = earl_result_find_metric(result, earl_lua_check_text(L, 2));
+  luaL_argcheck(L, metric, 2, "no such metric");
+  lua_pushnumber(L, earl_metric_main_value(metric, (uint32_t)luaL_checkinteger(L, 3)));
+  return 1;
+}
+
 int earl_lua_open_account(lua_State *L) {
-  static const luaL_Reg functions[] = {{"summary", summary}, {"rows", rows}, {0}};
+  static const luaL_Reg functions[] = {
+      {"summary", summary}, {"rows", rows}, {"main_value", main_value}, {0}};
   luaL_newlib(L, functions);
   return 1;
 }

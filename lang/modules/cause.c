@@ -2,6 +2,7 @@
 #include "binding.h"
 
 #include <earl/cause.h>
+#include <earl/fix.h>
 #include <math.h>
 
 /* The result at index 1, which stays readable until the calling function returns. */
@@ -50,6 +51,23 @@ static int origins(lua_State *L) {
        i++) {
     push_origin(L, origin);
     lua_rawseti(L, -2, i + 1);
+  }
+  return 1;
+}
+
+static int fixes(lua_State *L) {
+  const earl_result *result = pinned_result(L, 1);
+  lua_newtable(L);
+  const earl_fix *fix;
+  for (size_t i = 0; (fix = earl_result_fix(result, i)); i++) {
+    lua_newtable(L);
+    lua_pushstring(L, earl_fix_kind_name(earl_fix_get_kind(fix)));
+    lua_setfield(L, -2, "kind");
+    if (earl_fix_callpath(fix) != EARL_EVERY)
+      set_object(L, "callpath", "callpath", earl_fix_callpath(fix));
+    set_seconds(L, "gain", earl_fix_gain(fix));
+    set_seconds(L, "main_gain", earl_fix_main_gain(fix));
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
   }
   return 1;
 }
@@ -129,6 +147,7 @@ static int scope_of_result(lua_State *L) {
 int earl_lua_open_cause(lua_State *L) {
   static const luaL_Reg functions[] = {{"origins", origins},
                                        {"predict", predict},
+                                       {"fixes", fixes},
                                        {"explain", explain},
                                        {"critical_path", critical_path},
                                        {"iterations", iterations},

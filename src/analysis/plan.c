@@ -50,6 +50,8 @@ static earl_error *add_step(earl_plan *plan, const earl_pattern *pattern) {
                        .advice = texts[EARL_PATTERN_ADVICE],
                        .source = texts[EARL_PATTERN_SOURCE],
                        .hidden = pattern->flags & EARL_PATTERN_HIDDEN,
+                       .is_detected =
+                           step.rule == EARL_STEP_DETECTOR || step.rule == EARL_STEP_TALLY,
                        .cause = {.kind = *kind ? kind : NULL,
                                  .family = texts[EARL_PATTERN_CAUSE_FAMILY],
                                  .group = texts[EARL_PATTERN_CAUSE_GROUP],

@@ -77,17 +77,28 @@ static earl_error *pass_waits(earl_segment *segment, unsigned rank, void *contex
   return NULL;
 }
 
+typedef struct {
+  uint32_t pattern, has_waits, has_edges, has_inferred;
+} tidings;
+
 earl_error *earl_publish_waits(earl_result *result) {
   if (!result->cluster) return NULL;
   EARL_TRY(earl_cluster_publish(result->cluster, result->trace, pass_waits, result));
   EARL_MAIL(mail);
   EARL_TRY(earl_mail_init(&mail, result->cluster, NULL));
   EARL_EACH (metric, result->patterns) {
-    if ((*metric)->has_waits) EARL_TRY(earl_mail_put(&mail, 0, &(*metric)->pattern, 1));
+    const tidings own = {(*metric)->pattern, (*metric)->has_waits, (*metric)->has_edges,
+                         (*metric)->has_inferred};
+    if (own.has_waits || own.has_edges) EARL_TRY(earl_mail_put(&mail, 0, &own, 1));
   }
   EARL_TRY(earl_mail_broadcast(&mail));
   EARL_EACH (bytes, mail.in) {
-    EARL_EACH_IN (uint32_t, pattern, bytes) result->patterns.at[*pattern]->has_waits = true;
+    EARL_EACH_IN (tidings, other, bytes) {
+      earl_metric *metric = result->patterns.at[other->pattern];
+      metric->has_waits |= other->has_waits;
+      metric->has_edges |= other->has_edges;
+      metric->has_inferred |= other->has_inferred;
+    }
   }
   return NULL;
 }

@@ -1,5 +1,6 @@
 /* What patterns report: amounts, spans of time, and waits. */
 #include "analysis/batch.h"
+#include "graph/edges.h"
 
 #include <math.h>
 
@@ -35,6 +36,8 @@ static inline earl_error *record(earl_batch *batch, earl_id event, earl_wait wai
   const uint32_t callpath = earl_wait_callpath(l, &wait);
   if (callpath == EARL_NONE) return NULL;
   if (!(wait.flags & EARL_WAIT_AMOUNT)) wait.from += earl_gaps_between(l, wait.from, wait.to);
+  if (wait.cause != EARL_NIL && earl_edge_is_inferred(batch->trace, event, wait.cause))
+    wait.flags |= EARL_WAIT_INFERRED;
   wait.pattern = (uint16_t)batch->step->metric->pattern;
   if (batch->step->refines) wait.flags |= EARL_WAIT_REFINED;
   earl_draft *draft = batch->draft;
@@ -100,6 +103,53 @@ earl_error *earl_report_wait(earl_batch *batch, earl_id event, int64_t from, int
   wait.resume = resume_at(trace, event, resume);
   wait.cause_resume = resume_at(trace, cause, cause_resume);
   return record(batch, event, wait);
+}
+
+earl_error *earl_report_wait_inside(earl_batch *batch, earl_id event, int64_t from, int64_t to,
+                                    earl_id cause) {
+  EARL_TRY(check_interval(batch, event, from, to));
+  if (event == EARL_NIL) return NULL;
+  const earl_location *l = earl_location_of(batch->trace, event);
+  const uint32_t enter = earl_enter_of(l, earl_id_index(event));
+  if (enter == EARL_NONE) return NULL;
+  const uint32_t end = earl_end_of(l, enter);
+  from = earl_max(from, earl_ticks(l, enter));
+  to = earl_min(to, earl_ticks(l, end));
+  for (uint32_t inner = enter + 1; inner < end && earl_ticks(l, inner) < to; inner++) {
+    if (!earl_kind_is_enter(l->kind.at[inner])) continue;
+    EARL_TRY(earl_report_wait(batch, event, from, earl_ticks(l, inner), cause, EARL_NIL, EARL_NIL));
+    inner = earl_end_of(l, inner);
+    from = earl_max(from, earl_ticks(l, inner));
+  }
+  return earl_report_wait(batch, event, from, to, cause, EARL_NIL, EARL_NIL);
+}
+
+earl_error *earl_report_wait_above(earl_batch *batch, earl_id event, unsigned levels, int64_t from,
+                                   int64_t to, earl_id cause) {
+  const earl_trace *trace = batch->trace;
+  EARL_TRY(check_interval(batch, event, from, to));
+  EARL_TRY(check_event(trace, cause));
+  if (levels > UINT16_MAX / EARL_WAIT_LEVEL)
+    return earl_error_create(EARL_ERR_ARGUMENT, "it reports a wait more than %d callers up",
+                             UINT16_MAX / EARL_WAIT_LEVEL);
+  if (from >= to) return NULL;
+  return record(batch, event,
+                (earl_wait){.flags = (uint16_t)(levels * EARL_WAIT_LEVEL),
+                            .cause = cause,
+                            .from = from,
+                            .to = to,
+                            .resume = resume_at(trace, event, EARL_NIL),
+                            .cause_resume = resume_at(trace, cause, EARL_NIL)});
+}
+
+earl_error *earl_report_dependency(earl_batch *batch, earl_id event, earl_id cause) {
+  EARL_TRY(check_event(batch->trace, event));
+  EARL_TRY(check_event(batch->trace, cause));
+  if (event == EARL_NIL || cause == EARL_NIL) return NULL;
+  const int64_t ticks = earl_ticks_of(batch->trace, event);
+  return record(
+      batch, event,
+      (earl_wait){.flags = EARL_WAIT_DEPENDS, .cause = cause, .from = ticks, .to = ticks});
 }
 
 earl_error *earl_report_group(earl_batch *batch, earl_id event, int64_t from, int64_t to,

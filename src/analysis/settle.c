@@ -201,6 +201,9 @@ static earl_error *keep_waits(void *context, size_t location, earl_worker *worke
       continue;
     earl_metric *metric = result->patterns.at[cut.pattern];
     if (waited && !metric->has_waits) metric->has_waits = true;
+    if (cut.cause != EARL_NIL && !metric->has_edges) metric->has_edges = true;
+    if (waited && cut.flags & EARL_WAIT_INFERRED && !metric->has_inferred)
+      metric->has_inferred = true;
     if (row != kept || cut.from != wait->from || cut.to != wait->to)
       waits->at[kept] = cut; /* Otherwise its page stays clean. */
     kept++;

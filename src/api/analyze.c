@@ -2,7 +2,9 @@
 #include "analysis/plan.h"
 #include "cause/cause.h"
 #include "query/collective.h"
+#include "replay/fixes.h"
 #include "result/account.h"
+#include "result/focus.h"
 #include "store/cluster.h"
 
 #include <earl/replay.h>
@@ -36,7 +38,10 @@ static earl_error *measure(earl_analysis *analysis, earl_result *result) {
   if (is_first_rank) EARL_TRY(earl_plan_derive(&plan));
   EARL_TRY(earl_result_draw_account(result));
   if (plan.seeks_causes) EARL_TRY(earl_cause_run(result, analysis->causes));
-  return is_first_rank ? earl_plan_select(&plan) : NULL;
+  if (!is_first_rank) return NULL;
+  EARL_TRY(earl_result_focus(result));
+  if (earl_result_has_causes(result)) EARL_TRY(earl_result_seek_fixes(result));
+  return earl_plan_select(&plan);
 }
 
 earl_error *earl_analysis_run(earl_analysis *analysis, const earl_trace *trace, earl_result **ret) {

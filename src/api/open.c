@@ -2,6 +2,7 @@
 #include "api/open.h"
 
 #include "base/memory.h"
+#include "graph/infer.h"
 #include "link/link.h"
 #include "store/cluster.h"
 
@@ -24,7 +25,8 @@ earl_error *earl_budget_memory(earl_trace *trace, const earl_options *options,
 static earl_error *read_alone(earl_source *source) {
   EARL_TRY(source->reader->read(source));
   EARL_TRY(earl_link_within(source->trace));
-  return earl_link_between(source->trace);
+  EARL_TRY(earl_link_between(source->trace));
+  return earl_graph_infer(source->trace);
 }
 
 static earl_error *copy_rules(const earl_options *options, earl_definitions *defs) {

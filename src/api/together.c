@@ -1,6 +1,7 @@
 /* Reads a trace on several processes. Each reads and links a run of the traced processes, and maps
  * the columns of the others. */
 #include "api/open.h"
+#include "graph/infer.h"
 #include "link/link.h"
 #include "store/cluster.h"
 #include "store/columns.h"
@@ -80,6 +81,7 @@ earl_error *earl_read_together(earl_source *source) {
   EARL_TRY(pool_losses(trace, common_losses, &mail));
   EARL_TRY(publish(trace, EARL_STAGE_WITHIN));
   EARL_TRY(earl_link_between(trace));
+  EARL_TRY(earl_graph_infer(trace));
   EARL_TRY(publish(trace, EARL_STAGE_BETWEEN));
   trace->own_first = 0;
   trace->own_end = (uint32_t)trace->locations.count;

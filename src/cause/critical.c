@@ -57,7 +57,7 @@ static bool leaves_at(const tracer *t, uint32_t location, const earl_wait *wait)
   const earl_location *l = &sync->trace->locations.at[location];
   uint32_t move = last_move(sync, l, wait), cause = earl_id_location(wait->cause);
   if (move != earl_sync_waiter_cut(sync, l, wait) &&
-      earl_walk_node_after(l, move) != earl_node_of(l, wait->event))
+      earl_walk_node_after(l, move) != earl_wait_node(l, wait))
     return false; /* It was busy when the cause came. */
   return earl_id_index(wait->cause) <= (cause == location ? wait->event : t->reached.at[cause]);
 }

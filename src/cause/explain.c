@@ -7,6 +7,10 @@
 
 enum { OBJECTS = EARL_HOP_DELAYED_CALLPATH + 1, FIGURES = EARL_HOP_CHARGED + 1 };
 
+/* A chain ends where it carries less than this share of the first wait, and a call path is named
+ * only if it accounts for that share of its hop. */
+static const double NEGLIGIBLE = 0.01;
+
 struct earl_hop {
   earl_id ids[OBJECTS];
   double seconds[FIGURES];
@@ -83,10 +87,17 @@ static earl_error *follow(explainer *e, earl_hop *hop, earl_pace *pace) {
   bool is_capped = !e->made->hops.count && sync->result->patterns.at[wait->pattern]->cause.capped;
   double rate = is_capped ? fmin(1, e->carried / total) : e->carried / total;
   figures[EARL_HOP_CHARGED] = rate * (figures[EARL_HOP_CAUSE_WORK] - figures[EARL_HOP_WAITER_WORK]);
+  if (figures[EARL_HOP_CAUSE_WORK] - figures[EARL_HOP_WAITER_WORK] <
+      NEGLIGIBLE * figures[EARL_HOP_WAITED]) {
+    hop->ids[EARL_HOP_DELAYED_CALLPATH] = EARL_NIL;
+    figures[EARL_HOP_CAUSE_WORK] = figures[EARL_HOP_WAITER_WORK] = figures[EARL_HOP_CHARGED] = 0;
+  }
   if (figures[EARL_HOP_CAUSE_WAITED] <= figures[EARL_HOP_DELAY]) return NULL;
   e->next = longest_wait(e, cause, &sides->cause);
   if (e->next != EARL_NIL)
     e->carried = rate * seconds(e, earl_sync_length(sync, earl_wait_at(sync->result, e->next)));
+  const double whole = (e->made->hops.count ? e->made->hops.at : hop)->seconds[EARL_HOP_WAITED];
+  if (e->carried < NEGLIGIBLE * whole) e->next = EARL_NIL;
   return earl_pace_spend(pace, EARL_PACE_JUMP + sides->cause.end_row - sides->cause.first_row);
 }
 

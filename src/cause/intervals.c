@@ -179,7 +179,7 @@ static earl_error *close_own(sweep *s, earl_id id, uint32_t end_row) {
   if (!earl_sync_length(sync, wait)) return NULL;
   *earl_sync_callpath(sync, id) = earl_wait_callpath(s->l, wait);
   return find_interval(s, earl_id_location(wait->cause), wait,
-                       earl_sync_waiter_cut(sync, s->l, wait), end_row,
+                       earl_sync_waiter_start(sync, s->l, wait), end_row,
                        &earl_sync_sides(sync, id)->waiter);
 }
 

@@ -1,6 +1,8 @@
 /* Turns a result's waits around, so that each cause knows who waits for it. */
 #include "cause/sync.h"
 
+#include "link/relations.h"
+
 #include "base/map.h"
 #include "cause/pace.h"
 
@@ -248,6 +250,16 @@ uint32_t earl_sync_waiter_cut(const earl_sync *sync, const earl_location *l,
   uint32_t call = call_of(l, wait->event);
   if (sync->rules.at[wait->pattern].scalasca || wait->from <= earl_ticks(l, call)) return call;
   return (uint32_t)earl_min(wait->event, earl_clock_search(&l->clock, wait->from + 1) - 1);
+}
+
+uint32_t earl_sync_waiter_start(const earl_sync *sync, const earl_location *l,
+                                const earl_wait *wait) {
+  const uint32_t cut = earl_sync_waiter_cut(sync, l, wait);
+  if (EARL_LIKELY(!(wait->flags & EARL_WAIT_INFERRED))) return cut;
+  const earl_id first =
+      earl_related(sync->trace, earl_id_make((uint32_t)(l - sync->trace->locations.at), cut),
+                   EARL_LINK_FIRST_POLL);
+  return first == EARL_NIL ? cut : earl_id_index(first);
 }
 
 uint32_t earl_sync_cause_cut(const earl_sync *sync, const earl_wait *wait) {

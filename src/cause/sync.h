@@ -90,6 +90,11 @@ static inline int64_t earl_sync_came_at(const earl_sync *sync, const earl_wait *
   return earl_ticks(earl_location_of(sync->trace, wait->cause), earl_sync_cause_cut(sync, wait));
 }
 
+/** Where the interval before a wait ends: at its cut, or at the first of the polls that lead to
+ * that. */
+uint32_t earl_sync_waiter_start(const earl_sync *sync, const earl_location *l,
+                                const earl_wait *wait);
+
 static inline bool earl_sync_follows(const earl_sync *sync, const earl_wait *wait) {
   return sync->rules.at[wait->pattern].followed && wait->cause != EARL_NIL &&
          earl_wait_counts(wait) && !(wait->flags & sync->ignored_flags);

@@ -22,8 +22,7 @@ earl_error *earl_cli_analyze(earl_cli *cli) {
   bool has_causes = earl_result_has_causes(work.result);
   if (predict && !has_causes)
     return earl_cli_misuse("--predict needs the root causes; add delay to --only");
-  if (has_causes && (predict || earl_cli_writes(cli, EARL_FORMAT_HTML)))
-    EARL_TRY(earl_result_predict(work.result, PREDICTED_CAUSES));
+  if (predict) EARL_TRY(earl_result_predict(work.result, PREDICTED_CAUSES));
   if (!earl_cli_shows(cli, EARL_FORMAT_TEXT)) EARL_TRY(earl_cli_warn(&work));
   return earl_cli_write(&work, write_result, NULL);
 }

@@ -46,7 +46,7 @@ const earl_cli_option earl_cli_options[OPTION_COUNT] = {
         {"causes", 0, VALUE_CHOICE, "all|scalasca|none",
          "Follow every wait to its cause, only those that Scalasca follows, or none."},
     [OPTION_PREDICT] = {"predict", 0, VALUE_NONE, NULL,
-                        "Replay the trace to predict the gain from fixing each top cause."},
+                        "Add what balancing and what halving each top cause would gain."},
     [OPTION_PORT] = {"port", 0, VALUE_PORT, "N",
                      "Listen on this port; 0, the default, takes a free one."},
     [OPTION_FIX_CLOCKS] = {"fix-clocks", 0, VALUE_NONE, NULL,

@@ -1,8 +1,6 @@
 /* Relations that OTF2 has no record for: a probe and its message, a launch and its kernel. */
 #include "link/notes.h"
 
-enum { TYPE_LOCATION = 13 }; /* OTF2's number. */
-
 typedef enum { NO_PROBE, BLOCKING_PROBE, POLLING_PROBE } probe_type;
 
 static probe_type probe_type_of(const earl_definitions *defs, uint32_t region) {
@@ -11,6 +9,15 @@ static probe_type probe_type_of(const earl_definitions *defs, uint32_t region) {
   return earl_call_is_between(roles, EARL_CALL_IMMEDIATE_PROBE, EARL_CALL_IMMEDIATE_MATCHED_PROBE)
              ? POLLING_PROBE
              : NO_PROBE;
+}
+
+/* Only a matched receive takes what a matching probe has found. */
+static bool may_find(const earl_trace *trace, const earl_location *l, uint32_t probe,
+                     earl_id posting) {
+  const unsigned call = earl_roles_around(trace, l, probe).call;
+  return (call != EARL_CALL_MATCHED_PROBE && call != EARL_CALL_IMMEDIATE_MATCHED_PROBE) ||
+         (posting != EARL_NIL &&
+          earl_roles_around(trace, l, earl_id_index(posting)).call == EARL_CALL_MATCHED_RECEIVE);
 }
 
 /* A probe records neither source nor tag, so it is taken to find the message of the receive that is
@@ -33,7 +40,7 @@ earl_error *earl_link_probes(earl_trace *trace, uint32_t location, earl_worker *
       posting = earl_id_make(location, i);
       is_last = true;
     } else if (earl_kind_is_enter(kind) && types.at[l->data.at[i]] != NO_PROBE) {
-      if (is_last || types.at[l->data.at[i]] == BLOCKING_PROBE)
+      if ((is_last || types.at[l->data.at[i]] == BLOCKING_PROBE) && may_find(trace, l, i, posting))
         EARL_TRY(earl_link_add(trace, earl_id_make(location, i), EARL_LINK_PROBED, posting));
       is_last = false;
     }
@@ -45,7 +52,7 @@ uint32_t earl_stream_named(const earl_trace *trace, const earl_location *l, uint
   const earl_definitions *defs = &trace->defs;
   uint32_t packed = earl_pair_find(&l->attributes, event);
   for (size_t i = 0; packed != EARL_NONE && i < earl_unpack(l, packed, 0); i++) {
-    if (earl_unpack(l, packed, 2 + 3 * i) != TYPE_LOCATION) continue;
+    if (earl_unpack(l, packed, 2 + 3 * i) != EARL_VALUE_LOCATION) continue;
     uint32_t index = earl_def_find(defs, EARL_DEF_LOCATION, earl_unpack(l, packed, 3 + 3 * i));
     if (index == EARL_NONE) continue;
     uint32_t location = defs->location_numbers.at[index];

@@ -48,7 +48,8 @@ static earl_error *take_census(earl_trace *trace, uint32_t location, earl_worker
 
 static earl_error *list_communication(earl_trace *trace, uint32_t location, earl_worker *worker) {
   EARL_TRY(earl_list_messages(trace, location, worker));
-  return earl_list_meetings(trace, location, worker);
+  EARL_TRY(earl_list_meetings(trace, location, worker));
+  return earl_list_bare_meetings(trace, location, worker);
 }
 
 earl_error *earl_link_within(earl_trace *trace) {
@@ -63,8 +64,7 @@ earl_error *earl_link_within(earl_trace *trace) {
 earl_error *earl_link_between(earl_trace *trace) {
   EARL_TRY(earl_merge_call_trees(trace));
   EARL_TRY(EACH_LOCATION(trace, earl_match_messages));
-  EARL_TRY(EACH_LOCATION(trace, earl_time_messages, earl_check_teams, earl_gather_meetings,
-                         earl_check_barrier_clocks));
+  EARL_TRY(EACH_LOCATION(trace, earl_time_messages, earl_check_teams, earl_gather_meetings));
   return earl_link_relations(trace);
 }
 
@@ -75,6 +75,5 @@ static earl_error *forget_violations(earl_trace *trace, uint32_t location, earl_
 }
 
 earl_error *earl_link_check_clocks(earl_trace *trace) {
-  return EACH_LOCATION(trace, forget_violations, earl_check_message_clocks,
-                       earl_check_barrier_clocks);
+  return EACH_LOCATION(trace, forget_violations, earl_check_message_clocks);
 }

@@ -11,5 +11,5 @@ EARL_NODISCARD earl_error *earl_link_within(earl_trace *trace);
  *  of EARL_STAGE_WITHIN must be readable. */
 EARL_NODISCARD earl_error *earl_link_between(earl_trace *trace);
 
-/** Counts anew the clock violations of a view whose clocks are filled. */
+/** Forgets the clock violations of a view whose clocks are filled, and counts those of messages. */
 EARL_NODISCARD earl_error *earl_link_check_clocks(earl_trace *trace);

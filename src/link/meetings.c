@@ -39,10 +39,13 @@ uint32_t earl_meeting_comm(const earl_trace *trace, earl_id part) {
   return comm_of(&trace->defs, earl_meeting_at(trace, part));
 }
 
-/* The number of ranks that an Init or Finalize spans; 0 for any other part. */
+/* The number of ranks that an Init, a Finalize or an inferred part without a scope spans; 0 for any
+ * other part. */
 static uint32_t world_size(const earl_trace *trace, earl_id part) {
-  uint32_t family = earl_meeting_at(trace, part)->family;
-  if (family != EARL_MEETING_INIT && family != EARL_MEETING_FINALIZE) return 0;
+  const earl_meeting_part *own = earl_meeting_at(trace, part);
+  if (own->family != EARL_MEETING_INIT && own->family != EARL_MEETING_FINALIZE &&
+      (own->family != EARL_MEETING_CALL || own->scope != EARL_NONE))
+    return 0;
   return trace->defs.processes.at[earl_process_of(trace, earl_id_location(part))].world_size;
 }
 
@@ -193,7 +196,8 @@ static earl_error *gather_instance(earl_trace *trace, series_cache *cache, earl_
     l->meeting_firsts.at[earl_id_index(part)] = (uint32_t)first;
     l->meeting_members.count += size;
   }
-  if (agree || own->operation >= EARL_OP_FIRST_ON_HANDLE) return NULL;
+  if (agree || own->operation >= EARL_OP_FIRST_ON_HANDLE || own->family == EARL_MEETING_CALL)
+    return NULL;
   return earl_defects_note(&l->defects, EARL_DEFECT_INCOMPLETE_COLLECTIVE,
                            earl_id_make(earl_id_location(part), own->end));
 }
@@ -213,30 +217,5 @@ earl_error *earl_gather_meetings(earl_trace *trace, uint32_t location, earl_work
     EARL_TRY(earl_worker_poll(worker, (double)row / (double)l->meetings.count));
   }
   earl_vec_shrink(&l->meeting_members);
-  return NULL;
-}
-
-earl_error *earl_check_barrier_clocks(earl_trace *trace, uint32_t location, earl_worker *worker) {
-  earl_location *l = &trace->locations.at[location];
-  for (uint32_t row = 0; row < l->meetings.count; row++) {
-    EARL_POLL_ROW(worker, row, l->meetings.count);
-    const earl_meeting_part *own = &l->meetings.at[row];
-    earl_id part = earl_id_make(location, row);
-    if ((own->family != EARL_MEETING_MPI && own->family != EARL_MEETING_BARRIER) ||
-        own->operation != EARL_OP_BARRIER || earl_meeting_leader(trace, part) != part)
-      continue;
-    int64_t last_begin = INT64_MIN, first_end = INT64_MAX;
-    for (uint32_t i = 0, size = earl_meeting_size(trace, part); i < size; i++) {
-      earl_id other = earl_meeting_member(trace, part, i);
-      if (other == EARL_NIL) continue;
-      const earl_location *where = earl_location_of(trace, other);
-      last_begin = earl_max(last_begin, earl_ticks(where, earl_meeting_at(trace, other)->begin));
-      first_end = earl_min(first_end, earl_ticks(where, earl_meeting_at(trace, other)->end));
-    }
-    if (last_begin > first_end)
-      EARL_TRY(earl_defects_add(&l->defects, (earl_defect){1, earl_id_make(location, own->end),
-                                                           last_begin - first_end,
-                                                           EARL_DEFECT_CLOCK_VIOLATION}));
-  }
   return NULL;
 }

@@ -46,14 +46,6 @@ EARL_NODISCARD static inline earl_error *earl_note_add(const earl_trace *trace, 
   return earl_vec_push(notes, note);
 }
 
-/** Links two events. It does nothing if either is EARL_NIL, for EARL_LINK_NONE, or if `from` is on
- *  a location that is not among the trace's own. */
-EARL_NODISCARD earl_error *earl_link_add(earl_trace *trace, earl_id from, earl_relation relation,
-                                         earl_id to);
-
-/** Puts the links that were added in the order that finding them needs. */
-void earl_sort_links(earl_location *l);
-
 /** Links the n-th note that opens with the n-th that closes, in both directions. */
 EARL_NODISCARD earl_error *earl_link_in_turn(earl_trace *trace, earl_run run, earl_relation forth,
                                              earl_relation back);

@@ -150,7 +150,12 @@ static int by_source(const void *left, const void *right) {
                                     : EARL_ORDER(x->target, y->target);
 }
 
-void earl_sort_links(earl_location *l) { earl_vec_sort(&l->links, by_source); }
+void earl_sort_links(earl_location *l) {
+  size_t sorted = 1;
+  while (sorted < l->links.count && by_source(&l->links.at[sorted - 1], &l->links.at[sorted]) <= 0)
+    sorted++;
+  if (sorted < l->links.count) earl_vec_sort(&l->links, by_source);
+}
 
 static earl_error *sort_links(void *context, size_t task, earl_worker *worker) {
   (void)worker;
@@ -172,6 +177,10 @@ earl_error *earl_link_relations(earl_trace *trace) {
   EARL_EACH (notes, all.shared) *notes = (earl_notes){.space = trace->job.space};
   EARL_TRY(earl_parallel_for(&trace->job, "linking", all.shared.count, link_within, &all));
   EARL_TRY(earl_parallel_for(&trace->job, "linking", 1, link_between, &all));
+  return earl_link_sort(trace);
+}
+
+earl_error *earl_link_sort(earl_trace *trace) {
   return earl_parallel_for(&trace->job, "linking", trace->own_end - trace->own_first, sort_links,
                            trace);
 }

@@ -13,7 +13,7 @@ typedef enum {
   EARL_LINK_CREATION,        /* From the records of a task or an I/O handle; from a ThreadBegin. */
   EARL_LINK_START,           /* From a creation to the task's first switch, or the ThreadBegin. */
   EARL_LINK_PREVIOUS_SWITCH, /* From a switch to the one before it to the same task. */
-  EARL_LINK_AWAITED,         /* From a ThreadWait to the ThreadEnd. */
+  EARL_LINK_AWAITED,         /* From a ThreadWait to the ThreadEnd; graph/infer.h adds others. */
   EARL_LINK_POSTING,    /* From the later records of an RMA or I/O operation, or of a request that
                            another thread started. */
   EARL_LINK_COMPLETION, /* From the start of such an operation, or a task's creation. */
@@ -25,12 +25,29 @@ typedef enum {
   EARL_LINK_PROBED,    /* From a probe's Enter to the posting of the next receive. */
   EARL_LINK_KERNEL,    /* From a launch's Enter to the Enter on the device. */
   EARL_LINK_LAUNCH,    /* The other way round. */
+  EARL_LINK_NEEDS,     /* Inferred: like AWAITED, to an event that it needs but did not wait for. */
+  EARL_LINK_FIRST_POLL, /* From the Enter of a poll that succeeds to that of its loop's first. */
+  /* From the begin of a collective's leader. */
+  EARL_LINK_ROOT,     /* To the part that is inferred to be its root. */
+  EARL_LINK_ARRIVAL,  /* To no event: a rank in the order of arrival, and below it a position. */
+  EARL_LINK_WITHHELD, /* To itself, if the parts that were inferred to meet do not fit. */
   EARL_LINK_NONE
 } earl_relation;
 
 /** Fills `links` for the trace's own locations: locks, tasks, threads, RMA and I/O. It runs last in
  *  earl_link_between(), and may read the EARL_STAGE_WITHIN columns of every location. */
 EARL_NODISCARD earl_error *earl_link_relations(earl_trace *trace);
+
+/** Links two events. It does nothing if either is EARL_NIL, for EARL_LINK_NONE, or if `from` is on
+ *  a location that is not among the trace's own. */
+EARL_NODISCARD earl_error *earl_link_add(earl_trace *trace, earl_id from, earl_relation relation,
+                                         earl_id to);
+
+/** Puts a location's links in order. */
+void earl_sort_links(earl_location *l);
+
+/** Puts the own locations' links in order, which those below need. */
+EARL_NODISCARD earl_error *earl_link_sort(earl_trace *trace);
 
 /** The links of one relation from `event`, which may be EARL_NIL; and their number. */
 const earl_link *earl_links_from(const earl_trace *trace, earl_id event, earl_relation relation,

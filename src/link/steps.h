@@ -23,6 +23,9 @@ earl_link_step earl_hand_over_requests;
 /** Fills `meetings`, but for their numbers. */
 earl_link_step earl_list_meetings;
 
+/** Adds to `meetings` the collective calls that hold no records. */
+earl_link_step earl_list_bare_meetings;
+
 /** Fills `gaps`. */
 earl_link_step earl_list_gaps;
 
@@ -50,5 +53,5 @@ earl_link_step earl_gather_meetings;
 /** Counts the defects of the teams that the location leads. */
 earl_link_step earl_check_teams;
 
-/** Count clock violations. */
-earl_link_step earl_check_message_clocks, earl_check_barrier_clocks;
+/** Counts the receives that precede their sends. */
+earl_link_step earl_check_message_clocks;

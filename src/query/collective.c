@@ -1,6 +1,7 @@
 /* The types "participant" and "collective". A collective has the id of its leading participant. */
 #include "query/collective.h"
 
+#include "graph/collectives.h"
 #include "query/recorded.h"
 
 static inline const earl_meeting_part *part_of(const earl_reading *at) {
@@ -15,26 +16,12 @@ static inline int64_t departure(const earl_trace *trace, earl_id part) {
   return earl_ticks(earl_location_of(trace, part), earl_meeting_at(trace, part)->end);
 }
 
-/* The root as this part's record names it, or EARL_NIL. */
-static earl_id named_root(const earl_reading *at) {
-  int64_t op = earl_part_read(at->trace, at->id, EARL_PART_OPERATION),
-          rank = earl_part_read(at->trace, at->id, EARL_PART_ROOT);
-  if ((op < EARL_OP_BCAST || op > EARL_OP_SCATTERV) && op != EARL_OP_REDUCE) return EARL_NIL;
-  if (rank == EARL_ROOT_SELF) return at->id;
-  const earl_definitions *defs = &at->trace->defs;
-  uint32_t comm = earl_meeting_comm(at->trace, at->id);
-  uint32_t location = earl_comm_peer(defs, comm, at->location, (uint64_t)rank);
-  if (location == EARL_NONE) return EARL_NIL;
-  uint32_t position = earl_comm_position(defs, comm, location);
-  return position == EARL_NONE ? EARL_NIL : earl_meeting_member(at->trace, at->id, position);
-}
-
 EARL_GETTER(start) { return earl_here(at, part_of(at)->begin); }
 EARL_GETTER(stop) { return earl_here(at, part_of(at)->end); }
 EARL_GETTER(rank) { return earl_index_cell(earl_meeting_position(at->trace, at->id)); }
 EARL_GETTER(bytes_sent) { return earl_part_read(at->trace, at->id, EARL_PART_SENT); }
 EARL_GETTER(bytes_received) { return earl_part_read(at->trace, at->id, EARL_PART_RECEIVED); }
-EARL_GETTER(is_root) { return named_root(at) == at->id; }
+EARL_GETTER(is_root) { return earl_meeting_root(at->trace, at->id) == at->id; }
 EARL_GETTER(leader) { return earl_meeting_leader(at->trace, at->id); }
 EARL_GETTER(own_time) { return earl_time_cell(at->trace, arrival(at->trace, at->id)); }
 EARL_GETTER(own_duration) { return departure(at->trace, at->id) - arrival(at->trace, at->id); }
@@ -73,9 +60,7 @@ EARL_GETTER(operation) {
   uint32_t family = part_of(at)->family;
   if (family == EARL_MEETING_INIT || family == EARL_MEETING_FINALIZE)
     return earl_string_cell(call_operations[family == EARL_MEETING_FINALIZE]);
-  int64_t op = family == EARL_MEETING_BARRIER
-                   ? EARL_OP_BARRIER
-                   : earl_part_read(at->trace, at->id, EARL_PART_OPERATION);
+  const int64_t op = part_of(at)->operation;
   return earl_recorded_cell(at->trace, EARL_FIELD_COLLECTIVE_OP, (uint64_t)op);
 }
 
@@ -85,12 +70,9 @@ static const char *operation_choice(const earl_field *member, earl_scope scope, 
   return earl_enum_choice(EARL_FIELD_COLLECTIVE_OP, index - EARL_COUNT(call_operations));
 }
 
-EARL_GETTER(blocking) {
-  const earl_meeting_part *part = part_of(at);
-  return part->family != EARL_MEETING_MPI ||
-         at->l->kind.at[part->end] != EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE;
-}
-
+EARL_GETTER(blocking) { return earl_meeting_is_blocking(at->trace, at->id); }
+EARL_GETTER(is_inferred) { return part_of(at)->family == EARL_MEETING_CALL; }
+EARL_GETTER(is_neighbourhood) { return earl_meeting_is_neighbourhood(at->trace, at->id); }
 EARL_GETTER(communicator) { return earl_index_cell(earl_meeting_comm(at->trace, at->id)); }
 
 EARL_GETTER(window) {
@@ -105,9 +87,17 @@ static void list_members(const earl_reading *at, earl_list *list) {
     earl_list_add(list, roll.part);
 }
 
+static void list_awaited(const earl_reading *at, earl_list *list) {
+  earl_awaited_memo memo = {0};
+  for (earl_roll roll = earl_roll_start(at->trace, at->id); earl_roll_next(&roll);) {
+    const earl_id awaited = earl_member_awaited(at->trace, at->id, roll.part, &memo);
+    earl_list_add(list, awaited == EARL_NIL ? roll.part : awaited);
+  }
+}
+
 EARL_GETTER(root) {
   if (earl_part_read(at->trace, at->id, EARL_PART_ROOT) != EARL_ROOT_IN_OWN_GROUP)
-    return named_root(at);
+    return earl_meeting_root(at->trace, at->id);
   for (earl_roll roll = earl_roll_start(at->trace, at->id); earl_roll_next(&roll);) {
     if (earl_part_read(at->trace, roll.part, EARL_PART_ROOT) == EARL_ROOT_SELF) return roll.part;
   }
@@ -122,7 +112,7 @@ EARL_GETTER(complete) { return survey(at).present == size(at); }
 EARL_GETTER(first) { return survey(at).first; }
 EARL_GETTER(last) { return survey(at).last; }
 EARL_GETTER(first_time) { return earl_time_cell(at->trace, survey(at).from.ticks); }
-EARL_GETTER(bytes) { return earl_collective_bytes(at->trace, at->id); }
+EARL_GETTER(bytes) { return is_inferred(at) ? EARL_NIL : earl_collective_bytes(at->trace, at->id); }
 
 EARL_GETTER(duration) {
   earl_survey whole = survey(at);
@@ -133,11 +123,18 @@ static const earl_field collective_members[] = {
     {"operation", "The operation, such as \"allreduce\", \"barrier\", \"init\" or \"finalize\".",
      EARL_STRING(operation), .choice = operation_choice},
     {"is_blocking", "False for a non-blocking collective.", EARL_BOOLEAN(blocking)},
+    {"is_inferred", "Whether its calls hold no records, and were matched by their order.",
+     EARL_BOOLEAN(is_inferred)},
+    {"is_neighbourhood", "Whether each member exchanges only with its neighbours.",
+     EARL_BOOLEAN(is_neighbourhood)},
     {"communicator", "The communicator or team.", EARL_LINK(communicator, communicator)},
     {"window", "The window of a one-sided operation.", EARL_LINK(window, window)},
     {"size", "The number of members that it should have.", EARL_INTEGER(size)},
     {"is_complete", "Whether the trace has every member's part.", EARL_BOOLEAN(complete)},
     {"members", "The parts that the trace has, by rank.", EARL_LINKS(participant, list_members)},
+    {"awaited",
+     "For each member, the last to arrive of those that it needs; itself if it needs none.",
+     EARL_LINKS(participant, list_awaited)},
     {"leader", "The first of its members.", EARL_LINK(participant, self)},
     {"root", "The root of a broadcast, gather, scatter or reduce.", EARL_LINK(participant, root)},
     {"first", "The first to arrive; the lowest rank among equals.", EARL_LINK(participant, first)},

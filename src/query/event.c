@@ -128,13 +128,13 @@ static bool has_event(earl_scope scope, earl_id id) {
   return earl_id_index(id) < earl_event_count(earl_location_of(scope.trace, id));
 }
 
-const earl_type earl_type_event = {
-    "event",
-    "One record of the trace.",
-    {event_members, earl_place_members, earl_relation_members, earl_record_members},
-    .has = has_event,
-    .keyed = event_keyed,
-    .summary = "{kind} at {time} on {location}{ in |region}"};
+const earl_type earl_type_event = {"event",
+                                   "One record of the trace.",
+                                   {event_members, earl_place_members, earl_relation_members,
+                                    earl_device_members, earl_record_members},
+                                   .has = has_event,
+                                   .keyed = event_keyed,
+                                   .summary = "{kind} at {time} on {location}{ in |region}"};
 
 /* Visits. */
 

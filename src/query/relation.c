@@ -1,7 +1,10 @@
 /* The members of an event that follow its requests, and the links of link/relations.h. */
+#include "graph/edges.h"
+#include "graph/polls.h"
 #include "link/relations.h"
 #include "query/message.h"
 #include "query/recorded.h"
+#include "store/walk.h"
 
 static inline unsigned kind_of(const earl_reading *at) { return at->l->kind.at[at->index]; }
 
@@ -163,6 +166,20 @@ EARL_GETTER(epoch_end) {
   return related(at, is_fence ? at->id : epoch(at), EARL_LINK_EPOCH_END);
 }
 
+EARL_GETTER(ready_ticks) {
+  const uint32_t before = earl_event_before(at->l, at->index);
+  return before == EARL_NONE ? EARL_NIL : earl_ticks(at->l, before);
+}
+
+EARL_GETTER(current) {
+  const uint32_t enter = earl_open_after(at->l, at->index);
+  if (enter != EARL_NONE || earl_walk_node_after(at->l, at->index) == EARL_NONE)
+    return earl_id_or_nil(at->location, enter);
+  uint32_t begin = 0;
+  while (begin < at->index && at->l->kind.at[begin] != EARL_KIND_PROGRAM_BEGIN) begin++;
+  return earl_here(at, begin);
+}
+
 static void add_targets(const earl_reading *at, earl_id event, earl_relation relation,
                         earl_list *list) {
   size_t count = 0;
@@ -204,7 +221,14 @@ const earl_field earl_relation_members[] = {
      EARL_LINK(event, start)},
     {"previous_switch", "On a switch to a task, the previous switch to that task.",
      DIRECT(event, PREVIOUS_SWITCH)},
-    {"awaited", "On a wait for a thread, that thread's end.", DIRECT(event, AWAITED)},
+    {"awaited",
+     "The event elsewhere that it had to wait for: the end of a thread, task or kernel, a "
+     "creation, launch, signal, post or release.",
+     DIRECT(event, AWAITED)},
+    {"ready_ticks", "The timestamp of the event before it, passing over counters.",
+     EARL_INTEGER(ready_ticks)},
+    {"current", "An event of the call path that is innermost from it to the next event.",
+     EARL_LINK(event, current)},
     {"epoch",
      "The lock, start, post or fence that opens its RMA epoch; on a fence, the one before.",
      EARL_LINK(event, epoch)},
@@ -227,7 +251,53 @@ EARL_GETTER(stream) {
   return earl_index_cell(location);
 }
 
+EARL_GETTER(awaited) { return earl_awaited_by(at->trace, at->id); }
+
+/* When the call that holds an event begins, if that is before `limit`; or else INT64_MIN. */
+static int64_t call_ticks(const earl_trace *trace, earl_id event, int64_t limit) {
+  if (event == EARL_NIL) return INT64_MIN;
+  const earl_location *l = earl_location_of(trace, event);
+  const uint32_t enter = earl_enter_of(l, earl_id_index(event));
+  return enter != EARL_NONE && earl_ticks(l, enter) < limit ? earl_ticks(l, enter) : INT64_MIN;
+}
+
+EARL_GETTER(partner_ticks) {
+  const uint32_t enter = at->index, end = earl_end_of(at->l, enter);
+  int64_t latest = earl_ticks(at->l, enter);
+  earl_reading inner = *at;
+  for (uint32_t event = enter + 1; event < end; event++) {
+    earl_reading_move(&inner, earl_here(at, event));
+    const earl_id row = message(&inner);
+    if (row == EARL_NIL) continue;
+    const earl_location *receiver = earl_location_of(at->trace, row);
+    const earl_id send = earl_send_event(at->trace, receiver->receive_peers.at[earl_id_index(row)]);
+    const earl_id posting =
+        earl_id_or_nil(earl_id_location(row), receiver->receives.at[earl_id_index(row)].request);
+    latest = earl_max(latest, earl_kind_is_receive(kind_of(&inner))
+                                  ? call_ticks(at->trace, send, INT64_MAX)
+                                  : call_ticks(at->trace, posting, earl_ticks(at->l, end)));
+  }
+  return latest;
+}
+
+static void list_polling(const earl_reading *at, earl_list *list) {
+  earl_poll_loop loop;
+  if (!earl_poll_loop_of(at->trace, at->id, &loop)) return;
+  for (size_t level = 0; level < EARL_POLL_LEVELS; level++) earl_list_add(list, loop.ticks[level]);
+}
+
 const earl_field earl_call_members[] = {
+    {"awaited", "For a call of MPI, the latest event elsewhere that it needs.",
+     EARL_LINK(event, awaited)},
+    {"partner_ticks",
+     "When the last partner of its messages enters its own call, or else when it begins.",
+     EARL_INTEGER(partner_ticks)},
+    {"first_poll", "For a test or probe that ends a loop of polls, the loop's first.",
+     DIRECT(visit, FIRST_POLL)},
+    {"polling_ticks",
+     "That loop's time until `awaited`: in the polls, in their caller, and so on up. It is empty "
+     "if the loop overlaps real work.",
+     EARL_CELL_INTEGER, .list = list_polling},
     {"probed", "For a probe, the message of the receive that is posted next.",
      EARL_LINK(message, probed)},
     {"kernel", "For a launch, the visit on the device, if the trace tells.", DIRECT(visit, KERNEL)},

@@ -1,6 +1,7 @@
 #include "query/stream.h"
 
-#include "link/groups.h"
+#include "graph/collectives.h"
+#include "link/relations.h"
 #include "query/kinds.h"
 #include "query/prefetch.h"
 #include "query/type.h"
@@ -111,6 +112,23 @@ ROWS(collectives, location_at(scope, cursor)->meetings) {
   return wanted && earl_meeting_leader(scope.trace, row) == row ? row : EARL_NIL;
 }
 
+ROWS(collective_calls, location_at(scope, cursor)->meetings) {
+  const unsigned family = earl_meeting_at(scope.trace, row)->family;
+  if ((family != EARL_MEETING_MPI && family != EARL_MEETING_CALL) ||
+      earl_meeting_leader(scope.trace, row) != row)
+    return EARL_NIL;
+  return earl_meeting_is_withheld(scope.trace, row) ? EARL_NIL : row;
+}
+
+ROWS(linked, location_at(scope, cursor)->links) {
+  const earl_link *link = &earl_location_of(scope.trace, row)->links.at[earl_id_index(row)];
+  const bool repeats =
+      earl_id_index(row) && link[-1].event == link->event && link[-1].relation == link->relation;
+  return link->relation == stream->variant && !repeats
+             ? earl_id_make(earl_id_location(row), link->event)
+             : EARL_NIL;
+}
+
 ROWS(team_members, location_at(scope, cursor)->teams) { return row; }
 
 ROWS(teams, location_at(scope, cursor)->teams) {
@@ -141,6 +159,20 @@ static bool any_events(const earl_stream *stream, const earl_trace *trace) {
   return trace->facts.event_count > 0;
 }
 
+static bool calls_occur(const earl_stream *stream, const earl_trace *trace) {
+  const bool polls = stream->variant == EARL_LINK_FIRST_POLL;
+  EARL_EACH (path, trace->callpaths) {
+    if (polls ? earl_call_is_between(path->roles, EARL_CALL_TEST, EARL_CALL_IMMEDIATE_MATCHED_PROBE)
+              : earl_call_is_between(path->roles, EARL_CALL_COLLECTIVE, EARL_CALL_FILE_COLLECTIVE))
+      return true;
+  }
+  return kinds_occur(stream, trace);
+}
+
+static bool awaits_occur(const earl_stream *stream, const earl_trace *trace) {
+  return trace->locations.count > trace->defs.processes.count || kinds_occur(stream, trace);
+}
+
 // clang-format off
 
 /* The streams that are not of events occur only with one of these kinds. */
@@ -159,6 +191,12 @@ static const earl_stream streams[] = {
     {"sent_message", &earl_type_message, "send", next_sent, WITH_MESSAGES, 0,
      earl_prefetch_postings},
     {"collective", COLLECTIVES, WITH_COLLECTIVES, EARL_MEETING_MPI, earl_prefetch_members},
+    {"collective_call", &earl_type_collective, "leader.start", next_collective_calls, calls_occur,
+     {[EARL_KIND_MPI_COLLECTIVE_END] = true, [EARL_KIND_NON_BLOCKING_COLLECTIVE_COMPLETE] = true}, 0,
+     earl_prefetch_members},
+    {"awaiting", &earl_type_event, "", next_linked, awaits_occur,
+     {[EARL_KIND_RMA_GROUP_SYNC] = true, [EARL_KIND_RMA_RELEASE_LOCK] = true}, EARL_LINK_AWAITED, NULL},
+    {"poll_loop", &earl_type_visit, "enter", next_linked, calls_occur, {false}, EARL_LINK_FIRST_POLL, NULL},
     {"init", COLLECTIVES, WITH_VISITS, EARL_MEETING_INIT, earl_prefetch_members},
     {"finalize", COLLECTIVES, WITH_VISITS, EARL_MEETING_FINALIZE, earl_prefetch_members},
     {"barrier", COLLECTIVES, WITH_TEAMS, EARL_MEETING_BARRIER, earl_prefetch_members},

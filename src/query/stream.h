@@ -36,6 +36,7 @@ typedef struct earl_stream {
 /** Finds a stream by name: "event", a kind or a family of kinds; "visit"; "message", anchored at
  *  the receive, and "sent_message", the same objects anchored at the send; "collective", "init",
  *  "finalize", "barrier", "rma_collective" and "team", anchored at their leaders; "participant"
- *  (of a "collective") and "team_member"; "wait". Every stream of events has the name "event".
- *  Errors: EARL_ERR_ARGUMENT, with the nearest name. */
+ *  (of a "collective") and "team_member"; "collective_call", which has the inferred collectives
+ * too; "awaiting", the events with `awaited`; "poll_loop", the polls that end one; "wait". Every
+ * stream of events has the name "event". Errors: EARL_ERR_ARGUMENT, with the nearest name. */
 EARL_NODISCARD earl_error *earl_stream_find(const char *name, earl_stream *ret);

@@ -54,7 +54,7 @@ struct earl_field {
   const earl_field *const *steps;
 };
 
-enum { EARL_MEMBER_TABLES = 4 };
+enum { EARL_MEMBER_TABLES = 5 };
 
 struct earl_type {
   const char *name, *description;

@@ -62,6 +62,9 @@ void earl_json_origin(earl_json *json, earl_phase phase, const earl_origin *orig
 
 void earl_json_metric(earl_json *json, const earl_metric *metric);
 
+/** Adds the member "audit". */
+EARL_NODISCARD earl_error *earl_json_audit(earl_json *json, const earl_result *result);
+
 /* Each of these adds its member of a result, if the run has anything for it, with lists of up to
  * `most` items. */
 EARL_NODISCARD earl_error *earl_json_gpus(earl_json *json, const earl_result *result, size_t most);
@@ -72,3 +75,14 @@ EARL_NODISCARD earl_error *earl_json_measurement(earl_json *json, const earl_res
 
 /** Adds the member "counters", with only those of energy that the text report shows. */
 EARL_NODISCARD earl_error *earl_json_energy(earl_json *json, const earl_result *result);
+
+typedef struct {
+  const char *name;
+  uint64_t count;
+  double seconds;
+} earl_unseen_call;
+
+enum { EARL_MOST_UNSEEN = 64 };
+
+/** Gets the calls whose waiting earl cannot see, by falling time, and returns their number. */
+size_t earl_list_unseen(const earl_trace *trace, earl_unseen_call ret[EARL_MOST_UNSEEN]);

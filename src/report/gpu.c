@@ -267,10 +267,9 @@ static void destroy_whatifp(earl_whatif **whatif) { earl_whatif_destroy(*whatif)
 
 static earl_error *predict(const earl_result *result, earl_gpu_path *kernel) {
   const earl_trace *trace = result->trace;
-  const earl_origin *origin;
-  for (size_t i = 0; (origin = earl_result_origin(result, EARL_PHASE_MAIN, i)); i++) {
-    if (earl_origin_callpath(origin) == kernel->callpath)
-      kernel->gain = earl_origin_seconds(origin, EARL_ORIGIN_GAIN_HALVED);
+  EARL_EACH (fix, result->fixes) {
+    if (fix->callpath == kernel->callpath && fix->kind == EARL_FIX_HALVE)
+      kernel->gain = fix->seconds;
   }
   if (!isnan(kernel->gain)) return NULL;
   EARL_CLEANUP(destroy_filterp) earl_filter *callpaths = NULL;
@@ -278,12 +277,8 @@ static earl_error *predict(const earl_result *result, earl_gpu_path *kernel) {
   EARL_TRY(earl_filter_create(&callpaths));
   EARL_TRY(earl_filter_add_integer(callpaths, "number", EARL_EQ, kernel->callpath));
   EARL_TRY(earl_whatif_create(trace, &whatif));
-  earl_error *error = earl_whatif_scale(whatif, callpaths, NULL, 0.5);
-  if (error && earl_error_get_code(error) != EARL_ERR_ARGUMENT) return error;
-  if (error) { // The replay finds no work to change there.
-    earl_error_destroy(error);
-    return NULL;
-  }
+  EARL_TRY(earl_whatif_follow(whatif, result));
+  EARL_TRY(earl_whatif_scale(whatif, callpaths, NULL, 0.5));
   double runtime;
   EARL_TRY(earl_whatif_run(whatif, &runtime, NULL));
   kernel->gain = earl_time_at(trace, trace->facts.last_ticks) - runtime;

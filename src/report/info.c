@@ -139,6 +139,16 @@ void earl_json_trace(earl_json *json, const earl_trace *trace) {
     EARL_EACH (loss, trace->losses) earl_json_text(json, NULL, earl_text(&trace->defs, *loss));
     earl_json_end(json);
   }
+  earl_unseen_call unseen[EARL_MOST_UNSEEN];
+  earl_json_array(json, "unseen");
+  for (size_t i = 0, count = earl_list_unseen(trace, unseen); i < count; i++) {
+    earl_json_record(json, NULL);
+    earl_json_text(json, "call", unseen[i].name);
+    earl_json_number(json, "count", (double)unseen[i].count);
+    earl_json_number(json, "seconds", unseen[i].seconds);
+    earl_json_end(json);
+  }
+  earl_json_end(json);
   earl_json_array(json, "roles");
   EARL_EACH (rule, trace->defs.rules) {
     earl_json_record(json, NULL);

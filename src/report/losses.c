@@ -1,14 +1,10 @@
 #include "report/losses.h"
 
 #include "report/formats.h"
+#include "result/account.h"
+#include "result/focus.h"
 
 #include <math.h>
-
-bool earl_is_fringe(const earl_trace *trace, uint32_t callpath) {
-  if (callpath == EARL_EVERY) return false;
-  return earl_call_is_between(trace->callpaths.at[callpath].roles, EARL_CALL_INIT,
-                              EARL_CALL_FINALIZE);
-}
 
 /* A finding leaves out the parts of its metric that have findings of their own. */
 typedef struct {
@@ -16,6 +12,8 @@ typedef struct {
   EARL_VEC(const earl_metric *) parts; /* None lies within another. */
   EARL_VEC(double) values;             /* By location. */
   earl_row_builder builder;
+  uint32_t like;   /* A call path that a finding names, or EARL_EVERY. */
+  uint32_t master; /* The process whose waiting is left out, or EARL_NONE. */
 } remainder_of;
 
 static void remainder_free(remainder_of *r) {
@@ -25,6 +23,7 @@ static void remainder_free(remainder_of *r) {
 }
 
 static bool has_finding(const earl_metric *metric) {
+  if (earl_is_wait_for_device(metric)) return true;
   EARL_EACH (finding, metric->result->findings) {
     if (finding->metric == metric) return true;
   }
@@ -42,92 +41,121 @@ static earl_error *find_parts(remainder_of *r) {
   return NULL;
 }
 
+static double masters_part(const remainder_of *r, const earl_row *row) {
+  const earl_trace *trace = r->whole->result->trace;
+  double sum = 0;
+  if (r->master == EARL_NONE || !r->whole->has_waits) return 0;
+  EARL_EACH_CELL (cell, row)
+    sum += earl_process_of(trace, cell.location) == r->master ? cell.value : 0;
+  return sum;
+}
+
+/* In the metric's unit, over the whole window. A finding that names a call path may stand for only
+ * some of them, and is taken to be about MPI's calls or about all the others. */
 static double remainder_at(const remainder_of *r, const earl_row *row) {
+  const earl_callpath *paths = r->whole->result->trace->callpaths.at;
+  if (r->like != EARL_EVERY && (paths[r->like].roles.runtime == EARL_RUNTIME_MPI) !=
+                                   (paths[row->callpath].roles.runtime == EARL_RUNTIME_MPI))
+    return 0;
+  if (r->like != EARL_EVERY &&
+      earl_call_is_between(paths[row->callpath].roles, EARL_CALL_INIT, EARL_CALL_FINALIZE) &&
+      row->callpath != r->like)
+    return 0;
   double sum = row->sum;
   EARL_EACH (part, r->parts) {
     const earl_row *explained = earl_metric_row(*part, row->callpath);
     if (explained) sum -= explained->sum;
   }
-  return sum;
+  return earl_metric_scale(r->whole, fmax(0, sum));
 }
 
-/* The worst call path, among all or among those outside start-up and shutdown. */
-static uint32_t worst_among(const remainder_of *r, bool with_fringe) {
-  uint32_t worst = EARL_EVERY;
-  double most = -INFINITY;
-  EARL_EACH (row, r->whole->rows) {
-    const double value = remainder_at(r, row);
-    if (value <= most || (!with_fringe && earl_is_fringe(r->whole->result->trace, row->callpath)))
-      continue;
-    worst = row->callpath;
-    most = value;
-  }
-  return worst;
+static double loss_at(const remainder_of *r, const earl_row *row) {
+  return fmax(0, remainder_at(r, row) - earl_metric_scale(r->whole, masters_part(r, row))) *
+         earl_main_share(r->whole, row->callpath);
 }
 
 uint32_t earl_worst_callpath(const earl_metric *metric) {
-  return worst_among(&(remainder_of){.whole = metric}, true);
-}
-
-/* The remainder in start-up and shutdown, or everywhere. */
-static double remainder_sum(const remainder_of *r, bool only_fringe) {
-  double sum = 0;
-  EARL_EACH (row, r->whole->rows) {
-    if (!only_fringe || earl_is_fringe(r->whole->result->trace, row->callpath))
-      sum += remainder_at(r, row);
+  const earl_row *worst = NULL;
+  EARL_EACH (row, metric->rows) {
+    if (!worst || row->sum > worst->sum) worst = row;
   }
-  return earl_metric_scale(r->whole, sum);
+  return worst ? worst->callpath : EARL_EVERY;
 }
 
-static earl_error *subtract_parts(remainder_of *r, const earl_row *row, earl_row *ret) {
-  *ret = *row;
-  if (!r->parts.count) return NULL;
-  EARL_TRY(earl_vec_fill(&r->values, r->whole->result->trace->locations.count, 0));
+static earl_error *find_bearers(remainder_of *r, const earl_row *row, earl_label *ret) {
+  const earl_trace *trace = r->whole->result->trace;
+  EARL_TRY(earl_vec_fill(&r->values, trace->locations.count, 0));
   EARL_EACH (part, r->parts) earl_row_spread(earl_metric_row(*part, row->callpath), r->values.at);
-  earl_row_builder_deinit(&r->builder);
   r->builder = earl_row_builder_empty(NULL);
   EARL_EACH_CELL (cell, row) {
-    const double left = cell.value - r->values.at[cell.location];
-    if (left > 0) EARL_TRY(earl_row_builder_add(&r->builder, cell.location, 1, 1, left));
+    const double left =
+        (cell.value - r->values.at[cell.location]) * earl_main_share(r->whole, row->callpath);
+    if (left > 0 && !(r->whole->has_waits && earl_process_of(trace, cell.location) == r->master))
+      EARL_TRY(earl_row_builder_add(&r->builder, cell.location, 1, 1, left));
   }
-  *ret = earl_row_builder_peek(&r->builder);
+  const earl_row own = earl_row_builder_peek(&r->builder);
+  if (own.run_count) *ret = earl_bearers_label(r->whole, &own);
   return NULL;
 }
 
-/* A property with a severity of its own may claim less time than its metric holds there. */
-static earl_error *push_loss(remainder_of *r, earl_losses *losses, earl_loss loss) {
-  const earl_row *whole = loss.metric ? earl_metric_row(loss.metric, loss.callpath) : NULL;
-  const double value = whole ? earl_metric_scale(loss.metric, remainder_at(r, whole)) : NAN;
-  loss.at_callpath = NAN;
-  loss.who = (earl_label){""};
-  if (whole && (!loss.metric->is_time || value <= 1.001 * loss.seconds)) {
-    earl_row own;
-    EARL_TRY(subtract_parts(r, whole, &own));
-    loss.at_callpath = value;
-    if (own.run_count) loss.who = earl_bearers_label(loss.metric, &own);
+/* The line of the account that a metric's time at a call path is in; EARL_LINE_TOTAL for none. */
+static earl_account_line line_of(const earl_metric *metric, uint32_t callpath) {
+  if (metric->has_waits) return EARL_LINE_WAITING;
+  if (!strcmp(metric->name, "omp_idle_threads") || !strcmp(metric->name, "omp_small_teams"))
+    return EARL_LINE_IDLE;
+  for (const earl_metric *above = metric; above; above = above->parent) {
+    if (!strcmp(above->name, "omp_management")) return EARL_LINE_RUNTIME;
+    if (!strcmp(above->name, "execution"))
+      return earl_line_of(metric->result->trace->callpaths.at[callpath].roles);
   }
-  return earl_vec_push(losses, loss);
+  return EARL_LINE_TOTAL;
 }
 
-/* A loss that is worst in start-up or shutdown is split, so that the rest is not hidden there. */
-static earl_error *add_loss(const earl_trace *trace, earl_losses *losses, earl_loss loss) {
-  EARL_CLEANUP(remainder_free) remainder_of r = {.whole = loss.metric};
-  if (loss.metric) EARL_TRY(find_parts(&r));
-  if (loss.metric && loss.callpath == EARL_EVERY) loss.callpath = worst_among(&r, true);
-  loss.is_fringe = earl_is_fringe(trace, loss.callpath);
-  loss.serial = losses->count;
-  if (!loss.is_fringe || !loss.metric) return push_loss(&r, losses, loss);
-  double share = remainder_sum(&r, true) / remainder_sum(&r, false);
-  if (share < 1) {
-    earl_loss rest = loss;
-    rest.is_fringe = false;
-    rest.callpath = worst_among(&r, false);
-    rest.seconds *= 1 - share;
-    loss.seconds *= share;
-    loss.serial++;
-    EARL_TRY(push_loss(&r, losses, rest));
+typedef struct {
+  const earl_result *result;
+  earl_losses *losses;
+  earl_explained *explained; /* Or NULL. */
+  uint32_t master;
+} lister;
+
+/* Counts a part of a metric as explained. */
+static void explain(const lister *s, const remainder_of *r, double part) {
+  EARL_EACH (row, r->whole->rows) {
+    const earl_account_line line = line_of(r->whole, row->callpath);
+    if (line == EARL_LINE_TOTAL) continue;
+    const double seconds = part * loss_at(r, row);
+    s->explained->lines[line] += seconds;
+    s->explained->callpaths.at[row->callpath][line] += seconds;
   }
-  return push_loss(&r, losses, loss);
+}
+
+/* Narrows a loss of the whole window to the main phase. A property with a severity of its own may
+ * claim less time than its metric holds. */
+static earl_error *add_loss(const lister *s, earl_loss loss) {
+  EARL_CLEANUP(remainder_free)
+  remainder_of r = {.whole = loss.metric, .like = loss.callpath, .master = s->master};
+  loss.serial = s->losses->count;
+  loss.at_callpath = NAN;
+  if (!loss.metric) return earl_vec_push(s->losses, loss);
+  EARL_TRY(find_parts(&r));
+  double whole = 0, main = 0;
+  const earl_row *worst = NULL;
+  EARL_EACH (row, loss.metric->rows) {
+    whole += remainder_at(&r, row);
+    main += loss_at(&r, row);
+    if (!worst || loss_at(&r, row) > loss_at(&r, worst)) worst = row;
+  }
+  const double part = loss.metric->is_time && whole > 0 ? fmin(1, loss.seconds / whole) : 1;
+  if (whole > 0) loss.seconds *= main / whole;
+  if (loss.callpath != EARL_EVERY) worst = earl_metric_row(loss.metric, loss.callpath);
+  if (worst && (!loss.metric->is_time || loss_at(&r, worst) <= 1.001 * loss.seconds)) {
+    loss.at_callpath = loss_at(&r, worst);
+    EARL_TRY(find_bearers(&r, worst, &loss.who));
+  }
+  if (worst) loss.callpath = worst->callpath;
+  if (!(loss.seconds > 0)) return NULL;
+  if (s->explained && loss.metric->is_time) explain(s, &r, part);
+  return earl_vec_push(s->losses, loss);
 }
 
 /* Whether a metric is a kind of wait that neither a finding nor its parent stands for. */
@@ -136,43 +164,42 @@ static bool is_unlisted_wait(const earl_metric *metric) {
   return !(metric->parent && metric->parent->has_waits) && !has_finding(metric);
 }
 
+bool earl_is_wait_for_device(const earl_metric *metric) {
+  return metric->has_waits && metric->parent && !strcmp(metric->parent->name, "gpu_calls");
+}
+
+double earl_main_total(const earl_result *result) {
+  const earl_account *account = result->account;
+  const double threads = earl_account_seconds(account, EARL_SIDE_HOST, EARL_EVERY, EARL_LINE_TOTAL);
+  return threads > 0 ? threads : earl_result_total_time(result);
+}
+
 static int by_rank(const void *a, const void *b) {
   const earl_loss *first = a, *second = b;
   int order = EARL_ORDER(second->seconds, first->seconds);
   return order ? order : EARL_ORDER(first->serial, second->serial);
 }
 
-earl_error *earl_list_losses(const earl_result *result, earl_losses *losses) {
-  double total = earl_result_total_time(result);
+earl_error *earl_list_losses(const earl_result *result, earl_losses *losses,
+                             earl_explained *explained) {
+  const lister s = {result, losses, explained, earl_dedicated_master(result)};
+  const double total = earl_result_total_time(result);
+  if (explained) EARL_TRY(earl_vec_fill(&explained->callpaths, result->trace->callpaths.count, 0));
   EARL_EACH (finding, result->findings) {
-    earl_loss loss = {finding->metric ? finding->metric->title : finding->property,
-                      finding->text,
-                      finding->metric,
-                      finding->callpath,
-                      .seconds = finding->severity * total,
-                      .confidence = finding->confidence};
-    EARL_TRY(add_loss(result->trace, losses, loss));
+    EARL_TRY(add_loss(&s, (earl_loss){finding->metric ? finding->metric->title : finding->property,
+                                      finding->text, finding->metric, finding->callpath,
+                                      .seconds = finding->severity * total,
+                                      .confidence = finding->confidence}));
   }
   EARL_EACH (metric, result->metrics) {
-    if (!is_unlisted_wait(*metric)) continue;
-    earl_loss loss = {(*metric)->title,
-                      "",
-                      *metric,
-                      EARL_EVERY,
-                      .seconds = earl_metric_value(*metric, EARL_EVERY, EARL_EVERY),
-                      .confidence = 1};
-    EARL_TRY(add_loss(result->trace, losses, loss));
+    if (is_unlisted_wait(*metric))
+      EARL_TRY(
+          add_loss(&s, (earl_loss){(*metric)->title, "", *metric, EARL_EVERY,
+                                   .seconds = earl_metric_value(*metric, EARL_EVERY, EARL_EVERY),
+                                   .confidence = 1}));
+    if (explained && earl_is_wait_for_device(*metric))
+      explain(&s, &(remainder_of){.whole = *metric, .like = EARL_EVERY, .master = EARL_NONE}, 1);
   }
-  const earl_metric *execution = earl_result_find_metric(result, "execution");
-  earl_loss calls = {"Time in MPI_Init and MPI_Finalize",
-                     "",
-                     .callpath = EARL_EVERY,
-                     .confidence = 1,
-                     .serial = losses->count,
-                     .is_fringe = true,
-                     .at_callpath = NAN};
-  if (execution) calls.seconds = remainder_sum(&(remainder_of){.whole = execution}, true);
-  if (calls.seconds > 0) EARL_TRY(earl_vec_push(losses, calls));
   earl_vec_sort(losses, by_rank);
   return NULL;
 }

@@ -3,14 +3,15 @@
 
 #include "report/names.h"
 
+#include <earl/account.h>
+
 typedef struct {
   const char *title;
   const char *text;          /* A finding's sentence, or "". */
   const earl_metric *metric; /* Or NULL. */
   uint32_t callpath;         /* Where it is worst, or EARL_EVERY. */
   double seconds, confidence;
-  size_t serial;  /* It settles ties. */
-  bool is_fringe; /* It belongs to start-up or shutdown. */
+  size_t serial; /* It settles ties. */
   /* Its own part of the metric at the call path, in the metric's unit, and who bears that. They
    * leave out what other findings explain, and are NaN and "" if the metric does not tell. */
   double at_callpath;
@@ -19,12 +20,25 @@ typedef struct {
 
 typedef EARL_VEC(earl_loss) earl_losses;
 
-/** Lists the result's findings, each kind of wait that no finding shows, and the time in start-up
- * and shutdown, by falling seconds. */
-EARL_NODISCARD earl_error *earl_list_losses(const earl_result *result, earl_losses *losses);
+/** Call paths are left out below this share of the main phase. */
+#define EARL_LEAST_SHARE 0.001
 
-/** Whether a call path is that of MPI_Init or MPI_Finalize. */
-bool earl_is_fringe(const earl_trace *trace, uint32_t callpath);
+/** The seconds of the account that losses, and the host's waits for devices, stand for. */
+typedef struct {
+  double lines[EARL_LINE_TOTAL];
+  EARL_VEC(double[EARL_LINE_TOTAL]) callpaths;
+} earl_explained;
+
+/** Lists the result's findings, and each kind of wait that no finding shows, by their falling
+ * seconds in the main phase. A dedicated master's waiting is left out. `explained` may be NULL. */
+EARL_NODISCARD earl_error *earl_list_losses(const earl_result *result, earl_losses *losses,
+                                            earl_explained *explained);
+
+/** The seconds of all threads in the account's window, which shares refer to. */
+double earl_main_total(const earl_result *result);
+
+/** Whether it is the time in which a host is blocked while its device works. That is no loss. */
+bool earl_is_wait_for_device(const earl_metric *metric);
 
 /** The call path that holds most of a metric, or EARL_EVERY if none holds any. */
 uint32_t earl_worst_callpath(const earl_metric *metric);

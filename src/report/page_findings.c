@@ -98,7 +98,6 @@ static earl_error *write_card(earl_page *page, const card *c) {
   earl_json_number(json, "seconds", loss->seconds);
   earl_json_number(json, "there",
                    metric && !strcmp(metric->unit, "seconds") ? loss->at_callpath : NAN);
-  earl_json_bool(json, "fringe", loss->is_fringe);
   earl_json_text(json, "who", loss->who.text);
   if (c->here.ticks) EARL_TRY(write_instance(page, c->here.wait, false));
   else if (c->anywhere.ticks)
@@ -126,11 +125,10 @@ static void write_origins(earl_page *page) {
 
 earl_error *earl_page_findings(earl_page *page) {
   EARL_CLEANUP(earl_vec_free) earl_losses losses = {0};
-  EARL_TRY(earl_list_losses(page->result, &losses));
+  EARL_TRY(earl_list_losses(page->result, &losses, NULL));
   deck d = {.result = page->result};
-  size_t listed[2] = {0};
   EARL_EACH (loss, losses) {
-    if (listed[loss->is_fringe]++ < MOST_LOSSES) d.cards[d.count++].loss = loss;
+    if (d.count < MOST_LOSSES) d.cards[d.count++].loss = loss;
   }
   EARL_TRY(earl_parallel_for(&page->trace->job, "writing", 1, find_longest, &d));
   earl_json_list(&page->json, "losses");

@@ -204,3 +204,10 @@ void earl_json_summary(earl_json *json, const char *key, const earl_summary *sum
   earl_json_run(json, summary);
   earl_json_end(json);
 }
+
+void earl_summary_mark_unmeasured(earl_summary *summary, const char *name) {
+  for (int is_figure = 0; is_figure < 2; is_figure++) {
+    earl_quantity *quantity = (earl_quantity *)earl_summary_find(summary, name, is_figure);
+    if (quantity) quantity->unmeasured = "calls that it depends on hold no records";
+  }
+}

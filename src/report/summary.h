@@ -82,6 +82,9 @@ static inline void earl_summary_destroyp(earl_summary **summary) { earl_summary_
 const earl_quantity *earl_summary_find(const earl_summary *summary, const char *name,
                                        bool is_figure);
 
+/** Marks the figure and the metric of this name as resting on calls without records. */
+void earl_summary_mark_unmeasured(earl_summary *summary, const char *name);
+
 /** The total of that figure or metric, or NaN. */
 double earl_summary_value(const earl_summary *summary, const char *name, bool is_figure);
 

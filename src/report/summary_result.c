@@ -96,6 +96,10 @@ earl_error *earl_summary_create(const earl_result *result, earl_summary **ret) {
   EARL_TRY(add_account(s, earl_result_within_account(result), true));
   EARL_CLEANUP(earl_vec_free) earl_region_parts parts = {0};
   EARL_EACH (metric, result->metrics) EARL_TRY(add_metric(s, *metric, &parts));
+  EARL_EACH (quantity, s->quantities) {
+    if (earl_result_is_unmeasured(result, quantity->name))
+      earl_summary_mark_unmeasured(s, quantity->name);
+  }
   EARL_TRY(earl_summary_add_regions(s, &parts));
   *ret = EARL_TAKE(s);
   return NULL;

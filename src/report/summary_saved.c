@@ -360,6 +360,12 @@ static earl_error *read_document(loader *l) {
   EARL_TRY(read_figures(l->summary, json_object_get(l->head, "figures")));
   EARL_TRY(read_account(l->summary, l->head, false));
   EARL_TRY(read_account(l->summary, l->head, true));
+  const json_t *unmeasured = json_object_get(l->head, "unmeasured");
+  for (size_t i = 0; i < json_array_size(unmeasured); i++) {
+    const char *name = json_string_value(json_array_get(unmeasured, i));
+    if (!name) return damaged("unmeasured");
+    earl_summary_mark_unmeasured(l->summary, name);
+  }
   EARL_TRY(read_main_phase(l->summary, l->head));
   EARL_TRY(read_threads(l));
   return earl_summary_add_regions(l->summary, &l->parts);

@@ -1,33 +1,41 @@
 /* What the sections of the text report share. */
 #pragma once
 
-#include "report/names.h"
+#include "report/audit.h"
 
 typedef struct {
   const earl_result *result;
   const earl_trace *trace;
   earl_screen *screen;
-  double total; /* See earl_result_total_time(). */
+  double total; /* See earl_main_total(). */
 } earl_report;
 
-/** Causes, start-up and shutdown are left out below this share of all time. */
-#define EARL_LEAST_SHARE 0.001
-#define EARL_FRINGE_HEADING "Start-up and shutdown"
-
-/** Starts an entry with its seconds and their share of all time. */
+/** Starts an entry with its seconds and their share of the main phase. */
 void earl_say_cost(const earl_report *r, double seconds);
 
 /** Says as much of a call path as fits the line, and its source position. */
 void earl_say_callpath(const earl_report *r, uint32_t callpath);
+
+/** The same with a note, if that is not empty, in place of the position. */
+void earl_say_noted_callpath(const earl_report *r, uint32_t callpath, const char *note);
+
+/** Says where a metric is worst, who bears it, and its advice. `value` may be NaN, and `who` empty.
+ */
+void earl_say_place(const earl_report *r, const earl_metric *metric, uint32_t callpath,
+                    double value, earl_label who);
+
+/* The parts of the audit. */
+void earl_say_verdict(const earl_report *r, const earl_audit *audit);
+void earl_say_fixes(const earl_report *r, const earl_audit *audit);
+void earl_say_account(const earl_report *r, const earl_audit *audit);
+void earl_say_losses(const earl_report *r, const earl_audit *audit);
+void earl_say_costliest(const earl_report *r, const earl_audit *audit);
 
 /** Says the call paths with the most samples, if there are any. */
 void earl_say_samples(const earl_report *r);
 
 /** Says the root causes, the iterations that stand out, and the predicted gains. */
 EARL_NODISCARD earl_error *earl_say_causes(const earl_report *r);
-
-/** Says the main origin of start-up and that of shutdown. */
-void earl_say_fringe_origins(const earl_report *r, bool has_heading);
 
 /** Says the account and the efficiencies of the regions of --within. */
 void earl_say_within(const earl_report *r);

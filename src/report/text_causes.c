@@ -6,6 +6,9 @@
 
 enum { MOST_ORIGINS = 3 };
 
+/* An origin is worth a line from this share of the main phase on. */
+static const double LEAST_COST = 0.005;
+
 static earl_label seconds_label(const earl_origin *origin, earl_origin_figure figure) {
   return earl_label_seconds(earl_origin_seconds(origin, figure));
 }
@@ -23,23 +26,22 @@ earl_label earl_culprits_label(const earl_trace *trace, const earl_origin *origi
 }
 
 /* The origin at `index`, if it is worth a line. */
-static const earl_origin *notable_origin(const earl_report *r, earl_phase phase, size_t index) {
-  const earl_origin *origin = earl_result_origin(r->result, phase, index);
-  bool is_first = phase == EARL_PHASE_MAIN && !index;
-  if (!origin || is_first) return origin;
-  return earl_origin_seconds(origin, EARL_ORIGIN_COST) >= r->total * EARL_LEAST_SHARE ? origin
-                                                                                      : NULL;
+static const earl_origin *notable_origin(const earl_report *r, size_t index) {
+  const earl_origin *origin = earl_result_origin(r->result, EARL_PHASE_MAIN, index);
+  return origin && earl_origin_seconds(origin, EARL_ORIGIN_COST) >= r->total * LEAST_COST ? origin
+                                                                                          : NULL;
 }
 
 static void say_origins(const earl_report *r) {
   const earl_origin *origin;
-  for (size_t i = 0; i < MOST_ORIGINS && (origin = notable_origin(r, EARL_PHASE_MAIN, i)); i++) {
+  for (size_t i = 0; i < MOST_ORIGINS && (origin = notable_origin(r, i)); i++) {
     if (!i) {
       earl_heading(r->screen, "Root causes");
       earl_say(r->screen, EARL_FAINT, " and the waiting that they cause");
     }
     earl_say_cost(r, earl_origin_seconds(origin, EARL_ORIGIN_COST));
-    earl_say_callpath(r, earl_origin_callpath(origin));
+    const uint32_t callpath = earl_origin_callpath(origin);
+    earl_say_noted_callpath(r, callpath, earl_transfer_label(r->result, callpath).text);
     earl_line(r->screen, r->screen->indent);
     earl_say(r->screen, EARL_PLAIN, "on %s: %s directly, %s passed on",
              earl_culprits_label(r->trace, origin).text,
@@ -52,14 +54,17 @@ static void say_gain(const earl_report *r, const earl_origin *origin, earl_origi
   double gain = earl_origin_seconds(origin, figure);
   double runtime = earl_time_at(r->trace, r->trace->facts.last_ticks);
   earl_column(r->screen, gain > 0 ? EARL_GOOD : EARL_FAINT, 9,
-              gain > 0 ? earl_label_seconds(gain).text : "none");
+              gain > 0                 ? earl_label_seconds(gain).text
+              : isnan(gain)            ? "no work"
+              : r->trace->unseen.count ? "unknown"
+                                       : "no gain");
   earl_column(r->screen, EARL_PLAIN, 6, gain > 0 ? earl_label_share(gain / runtime).text : "");
 }
 
 static void say_gains(const earl_report *r) {
   const earl_origin *origin;
   for (size_t i = 0; (origin = earl_result_origin(r->result, EARL_PHASE_MAIN, i)); i++) {
-    if (isnan(earl_origin_seconds(origin, EARL_ORIGIN_GAIN_BALANCED))) return;
+    if (i >= r->result->predicted) return;
     if (!i) {
       earl_heading(r->screen, "Predicted gains");
       earl_say(r->screen, EARL_FAINT, " in run time");
@@ -108,21 +113,8 @@ static earl_error *say_outliers(const earl_report *r) {
 }
 
 earl_error *earl_say_causes(const earl_report *r) {
-  if (!earl_result_origin(r->result, EARL_PHASE_MAIN, 0)) return NULL;
   say_origins(r);
-  EARL_TRY(say_outliers(r));
+  if (notable_origin(r, 0)) EARL_TRY(say_outliers(r));
   say_gains(r);
   return NULL;
-}
-
-void earl_say_fringe_origins(const earl_report *r, bool has_heading) {
-  for (earl_phase phase = EARL_PHASE_STARTUP; phase <= EARL_PHASE_SHUTDOWN; phase++) {
-    const earl_origin *origin = notable_origin(r, phase, 0);
-    if (!origin) continue;
-    if (!has_heading) earl_heading(r->screen, EARL_FRINGE_HEADING);
-    has_heading = true;
-    earl_say_cost(r, earl_origin_seconds(origin, EARL_ORIGIN_COST));
-    earl_say(r->screen, EARL_PLAIN, "Waiting caused by ");
-    earl_say_callpath(r, earl_origin_callpath(origin));
-  }
 }

@@ -42,6 +42,7 @@ bool earl_warning(const earl_trace *trace, size_t index, char *buffer, size_t si
     describe_defect(trace, defect, buffer, size);
     return true;
   }
+  if (earl_trace_unseen(trace, buffer, size) && told++ == index) return true;
   EARL_EACH (rule, trace->defs.rules) {
     if (rule->regions || told++ < index) continue;
     snprintf(buffer, size, "the role '%.80s' goes to no region: '%.200s' matches none that is left",

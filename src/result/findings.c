@@ -30,6 +30,13 @@ earl_error *earl_result_add_finding(earl_result *result, const char *property,
   return NULL;
 }
 
+earl_error *earl_result_advise(earl_result *result, const earl_metric *metric, const char *advice) {
+  if (metric->result != result)
+    return earl_error_create(EARL_ERR_ARGUMENT, "the metric '%s' belongs to another result",
+                             metric->name);
+  return earl_result_keep_text(result, advice, &result->patterns.at[metric->pattern]->advice);
+}
+
 const earl_finding *earl_result_finding(const earl_result *result, size_t index) {
   return index < result->findings.count ? &result->findings.at[index] : NULL;
 }

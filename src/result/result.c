@@ -31,6 +31,8 @@ void earl_result_destroy(earl_result *result) {
   for (size_t i = 0; i < EARL_COUNT(arrays); i++) earl_vec_free(arrays[i]);
   earl_account_destroy(result->account);
   earl_account_destroy(result->within_account);
+  earl_vec_free(&result->main_shares);
+  earl_vec_free(&result->fixes);
   earl_lexicon_free(&result->names);
   earl_trace_close(result->trace);
   free(result);

@@ -6,6 +6,7 @@
 #include "store/trace.h"
 
 #include <earl/findings.h>
+#include <earl/fix.h>
 #include <earl/object.h>
 
 /** How root causes treat a pattern's waits. Texts are NULL where the pattern gave none. */
@@ -27,7 +28,10 @@ struct earl_metric {
   uint32_t depth;   /* 0 for a root. */
   uint32_t pattern; /* Its index in the result's `patterns`. */
   bool is_time;     /* Its unit is seconds, and its cells hold ticks. */
+  bool is_detected; /* Whether a pattern finds its values in the records. */
   atomic_bool has_waits;
+  atomic_bool has_edges;    /* Whether it reported any wait or dependency with a cause. */
+  atomic_bool has_inferred; /* Whether any of its waits is inferred. */
   bool hidden; /* It ran only because another needs it, and is not among the result's `metrics`. */
   earl_cause_rule cause;
   EARL_VEC(earl_row) rows;  /* By call path. */
@@ -74,6 +78,17 @@ struct earl_figure {
   double value;
 };
 
+struct earl_fix {
+  earl_fix_kind kind;
+  uint32_t callpath;            /* EARL_EVERY for teams and for the network. */
+  double seconds, main_seconds; /* What it gains. */
+  /* How its work is spread: */
+  uint32_t workers, slowest;
+  double ratio; /* The slowest location's time over the mean of the others. */
+  bool moves;   /* Whether the imbalance is mostly one of single iterations. */
+  bool is_loss; /* Whether it removes a loss, or else only speeds useful work up. */
+};
+
 /** Something that a later layer attaches to a result, which frees it. */
 typedef struct {
   void *data;
@@ -100,6 +115,12 @@ struct earl_result {
   EARL_VEC(earl_figure) figures;
   bool lacks_waits; /* Whether patterns that find waits were left out. */
   struct earl_account *account, *within_account;
+  EARL_VEC(double)
+  main_shares;              /* By call path: how much of its time lies in the account's window. */
+  EARL_VEC(earl_fix) fixes; /* By falling gain. */
+  size_t predicted;         /* The origins that earl_result_predict() has covered. */
+  bool has_fixes;           /* Whether they were sought, and with them: */
+  double ideal_runtime;     /* The seconds of the account's window on an ideal network. */
   earl_attachment causes;
 };
 
@@ -208,4 +229,10 @@ static inline uint32_t earl_wait_node(const earl_location *l, const earl_wait *w
 static inline uint32_t earl_wait_callpath(const earl_location *l, const earl_wait *wait) {
   const uint32_t node = earl_wait_node(l, wait);
   return node == EARL_NONE ? node : l->callpaths.at[node];
+}
+
+/** Whether its pattern is one of the standard library's, and no user's. */
+static inline bool earl_metric_is_standard(const earl_metric *metric) {
+  static const char library[] = "stdlib/earl/";
+  return metric->source && !strncmp(metric->source, library, strlen(library));
 }

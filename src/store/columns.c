@@ -43,6 +43,7 @@ const earl_column earl_location_columns[] = {
     BETWEEN(meeting_leaders),
     BETWEEN(meeting_firsts),
     BETWEEN(meeting_members),
+    BETWEEN(unseen),
     BETWEEN(links),
     {0},
 };
@@ -62,6 +63,7 @@ const earl_column earl_trace_columns[] = {
     GLOBAL(defs.ranks_by_location),
     GLOBAL(definition_defects),
     GLOBAL(defects),
+    GLOBAL(unseen),
     GLOBAL(losses),
     GLOBAL(callpaths),
     {0},

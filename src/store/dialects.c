@@ -95,7 +95,7 @@ const earl_rule_row earl_dialects[] = {
       COMMUNICATION, OTHER),
   MPI_MEETING("File_open", IO, FILE_COLLECTIVE, CREATE_HANDLE),
   MPI_MEETING("File_close", IO, FILE_COLLECTIVE, DESTROY_HANDLE),
-  MPI_MEETING("File_(set_(view|size|info|atomicity)|sync|preallocate|seek_shared|(read|write)_(all|at_all|ordered))",
+  MPI_MEETING("File_(set_(view|size|info|atomicity)|sync|preallocate|seek_shared|i?(read|write)_(all|at_all|ordered)(_begin)?)",
               IO, FILE_COLLECTIVE, BARRIER),
   MPI("File_.*", IO, OTHER),
   {IN(MPI), ANY, "MPI_", "[A-Z][a-z0-9_]*", IS(MPI, MANAGEMENT, OTHER), OWN_NAME},

@@ -78,7 +78,9 @@ typedef enum {
   EARL_MEETING_INIT,     /* A visit of MPI_Init or MPI_Init_thread. */
   EARL_MEETING_FINALIZE, /* A visit of MPI_Finalize. */
   EARL_MEETING_BARRIER,  /* A visit of an OpenMP barrier in a team. */
-  EARL_MEETING_RMA       /* From RmaCollectiveBegin to its End. */
+  EARL_MEETING_RMA,      /* From RmaCollectiveBegin to its End. */
+  EARL_MEETING_CALL /* Inferred: a collective call without records, to the Leave that completes it.
+                     */
 } earl_meeting_family;
 
 /** Some operations on handles involve only a part of their communicator. */
@@ -96,7 +98,8 @@ typedef struct {
   uint32_t
       scope; /* A COMM index; for RMA an RMA_WIN index. EARL_NONE if undefined, or all ranks. */
   /* Parts are counted apart by round, so that a missing one puts few others out of step. A
-   * barrier's round is the number of its team, and that of the others an earl_meeting_round. */
+   * barrier's round is the number of its team, an inferred part's stands for its call's name, and
+   * that of the others is an earl_meeting_round. */
   uint32_t round;
   uint32_t number; /* It is the number-th of its family, scope and round, from 0. */
 } earl_meeting_part;
@@ -118,6 +121,13 @@ typedef struct {
   uint32_t relation; /* See link/relations.h. */
   earl_id target;
 } earl_link;
+
+/** Visits of a call path that may have waited for others, but lack the records to tell. */
+typedef struct {
+  uint32_t callpath, padding;
+  uint64_t count;
+  int64_t ticks;
+} earl_unseen;
 
 typedef EARL_VEC(earl_pair) earl_pairs;
 typedef EARL_VEC(earl_end) earl_ends;
@@ -164,7 +174,8 @@ typedef struct {
   /* Where a location leads any collective instance: by row of `meetings`, where that instance's
    * parts start in `meeting_members`, or EARL_NONE. */
   EARL_VEC(uint32_t) meeting_firsts;
-  earl_ids meeting_members;  /* By position; EARL_NIL where a part is missing. */
+  earl_ids meeting_members; /* By position; EARL_NIL where a part is missing. */
+  EARL_VEC(earl_unseen) unseen;
   EARL_VEC(earl_link) links; /* By event, then relation, then target. */
 } earl_location;
 

@@ -53,6 +53,18 @@ int64_t earl_periods_cover(const earl_periods *periods, int64_t from, int64_t to
   return sum;
 }
 
+uint32_t earl_command_before(const earl_trace *trace, uint32_t location, uint32_t event) {
+  const earl_location *l = &trace->locations.at[location];
+  while (event--) {
+    const unsigned kind = l->kind.at[event];
+    if (kind >= EARL_KIND_RMA_PUT && kind <= EARL_KIND_RMA_OP_COMPLETE_REMOTE) break;
+    if (!earl_kind_is_enter(kind) && !earl_kind_is_leave(kind)) continue;
+    const earl_roles roles = earl_roles_around(trace, l, event);
+    if (roles.call != EARL_CALL_FRAME && roles.use < EARL_USE_IDLE) break;
+  }
+  return event;
+}
+
 static inline void append(earl_periods *periods, earl_period added) {
   earl_period *last = periods->count ? &periods->at[periods->count - 1] : NULL;
   if (last && last->to >= added.from) last->to = earl_max(last->to, added.to);

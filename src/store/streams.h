@@ -40,6 +40,8 @@ typedef struct {
 
 /** Describes a command of the kind EARL_COMMAND_COPY. */
 earl_copy earl_copy_of(const earl_trace *trace, uint32_t stream, const earl_command *command);
+/** The last event of a command before `event`, or EARL_NONE. */
+uint32_t earl_command_before(const earl_trace *trace, uint32_t location, uint32_t event);
 
 /** What tells a stream's device from the others of its process: its location group. */
 static inline uint32_t earl_device_of(const earl_trace *trace, uint32_t location) {

@@ -95,7 +95,29 @@ static earl_error *check_declared_length(earl_trace *trace) {
                           (earl_defect){1, EARL_NIL, excess, EARL_DEFECT_OVERLONG_DECLARED_TIME});
 }
 
+static int by_callpath(const void *a, const void *b) {
+  return EARL_ORDER(((const earl_unseen *)a)->callpath, ((const earl_unseen *)b)->callpath);
+}
+
+static earl_error *sum_unseen(earl_trace *trace) {
+  earl_vec_free(&trace->unseen);
+  EARL_EACH (l, trace->locations) {
+    EARL_EACH (row, l->unseen) EARL_TRY(earl_vec_push(&trace->unseen, *row));
+  }
+  earl_vec_sort(&trace->unseen, by_callpath);
+  size_t kept = 0;
+  EARL_EACH (row, trace->unseen) {
+    earl_unseen *last = kept ? &trace->unseen.at[kept - 1] : NULL;
+    if (!last || last->callpath != row->callpath) trace->unseen.at[kept++] = *row;
+    else
+      *last = (earl_unseen){row->callpath, 0, last->count + row->count, last->ticks + row->ticks};
+  }
+  trace->unseen.count = kept;
+  return NULL;
+}
+
 earl_error *earl_trace_summarize(earl_trace *trace) {
+  EARL_TRY(sum_unseen(trace));
   earl_facts *facts = &trace->facts;
   facts->event_count = 0;
   facts->first_ticks = facts->last_ticks = facts->flush_ticks = 0;

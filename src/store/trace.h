@@ -52,6 +52,8 @@ typedef enum {
   EARL_LAZY_SURVEYS,
   EARL_LAZY_REFERRERS,
   EARL_LAZY_LEADS,
+  EARL_LAZY_TRANSITS,
+  EARL_LAZY_BUSY,
   EARL_LAZY_COUNT
 } earl_lazy_slot;
 
@@ -67,6 +69,7 @@ struct earl_trace {
   earl_defects definition_defects;
   earl_defects defects;      /* Those of the definitions and of all locations together, by kind. */
   EARL_VEC(uint64_t) losses; /* Texts that say what a salvage lost. Any makes results partial. */
+  EARL_VEC(earl_unseen) unseen; /* Those of all locations together, by call path. */
   EARL_VEC(earl_callpath) callpaths;
   EARL_VEC(earl_location) locations; /* By location number, like defs.places. */
   earl_space *packed;                /* That of their columns, unless there is a budget. */

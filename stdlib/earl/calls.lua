@@ -1,4 +1,4 @@
--- Ways to report the time of a call: whole, or only the gaps between the work that it holds.
+-- The `detect` functions that several patterns share.
 
 local M = {}
 
@@ -11,34 +11,18 @@ function M.whole_span(report, event, from, to)
   report:span(event, from, to)
 end
 
----Returns the stretches before `limit` in which a visit is the innermost region, as pairs of ticks.
----@param visit earl.Visit
----@param limit integer
----@return integer[][]
-function M.gaps(visit, limit)
-  limit = math.min(limit, visit.stop_ticks)
-  local gaps, from, event = {}, visit.start_ticks, visit.enter.next
-  while event and event.ticks < limit do
-    local callee = event.visit
-    if callee and callee ~= visit and callee.enter == event then
-      gaps[#gaps + 1] = from < event.ticks and { from, event.ticks } or nil
-      from, event = callee.stop_ticks, callee.leave
-    end
-    event = event and event.next
-  end
-  gaps[#gaps + 1] = from < limit and { from, limit } or nil
-  return gaps
-end
+---The fields of an "awaiting" event that `until_awaited` takes.
+M.awaiting = { "self", "ready_ticks", "awaited", "awaited.ticks", "ticks" }
 
----Reports each gap as a wait.
+---Reports the pause before an event as a wait, up to the event that it awaits.
 ---@param report earl.Report
----@param event earl.Event|earl.Visit|earl.Reference
----@param gaps integer[][]
----@param cause earl.Event|earl.Reference
-function M.report_gaps(report, event, gaps, cause)
-  for _, gap in ipairs(gaps) do
-    report:wait(event, gap[1], gap[2], cause)
-  end
+---@param event earl.Reference
+---@param ready integer
+---@param awaited earl.Reference
+---@param came integer
+---@param ticks integer
+function M.until_awaited(report, event, ready, awaited, came, ticks)
+  report:wait(event, ready, came < ticks and came or ticks, awaited)
 end
 
 return M

@@ -86,34 +86,38 @@ function M.exchange(began, ended, sent, received)
   return cause, takes_part
 end
 
----On an intercommunicator, each group waits only for the other. Returns, for each member, the index
----of the last to arrive in the other group; false if the trace has nobody from there.
----@param instance earl.Collective
+---The fields of a collective that `wait_for_awaited` takes.
+M.awaited_fields = {
+  "members.stop",
+  "members.start.ticks",
+  "awaited.stop",
+  "awaited.start.ticks",
+  "members.stop.ticks",
+}
+
+---Each member waits for the last of those that it needs, unless it is through before that one arrives.
+---@param report earl.Report
+---@param events earl.Reference[]
 ---@param began integer[]
----@return (integer|false)[]
-function M.across(instance, began)
-  local first_size, sides, last = #instance.communicator.group.items, {}, {}
-  for i, member in ipairs(instance.members) do
-    local side = member.rank < first_size
-    if not last[side] or began[i] > began[last[side]] then last[side] = i end
-    sides[i] = side
+---@param causes earl.Reference[]
+---@param came integer[]
+---@param ended integer[]
+function M.wait_for_awaited(report, events, began, causes, came, ended)
+  for i, event in ipairs(events) do
+    if began[i] < came[i] and came[i] <= ended[i] then
+      report:wait_inside(event, began[i], came[i], causes[i])
+    end
   end
-  local causes = {}
-  for i, side in ipairs(sides) do
-    causes[i] = last[not side] or false
-  end
-  return causes
 end
 
+---On an intercommunicator, each group waits only for the other.
 ---@param report earl.Report
 ---@param events earl.Reference[]
 ---@param began integer[]
 ---@param ended integer[]
 local function wait_across(report, events, began, ended)
-  for i, cause in ipairs(M.across(assert(report:event(events[1])).collective, began)) do
-    if cause then
-      report:wait(events[i], began[i], math.min(began[cause], ended[i]), events[cause])
-    end
+  for i, cause in ipairs(assert(report:event(events[1])).collective.awaited) do
+    report:wait(events[i], began[i], math.min(cause.start.ticks, ended[i]), cause.stop)
   end
 end
 
@@ -123,14 +127,12 @@ end
 ---@param began integer[]
 ---@param ended integer[]
 local function complete_across(report, events, began, ended)
-  local causes, first_end = M.across(assert(report:event(events[1])).collective, began), {}
+  local causes, first_end = assert(report:event(events[1])).collective.awaited, {}
   for i, cause in ipairs(causes) do
-    if cause then first_end[cause] = math.min(first_end[cause] or ended[i], ended[i]) end
+    first_end[cause.rank] = math.min(first_end[cause.rank] or ended[i], ended[i])
   end
   for i, cause in ipairs(causes) do
-    if cause then
-      report:span(events[i], math.max(began[i], began[cause], first_end[cause]), ended[i])
-    end
+    report:span(events[i], math.max(began[i], cause.start.ticks, first_end[cause.rank]), ended[i])
   end
 end
 
@@ -203,15 +205,18 @@ function M.report_waits(report, cause, waits, first_end, events, began, ended, l
 end
 
 ---Returns the filter for blocking operations of these kinds among several processes. Apart from
----barriers, they must move data.
+---barriers, they must not be known to move no data.
 ---@param ... string
 ---@return table
 function M.operations(...)
+  local is_barrier = ... == "barrier"
   return {
     operation = { ... },
     is_blocking = true,
+    is_neighbourhood = false,
     size = { min = 2 },
-    bytes = ... ~= "barrier" and { ne = 0 } or nil,
+    except = is_barrier and { ["leader.start.callpath.operation"] = "^MPI_(File|Win)_" }
+      or { bytes = 0 },
   }
 end
 

@@ -1,7 +1,5 @@
 -- The counters that are read at the Enters and Leaves of a trace, and the names of their metrics.
 
-local core = require "earl.core"
-
 local M = {}
 
 ---@class earl.CounterMetric
@@ -37,9 +35,7 @@ end
 ---@param trace earl.Trace
 ---@return table<string|integer, earl.CounterMetric>
 function M.of(trace)
-  local cache = core.cache(trace)
-  cache.counters = cache.counters or find(trace)
-  return cache.counters
+  return trace:memo(find, find)
 end
 
 return M

@@ -1,7 +1,6 @@
 -- What the patterns on one-sided communication share, for MPI's windows and for SHMEM's.
 
 local collective = require "earl.collective"
-local core = require "earl.core"
 local earl = require "earl"
 
 local M = {}
@@ -24,55 +23,47 @@ function M.last_transfers(latest, transfers)
 end
 
 ---The same for the epoch that a record closes, worked out once.
+---@param trace earl.Trace
 ---@param closing earl.Event
 ---@return table<integer, integer>
-function M.last_transfers_of(closing)
-  local cache, id = core.cache(core.owner(closing)), core.id(closing)
-  cache.last_transfers = cache.last_transfers or {}
-  cache.last_transfers[id] = cache.last_transfers[id] or M.last_transfers({}, closing.transfers)
-  return cache.last_transfers[id]
+function M.last_transfers_of(trace, closing)
+  return trace:memo(("transfers %d %d"):format(closing.location.number, closing.ticks), function()
+    return M.last_transfers({}, closing.transfers)
+  end)
 end
 
----Returns whether a moment falls in the call that holds an event.
----@param event earl.Event?
----@param ticks integer
----@return boolean
-local function falls_in(event, ticks)
-  local call = event and event.visit
-  return call ~= nil and call.start_ticks < ticks and ticks <= call.stop_ticks
-end
-
----An implementation may block in any call of an epoch. These report a wait in the one that lasts until
----`ticks`: among the two that open and close the epoch, or among its transfers.
----@type table<"ends"|"transfers", fun(report: earl.Report, opening: earl.Event, ticks: integer, cause: earl.Event)>
-M.wait_in = {
-  ends = function(report, opening, ticks, cause)
-    local event = falls_in(opening, ticks) and opening or opening.epoch_end
-    if event and falls_in(event, ticks) then report:wait(event, event.enter.ticks, ticks, cause) end
-  end,
-  transfers = function(report, opening, ticks, cause)
-    for _, transfer in ipairs(opening.transfers) do
-      if falls_in(transfer, ticks) then
-        return report:wait(transfer, transfer.enter.ticks, ticks, cause)
-      end
-    end
-  end,
-}
-
----Completes a pattern as the wait for the release of a conflicting lock.
+---Completes a pattern as the wait of an epoch for a lock's release or for a post. An implementation may
+---block in any of its calls: in one that opens or closes it, or in a transfer.
 ---@param pattern table
 ---@param calls "ends"|"transfers"
----@param filter table For the release.
+---@param filter table For the record in the call that blocks.
+---@param came string The field that says when the wait ends.
 ---@return earl.Pattern
-function M.lock_competition(pattern, calls, filter)
-  filter["previous_holder.ticks"] = { above = "acquire.enter.ticks" }
-  pattern.on, pattern.where, pattern.cause = "rma_release_lock", filter, M.cause
+function M.blocked(pattern, calls, filter, came)
+  local transfers = { kind = "transfer" }
+  filter.any, filter.except =
+    calls == "transfers" and { transfers } or nil, calls == "ends" and transfers or nil
+  pattern.on, pattern.where, pattern.cause = "awaiting", filter, M.cause
+  pattern.fields = { "self", "enter.ticks", "visit.stop_ticks", "awaited", came }
   pattern.keep = { per = "call", largest = "first" }
-  pattern.detect = function(release, report)
-    local previous = release.previous_holder
-    M.wait_in[calls](report, release.acquire, previous.ticks, previous)
+  pattern.detect = function(report, record, entered, left, awaited, ticks)
+    if ticks then report:wait(record, entered, math.min(ticks, left), awaited) end
   end
   return earl.pattern(pattern)
+end
+
+---The same for the release of a conflicting lock.
+---@param pattern table
+---@param calls "ends"|"transfers"
+---@param runtime "mpi"|"shmem"
+---@return earl.Pattern
+function M.lock_competition(pattern, calls, runtime)
+  return M.blocked(
+    pattern,
+    calls,
+    { ["awaited.kind"] = "rma_release_lock", ["callpath.runtime"] = runtime },
+    "awaited.ticks"
+  )
 end
 
 ---Returns the last member to arrive, or nil if the operation did not synchronise.

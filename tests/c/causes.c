@@ -4,6 +4,7 @@
 #include "support/random_trace.h"
 
 #include <earl/cause.h>
+#include <earl/fix.h>
 #include <earl/lua.h>
 #include <earl/replay.h>
 #include <math.h>
@@ -68,13 +69,16 @@ static void origins_add_up_to_the_delay_costs(void **state) {
   assert_null(earl_result_origin(result, (earl_phase)3, 0));
 }
 
-static void only_the_origins_asked_for_are_predicted(void **state) {
+static void the_origins_of_fixes_and_those_asked_for_are_predicted(void **state) {
   (void)state;
   const earl_origin *first = earl_result_origin(result, EARL_PHASE_MAIN, 0);
-  const earl_origin *second = earl_result_origin(result, EARL_PHASE_MAIN, 1);
-  assert_ok(earl_result_predict(result, 1));
+  const earl_origin *fifth = earl_result_origin(result, EARL_PHASE_MAIN, 4);
   assert_true(earl_origin_seconds(first, EARL_ORIGIN_GAIN_BALANCED) > 0.1);
-  assert_true(isnan(earl_origin_seconds(second, EARL_ORIGIN_GAIN_BALANCED)));
+  assert_true(earl_fix_gain(earl_result_fix(result, 0)) ==
+              earl_origin_seconds(first, EARL_ORIGIN_GAIN_BALANCED));
+  assert_true(isnan(earl_origin_seconds(fifth, EARL_ORIGIN_GAIN_HALVED)));
+  assert_ok(earl_result_predict(result, 5));
+  assert_true(earl_origin_seconds(fifth, EARL_ORIGIN_GAIN_HALVED) >= 0);
 }
 
 static void legs_follow_each_other_and_cover_the_path(void **state) {
@@ -148,11 +152,12 @@ static void heirs_get_what_was_left_to_their_ranges(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(origins_add_up_to_the_delay_costs),
-                                     cmocka_unit_test(only_the_origins_asked_for_are_predicted),
-                                     cmocka_unit_test(legs_follow_each_other_and_cover_the_path),
-                                     cmocka_unit_test(what_does_not_exist_is_refused),
-                                     cmocka_unit_test(each_long_phase_can_be_cancelled),
-                                     cmocka_unit_test(heirs_get_what_was_left_to_their_ranges)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(origins_add_up_to_the_delay_costs),
+      cmocka_unit_test(the_origins_of_fixes_and_those_asked_for_are_predicted),
+      cmocka_unit_test(legs_follow_each_other_and_cover_the_path),
+      cmocka_unit_test(what_does_not_exist_is_refused),
+      cmocka_unit_test(each_long_phase_can_be_cancelled),
+      cmocka_unit_test(heirs_get_what_was_left_to_their_ranges)};
   return cmocka_run_group_tests(tests, open_stencil, close_stencil);
 }

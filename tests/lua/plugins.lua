@@ -88,7 +88,7 @@ local mistakes = {
   { TINY:gsub("m.bytes", "m.byts"), 11, "tiny_messages", "did you mean 'bytes'", "at message" },
   { "\u{FEFF}#!lua\r\n" .. TINY:gsub("m.bytes", "m.byts"):gsub("\n", "\r\n"), 12, "byts" },
   { TINY:gsub("m.send, 1", "m.send, 0 / 0"), 11, "not finite", "at message" },
-  { TINY:gsub("advice", "advise"), 4, "unknown key 'advise'", "advice" },
+  { TINY:gsub("advice", "advcie"), 4, "unknown key 'advcie'", "advice" },
   { TINY:gsub('"message"', '"mesage"'), 4, "did you mean 'message'" },
   { TINY:gsub("tiny_messages", "mpi_latesender"), 4, "its name is taken", "late_sender.lua" },
   { TINY:gsub("unit =", 'parent = "comms_snd", unit ='), 4, "unknown parent 'comms_snd'" },

@@ -154,14 +154,21 @@ H.test("a send that waited for its receiver goes on when that is early", functio
   H.equal(run:open():whatif({ region = "solve", scale = 0.25 }).runtime, 70)
 end)
 
-H.test("a device's stream stretches with the run", function()
+H.test("a kernel follows its launch, and keeps its length when the host gets faster", function()
   local run = test.trace()
-  run:rank(0):call("solve", 0, 80):call("output", 80, 100)
-  run:stream(0):call("kernel", 20, 60):call("tail", 100, 110)
-  local prediction = run:open():whatif({ region = "solve", scale = 0.375 })
-  local kernels = prediction.view:visits({ region = "kernel|tail" })
-  local kernel, tail = kernels[1], kernels[2]
-  H.equal({ prediction.runtime, kernel.time, kernel.duration, tail.time }, { 60, 10, 20, 50 })
+  run:rank(0):call("setup", 0, 40):call("cudaLaunchKernel", 40, 41)
+  run:rank(0):call("cudaDeviceSynchronize", 41, 92):call("output", 92, 100)
+  run:stream(0):call("kernel", 41, 91)
+  local trace <close> = run:open()
+  local function outcome(change)
+    local prediction = trace:whatif(change)
+    local kernel = prediction.view:visits({ region = "^kernel" })[1]
+    return { prediction.runtime, kernel.time, kernel.duration }
+  end
+  H.equal(outcome({ region = "setup", scale = 0 }), { 60, 1, 50 })
+  H.equal(outcome({ region = "setup", scale = 4 }), { 220, 161, 50 })
+  H.equal(outcome({ region = "^kernel", scale = 0.5 }), { 75, 41, 25 })
+  H.equal(outcome({ scale = 0 }), { 52, 1, 50 })
 end)
 
 H.test("a probe waits for the message of the request that is posted after it", function()
@@ -264,13 +271,37 @@ H.test("a hybrid run's efficiencies are split, and exclude start-up and shutdown
   end
 end)
 
-H.test("a repair moves a receive up to its send, and what follows by ever less", function()
+H.test("a repair takes a clock's offset out, and keeps the lengths of its intervals", function()
   local run = test.trace({ ranks = 2 })
   run:rank(0):send(50, 51, { to = 1 })
   run:rank(1):recv(10, 40, { from = 0 }):call("solve", 40, 540):call("output", 540, 2000)
   local view, shifts = run:open():fix_clocks()
-  H.equal(timestamps(view), { 50, 50, 51, 10, 50, 50, 50, 545, 545, 2000 })
-  H.equal({ shifts.moved, shifts.largest, shifts.mean }, { 5, 10, 8 })
+  H.equal(timestamps(view), { 50, 50, 51, 20, 50, 50, 50, 550, 550, 2010 })
+  H.equal({ shifts.moved, shifts.largest, shifts.mean }, { 7, 10, 10 })
+end)
+
+H.test("a repair recovers clocks that are seconds apart and drift", function()
+  for _, drift in ipairs({ 0, 1e-4 }) do
+    local run, rounds = test.trace({ ranks = 2, resolution = 1000000 }), 50
+    local function skewed(ticks)
+      return 5000000 + math.floor(ticks * (1 + drift) + 0.5)
+    end
+    for round = 0, rounds - 1 do
+      local t = round * 2000000
+      run:rank(0):call("work", t, t + 1999000):send(t + 1999000, t + 1999010, { to = 1 })
+      run:rank(0):recv(t + 1999010, t + 1999410, { from = 1 })
+      run:rank(1):call("work", skewed(t), skewed(t + 1999000))
+      run:rank(1):recv(skewed(t + 1999000), skewed(t + 1999200), { from = 0 })
+      run:rank(1):send(skewed(t + 1999210), skewed(t + 1999220), { to = 0 })
+    end
+    local view <close> = run:open():fix_clocks()
+    local first, second =
+      view:visits({ region = "work", process = 0 }), view:visits({ region = "work", process = 1 })
+    for i = 1, rounds do
+      assert(math.abs(first[i].time - second[i].time) < 20e-6, i)
+    end
+    assert(view:result():value("mpi_latesender") < rounds * 250e-6)
+  end
 end)
 
 H.test("a repaired trace has no violation, and a sound one stays as it is", function()
@@ -287,7 +318,7 @@ H.test("a repaired trace has no violation, and a sound one stays as it is", func
     assert(seed > 1 or shifts.moved == 0)
     local before, after = timestamps(trace), timestamps(view)
     for i = 1, #before do
-      assert(after[i] >= before[i] and after[i] <= before[i] + 90)
+      assert(after[i] >= before[i] and after[i] <= before[i] + 2 * 90)
     end
     broken = broken + math.min(1, violations(trace))
   end

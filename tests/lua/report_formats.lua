@@ -79,7 +79,7 @@ H.test("the text leads with the wait, its place and its cause", function()
   H.contains(text, "20.0 s in main/MPI_Recv (in main.c) on rank 1 Try: ")
   H.contains(text, "20.0 s 10.0% main/work (work.c:12) on rank 0: 20.0 s directly")
   H.contains(text, "Predicted gains")
-  H.contains(text, "Efficiency from 0 s to 100 s")
+  H.contains(text, "Account from 0 s to 100 s")
   assert(not text:find("Warning") and not text:find("partial"), text)
 end)
 
@@ -90,7 +90,7 @@ H.test("the text fits a screen of any width, and has colour only on request", fu
       assert(#line <= width and not line:find(" $") and not line:find("%c"), line)
       lines = lines + 1
     end
-    assert(width < 100 or lines <= 50, text)
+    assert(width < 100 or lines <= 56, text)
     H.equal(stencil:write({ width = width, color = true }):gsub("\27%[[%d;]*m", ""), text)
   end
   H.contains(stencil:write({ color = true }), "\27[1m")
@@ -101,11 +101,11 @@ H.test("on stencil, start-up is set apart from the main cause", function()
   H.contains(text, "Late Sender")
   H.contains(text:match("Root causes[^\n]*\n([^\n]*)"), "boundary_physics")
   H.contains(text, "Iteration 14 of 20 (timestep) stands out")
-  local main, fringe = text:match("(.*)Start%-up and shutdown(.*)")
-  assert(not main:find("MPI_Init") and fringe:find("Init"), text)
+  H.contains(text, "Start-up takes 363 ms")
+  assert(not text:find("MPI_Init"), text)
 end)
 
-H.test("a loss that is worst in start-up is split", function()
+H.test("a loss that is worst in start-up counts with its part in the main phase", function()
   local run = test.trace({ ranks = 2 })
   run:rank(0):call("MPI_Init", 0, 31):call("solve", 40, 50)
   run:rank(1):call("main", 0, 50)
@@ -121,11 +121,8 @@ H.test("a loss that is worst in start-up is split", function()
     end,
   })
   local text = squeezed(run:analyze({ patterns = { idle } }):write())
-  assert(text:find("Where time is lost 9.00 s 9.9%% Dawdling .- 9.00 s in solve"), text)
-  assert(
-    text:find("shutdown 31.0 s 34.1%% Time in MPI_Init and MPI_Finalize 30.0 s 33.0%% Dawdling"),
-    text
-  )
+  assert(text:find("9.00 s 23.7%% Dawdling .- 9.00 s in solve"), text)
+  assert(not text:find("30.0 s"), text)
 end)
 
 H.test("a selection is listed, even if it has no waits", function()
@@ -167,7 +164,7 @@ H.test("names stay text in every format", function()
   assert(utf8.len(written("text")) and not written("text"):find("[\0-\9\11-\31]"))
   local data = written("html"):match('<script id="data" type="application/json">(.-)</script>')
   assert(not data:find("<"))
-  H.equal(formats.json(data).nodes[2].name, in_json)
+  H.equal(formats.json(data).nodes[1].name, in_json)
   H.equal(formats.csv(result.trace:export({ format = "csv" }))[1].region, "'" .. plain)
   local names = {}
   for _, event in ipairs(formats.json(result.trace:export({ format = "chrome" })).traceEvents) do
@@ -178,7 +175,7 @@ end)
 
 H.test("a trace without events has every report", function()
   local result = test.trace():analyze()
-  H.contains(result:write(), "No waiting was found.")
+  H.contains(result:write(), "earl cannot say how much is useful")
   H.equal(formats.csv(result:write({ format = "csv" })), {})
   H.equal(json_values(result:write({ format = "json" })), {})
   H.equal(formats.cubex(result:write({ format = "cubex" })), {})

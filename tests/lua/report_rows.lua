@@ -15,7 +15,10 @@ H.test("the details of a finding leave out what other findings explain", functio
     run:rank(rank):call("large", 61, 80):collective("MPI_Allreduce", 61, 80)
   end
   local text = report(run)
-  H.contains(text, "38.0 s in main/large/MPI_Allreduce on all ranks, most on rank 0 (19.0 s)")
+  H.contains(
+    text,
+    "38.0 s in main/large/MPI_Allreduce (transfer: 2 calls of 16 B) on all ranks, most on rank 0 (19.0 s)"
+  )
   H.contains(text, "60.0 s in main/late/MPI_Allreduce on rank 1")
 end)
 

@@ -180,7 +180,7 @@ H.test("`within` and a window hold for the waits and the reports too", function(
   H.equal({ #waits, waits[1].duration }, { 1, 40 })
   local text = H.output("analyze", anchor, "--from", 20, "--to", 60):gsub("%s+", " ")
   H.contains(text, "only from 20.0 s to 60.0 s")
-  H.contains(text, "20.0 s 48.8% Late Sender")
+  H.contains(text, "20.0 s 25.0% Late Sender")
   local page = H.output("analyze", anchor, "--within", "second", "--format", "html")
   H.contains(page, "Late Sender")
   H.raises("lies outside the trace, which lasts 100 s", trace.analyze, trace, { from = 200 })

@@ -71,6 +71,7 @@ return {
         run:rank(rank):call("MPI_Finalize", 90, 91)
       end
     end,
+    set = { "collective_cost.threshold=0.2" },
     metrics = {
       mpi_barrier_wait = 0,
       mpi_barrier_completion = 0,

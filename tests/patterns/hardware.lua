@@ -42,7 +42,7 @@ return {
       gpu_idle = { ["0 main"] = 5 + 8 + 1 + 20 },
       bytes_put = 0,
     },
-    findings = { gpu_sync_wait = 20, idle_device = 34 },
+    findings = { gpu_sync_wait = 0, idle_device = 34 },
     check = function(result)
       H.equal(result:waits({ pattern = "gpu_sync_wait" })[1].cause.region.name, "saxpy")
     end,

@@ -172,8 +172,12 @@ return {
         :call("MPI_Iprobe", 27, 28)
         :recv(28, 29, { from = 0 })
     end,
-    metrics = { mpi_polling = { ["1 MPI_Test"] = 5, ["1 MPI_Iprobe"] = 4 }, mpi_probe_wait = 0 },
-    findings = { polling = 9 },
+    metrics = {
+      mpi_polling = { ["1 MPI_Test"] = 5, ["1 MPI_Iprobe"] = 4 },
+      mpi_probe_wait = 0,
+      mpi_polling_wait = 5,
+    },
+    findings = { polling = 4 },
   },
   {
     "messages and waits are split by the distance between their ends",

@@ -183,7 +183,7 @@ return {
       worker:task("far", 4, 30):create_task("grandchild", 10, 11):task("grandchild", 31, 40)
     end,
     metrics = {
-      omp_taskwait_wait = 2 + 10,
+      omp_taskwait_wait = 10,
       omp_taskwait = 24,
       omp_stolen_tasks = 1,
       omp_barrier_tasks = 0,

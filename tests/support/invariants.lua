@@ -31,7 +31,7 @@ local function check_waits(result, location)
   local waits = {}
   for wait in result:waits({ location = location, is_refinement = false }):each() do
     local call, from, to = wait.event.visit, wait.from_ticks, wait.to_ticks
-    if call and (from < call.start_ticks or to > call.stop_ticks) then
+    if call and (from < (call.first_poll or call).start_ticks or to > call.stop_ticks) then
       error(("%s leaves its call"):format(wait), 0)
     end
     waits[#waits + 1] = { from = from, to = to, wait = wait }

@@ -38,11 +38,15 @@
 ---@field creation earl.Event The record that creates its task, its I/O handle, or the thread that it begins.
 ---@field start earl.Event The first switch to its task, or the begin of the thread that it creates.
 ---@field previous_switch earl.Event On a switch to a task, the previous switch to that task.
----@field awaited earl.Event On a wait for a thread, that thread's end.
+---@field awaited earl.Event The event elsewhere that it had to wait for: the end of a thread, task or kernel, a creation, launch, signal, post or release.
+---@field ready_ticks integer The timestamp of the event before it, passing over counters.
+---@field current earl.Event An event of the call path that is innermost from it to the next event.
 ---@field epoch earl.Event The lock, start, post or fence that opens its RMA epoch; on a fence, the one before.
 ---@field epoch_end earl.Event The record that closes that epoch; on a fence, the next one.
 ---@field transfers earl.Event[] The puts, gets and atomic operations that follow `epoch` in its epoch.
 ---@field partners earl.Event[] On a start, its targets' posts; on a complete, their waits; and the other way round.
+---@field device_idle_ticks integer Until the next event, the ticks in which no device of its process works.
+---@field device_copy_ticks integer Until the next event, the ticks in which one of them copies.
 ---@field communicator earl.Communicator The communicator, or the group of threads, that it uses.
 ---@field peer_rank integer The other side's rank in the communicator or window.
 ---@field tag integer A message's tag.
@@ -110,6 +114,10 @@
 ---@field location earl.Location The location that it is on.
 ---@field process integer The number of its process, which under MPI is the world rank.
 ---@field thread integer The number of its location within the process.
+---@field awaited earl.Event For a call of MPI, the latest event elsewhere that it needs.
+---@field partner_ticks integer When the last partner of its messages enters its own call, or else when it begins.
+---@field first_poll earl.Visit For a test or probe that ends a loop of polls, the loop's first.
+---@field polling_ticks integer[] That loop's time until `awaited`: in the polls, in their caller, and so on up. It is empty if the loop overlaps real work.
 ---@field probed earl.Message For a probe, the message of the receive that is posted next.
 ---@field kernel earl.Visit For a launch, the visit on the device, if the trace tells.
 ---@field launch earl.Visit For a kernel, the call that launched it, if the trace tells.
@@ -134,11 +142,14 @@
 ---@class earl.Collective
 ---@field operation string The operation, such as "allreduce", "barrier", "init" or "finalize".
 ---@field is_blocking boolean False for a non-blocking collective.
+---@field is_inferred boolean Whether its calls hold no records, and were matched by their order.
+---@field is_neighbourhood boolean Whether each member exchanges only with its neighbours.
 ---@field communicator earl.Communicator The communicator or team.
 ---@field window earl.Window The window of a one-sided operation.
 ---@field size integer The number of members that it should have.
 ---@field is_complete boolean Whether the trace has every member's part.
 ---@field members earl.Participant[] The parts that the trace has, by rank.
+---@field awaited earl.Participant[] For each member, the last to arrive of those that it needs; itself if it needs none.
 ---@field leader earl.Participant The first of its members.
 ---@field root earl.Participant The root of a broadcast, gather, scatter or reduce.
 ---@field first earl.Participant The first to arrive; the lowest rank among equals.

@@ -39,6 +39,7 @@ local forms = {
     tally = { at = "string", value = "string" },
     keep = { per = '"call"', largest = '"first" or "last"' },
     unless = "string",
+    advise = "function",
     state = '"location" or "ordered"',
     cause = {
       kind = "string or false",

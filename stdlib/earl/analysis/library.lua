@@ -84,6 +84,7 @@ local function apply_setting(entries, key, value)
           core.misuse(("%s takes a %s, not '%s'"):format(key, type(default), value))
         end
         entry.parameters[name] = converted
+        entry.has_own_threshold = entry.has_own_threshold or name == "threshold"
         return
       end
       known[full] = true

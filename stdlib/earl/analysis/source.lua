@@ -15,6 +15,7 @@ local M = {}
 ---@field source string? The text of that file.
 ---@field plugin earl.Plugin? That of its folder.
 ---@field compound earl.Compound? The declared compound event that it is, or is on.
+---@field has_own_threshold boolean? The user has set its threshold.
 ---@field is_made boolean? A template made it, for one run.
 ---@field position string? "FILE:LINE".
 ---@field parameters table<string, any> Its own copy.

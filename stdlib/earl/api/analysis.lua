@@ -14,11 +14,15 @@ local Trace = core.Trace
 ---charges its call path and location; for nil it does nothing.
 ---@class earl.Report
 ---@field parameters table<string, any> The pattern's parameters, after any `--set`.
+---@field trace earl.Trace The trace that is analysed.
 ---@field resolution number Ticks per second.
 ---@field state table Empty at first, for a pattern that declares `state`.
 ---@field add fun(self: earl.Report, event: earl.Event|earl.Visit|earl.Reference|nil, value: number) Charges an amount in the pattern's unit.
 ---@field span fun(self: earl.Report, event: earl.Event|earl.Visit|earl.Reference|nil, from_ticks: integer, to_ticks: integer) Charges a stretch of time that is no wait.
 ---@field wait fun(self: earl.Report, event: earl.Event|earl.Visit|earl.Reference|nil, from_ticks: integer, to_ticks: integer, cause: earl.Event|earl.Visit|earl.Reference|nil, resume_ticks: integer?, cause_resume_ticks: integer?) Records a wait, and the event that ended it.
+---@field wait_inside fun(self: earl.Report, event: earl.Event|earl.Visit|earl.Reference|nil, from_ticks: integer, to_ticks: integer, cause: earl.Event|earl.Visit|earl.Reference|nil) The same for the stretches in which the event's call runs no callee.
+---@field wait_above fun(self: earl.Report, event: earl.Event|earl.Visit|earl.Reference|nil, levels: integer, from_ticks: integer, to_ticks: integer, cause: earl.Event|earl.Visit|earl.Reference|nil) The same for time that is spent so many callers above the event's call.
+---@field depends fun(self: earl.Report, event: earl.Event|earl.Visit|earl.Reference|nil, cause: earl.Event|earl.Visit|earl.Reference|nil) Declares, for predictions, that the event needs the cause although it did not wait.
 ---@field group fun(self: earl.Report, event: earl.Event|earl.Visit|earl.Reference|nil, from_ticks: integer, to_ticks: integer, cause: earl.Event|earl.Visit|earl.Reference, resume_ticks: integer?) Records one participant of a group operation, waiting or not.
 ---@field event fun(self: earl.Report, reference: earl.Reference?): earl.Event? Turns a reference into an event.
 
@@ -61,6 +65,7 @@ local Trace = core.Trace
 ---@field fields? string[]|table<string, string> Members, chains of them or expressions, to pass as plain values; "self" is the object.
 ---@field tally? { at: string?, value: string? } In place of `detect`: adds a field, or 1, at an event.
 ---@field keep? { per: "call", largest: "first"|"last" } Keeps one instance in each call.
+---@field advise? fun(path: earl.Callpath): string? Advice that fits the call path where it is worst, in place of `advice`.
 ---@field unless? string Skips the calls that hold this pattern's instance.
 ---@field state? "location"|"ordered" Gives it `report.state`, for each location or the whole trace.
 ---@field cause? earl.CauseRule|false

@@ -30,12 +30,13 @@ local Wait = core.methods("wait")
 
 ---@class earl.WhyOptions
 ---@field top? integer How many origins to return; by default 5.
----@field predict? boolean Whether to add the gains, which takes two replays for each.
+---@field predict? boolean Whether to add both gains of each, which may take another replay.
 
 ---@param origins earl.Origin[]
 ---@param trace earl.Trace
+---@param with_gains? boolean
 ---@return earl.Table
-local function origin_table(origins, trace)
+local function origin_table(origins, trace, with_gains)
   local columns = {
     { key = "callpath", group = true },
     { key = "cost", unit = "seconds" },
@@ -44,7 +45,7 @@ local function origin_table(origins, trace)
     { key = "location", title = "most on" },
     { key = "location_cost", title = "there", unit = "seconds" },
   }
-  if origins[1] and origins[1].gain_halved then
+  if with_gains then
     columns[#columns + 1] = { key = "gain_balanced", title = "gain if even", unit = "seconds" }
     columns[#columns + 1] = { key = "gain_halved", title = "if halved", unit = "seconds" }
   end
@@ -63,7 +64,7 @@ function Result:why(options)
   local top = math.tointeger(options.top or 5)
   if not top or top < 0 then error("'top' is a number of origins", 2) end
   native.predict(self, options.predict and top or 0)
-  local origins = origin_table(native.origins(self, "main", top), self.trace) --[[@as earl.Origins]]
+  local origins = origin_table(native.origins(self, "main", top), self.trace, options.predict) --[[@as earl.Origins]]
   origins.startup = origin_table(native.origins(self, "startup", math.maxinteger), self.trace)
   origins.shutdown = origin_table(native.origins(self, "shutdown", math.maxinteger), self.trace)
   origins.note = require("earl.causes.wording").phases(origins.startup, origins.shutdown)
@@ -79,6 +80,45 @@ end
 ---@return earl.Origins rows Each is an earl.Origin.
 function Trace:why(options)
   return self:result():why(options)
+end
+
+---A change that would shorten the run.
+---@class earl.Fix
+---@field kind "balance"|"balance_iterations"|"halve"|"halve_teams"|"instant_network"
+---@field callpath? earl.Callpath Whose own work it changes.
+---@field gain number The seconds by which the run gets shorter.
+---@field main_gain number The same for the main phase.
+---@field change earl.WhatIfOptions What to give `whatif` for it.
+
+local changes = {
+  balance = { balance = true, callees = false },
+  balance_iterations = { balance = "iteration", callees = false },
+  halve = { scale = 0.5, callees = false },
+  halve_teams = { overhead = "teams", scale = 0.5 },
+  instant_network = { network = "instant" },
+}
+
+---Returns the changes that would shorten the run most, with their predicted gains.
+---```lua
+---local fixes = trace:result():fixes()
+---print(fixes, trace:whatif(fixes[1].change).gain)
+---```
+---@return earl.Table rows Each is an earl.Fix.
+function Result:fixes()
+  local fixes = native.fixes(self)
+  for _, fix in ipairs(fixes) do
+    fix.change = { callpath = fix.callpath }
+    for key, value in pairs(changes[fix.kind]) do
+      fix.change[key] = value
+    end
+  end
+  local columns = {
+    { key = "kind", group = true },
+    { key = "callpath", group = true },
+    { key = "gain", unit = "seconds" },
+    { key = "main_gain", unit = "seconds" },
+  }
+  return core.table(fixes, columns, nil, self.trace)
 end
 
 ---One wait of a chain, with what both sides did since they last met. Figures are seconds.
@@ -108,9 +148,10 @@ end
 ---@return earl.Explanation
 function Wait:explain()
   local hops = native.explain(core.owner(self) --[[@as earl.Result]], self)
-  local last = hops[#hops]
-  if last.delayed then
-    hops.origin = { callpath = last.delayed, location = last.cause.location, cost = last.charged }
+  for _, hop in ipairs(hops) do
+    if hop.delayed and hop.charged >= (hops.origin and hops.origin.cost or 0) then
+      hops.origin = { callpath = hop.delayed, location = hop.cause.location, cost = hop.charged }
+    end
   end
   return setmetatable(hops, require("earl.causes.wording").explanation_metatable)
 end

@@ -6,6 +6,8 @@ local native = require "earl.native.replay"
 
 ---@class earl.Trace
 local Trace = core.Trace
+---@class earl.Result
+local Result = core.Result
 
 ---A change to some work: that of the chosen regions and their callees, on the chosen locations.
 ---@class earl.Change
@@ -14,7 +16,9 @@ local Trace = core.Trace
 ---@field process? integer|integer[]|table As in a filter.
 ---@field thread? integer|integer[]|table
 ---@field scale? number What the work's time is multiplied by.
----@field balance? boolean Whether to give each location that does the work the mean of it.
+---@field balance? boolean|"iteration" Gives each location that does the work the mean: of the run, or of each iteration.
+---@field callees? boolean False leaves the callees out.
+---@field overhead? "teams" Chooses the time of forking and joining teams, in place of any work.
 
 ---@class earl.WhatIfOptions: earl.Change
 ---@field [integer] earl.Change Further changes, which all apply.
@@ -24,9 +28,15 @@ local Trace = core.Trace
 ---@field runtime number The seconds from the first event to the last.
 ---@field recorded number The same as recorded.
 ---@field speedup number The recorded time over the predicted one.
+---@field gain number The recorded time less the predicted one.
+---@field main_runtime number The seconds of the main phase.
+---@field main_gain number By how much that is shorter than recorded.
+---@field main_speedup number
+---@field note? string Why the prediction may be too cautious.
 ---@field view earl.Trace The trace with the predicted times. It is made on first use.
 
-local change_keys = { "region", "callpath", "process", "thread", "scale", "balance" }
+local change_keys =
+  { "region", "callpath", "process", "thread", "scale", "balance", "callees", "overhead" }
 
 ---@param callpath any One call path, a filter, or nil.
 ---@return table?
@@ -51,23 +61,36 @@ local function add_change(changes, change)
   if (callpaths or locations) and not (change.scale or change.balance) then
     error("say what to do with that work: give 'scale' or 'balance'", 3)
   end
-  if change.balance then
-    changes[#changes + 1] = { callpaths = callpaths, locations = locations }
+  if type(change.balance) == "string" then
+    core.check_name(change.balance, { "iteration" }, "'balance'", "mode")
   end
-  if change.scale then
-    changes[#changes + 1] = { callpaths = callpaths, locations = locations, scale = change.scale }
+  if change.overhead then
+    core.check_name(change.overhead, { "teams" }, "'overhead'", "kind")
+    if callpaths or change.balance or not change.scale then
+      error("'overhead' takes 'scale', and no region", 3)
+    end
+  end
+  for _, action in ipairs({
+    change.balance and (change.balance == "iteration" and "iteration" or "balance") or false,
+    change.scale and (change.overhead or "scale") or false,
+  }) do
+    changes[#changes + 1] = action
+        and {
+          action = action,
+          callpaths = callpaths,
+          locations = locations,
+          scale = change.scale,
+          callees = change.callees,
+        }
+      or nil
   end
 end
 
----Predicts the run time if some work were scaled or balanced, or the network were instant.
----```lua
----local balanced = trace:whatif({ region = "^boundary_physics$", balance = true })
----print(balanced.runtime, balanced.speedup, balanced.view:result():value("mpi_latesender"))
----print(trace:whatif({ { region = "^relax$", scale = 0.5 }, network = "instant" }))
----```
+---@param owner earl.Trace|earl.Result
+---@param trace earl.Trace
 ---@param options? earl.WhatIfOptions
 ---@return earl.Prediction
-function Trace:whatif(options)
+local function predict(owner, trace, options)
   if type(options or {}) ~= "table" then core.options(options, {}) end
   local own, changes = {}, {}
   for key, value in pairs(options or {}) do
@@ -79,24 +102,59 @@ function Trace:whatif(options)
   for _, change in ipairs(options or {}) do
     add_change(changes, change)
   end
-  local recorded = select(3, native.windows(self))
-  local runtime = native.whatif(self, changes, network == "instant", false)
-  local prediction = { runtime = runtime, recorded = recorded }
+  local from, to, recorded = native.windows(trace)
+  local runtime, main = native.whatif(owner, changes, network == "instant", false)
+  if math.abs(main - (to - from)) < 0.5 / trace.resolution then main = to - from end
+  local prediction = { runtime = runtime, recorded = recorded, gain = recorded - runtime }
   prediction.speedup = runtime == recorded and 1 or recorded / runtime
+  prediction.main_runtime, prediction.main_gain = main, to - from - main
+  prediction.main_speedup = main == to - from and 1 or (to - from) / main
+  prediction.note = native.unseen(trace)
+  local columns = {
+    { key = "runtime", unit = "seconds" },
+    { key = "recorded", unit = "seconds" },
+    { key = "speedup" },
+    { key = "main_gain", unit = "seconds" },
+    { key = "main_speedup" },
+    prediction.note and { key = "note" },
+  }
   return setmetatable(prediction, {
     __name = "earl.Prediction",
     __tostring = core.display,
     __index = function(_, key)
       if key ~= "view" then return nil end
-      prediction.view = select(2, native.whatif(self, changes, network == "instant", true))
+      prediction.view = native.whatif(owner, changes, network == "instant", true)
       return prediction.view
     end,
-    columns = {
-      { key = "runtime", unit = "seconds" },
-      { key = "recorded", unit = "seconds" },
-      { key = "speedup" },
-    },
+    columns = columns,
   })
+end
+
+---Predicts the run time if some work were scaled or balanced, or the network were instant.
+---It keeps to the waits that the patterns in EARL_PATTERN_PATH report.
+---```lua
+---local balanced = trace:whatif({ region = "^boundary_physics$", balance = true })
+---print(balanced.runtime, balanced.speedup, balanced.view:result():value("mpi_latesender"))
+---print(trace:whatif({ { region = "^relax$", scale = 0.5 }, network = "instant" }))
+---```
+---@param options? earl.WhatIfOptions
+---@return earl.Prediction
+function Trace:whatif(options)
+  return predict(
+    (os.getenv("EARL_PATTERN_PATH") or "") ~= "" and self:result() or self,
+    self,
+    options
+  )
+end
+
+---Like `trace:whatif`, but keeps to the waits and dependencies that this result's own patterns report.
+---```lua
+---print(trace:result():whatif({ region = "^boundary_physics$", balance = "iteration" }))
+---```
+---@param options? earl.WhatIfOptions
+---@return earl.Prediction
+function Result:whatif(options)
+  return predict(self, self.trace, options)
 end
 
 ---Returns the POP efficiencies of a window, by default from MPI_Init's end to MPI_Finalize's start.

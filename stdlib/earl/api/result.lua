@@ -66,7 +66,7 @@ end
 ---```lua
 ---print(trace:result():metrics():where(function(metric) return metric.has_waits end))
 ---```
----@return earl.Table rows With `name`, `title`, `value`, `unit`, `description`, `advice`, `parent` (a name), `depth` and `has_waits`.
+---@return earl.Table rows With `name`, `title`, `value`, `main_value` (its part in the main phase), `unit`, `description`, `advice`, `parent` (a name), `depth` and `has_waits`.
 function Result:metrics()
   local columns = {
     { key = "name", group = true },
@@ -109,4 +109,14 @@ end
 ---```
 function Result:close()
   return native.close(self)
+end
+
+---Returns the window that was analysed, in seconds since the first event.
+---```lua
+---print(trace:result():window())
+---```
+---@return number from
+---@return number to
+function Result:window()
+  return select(2, require("earl.native.cause").scope(self))
 end

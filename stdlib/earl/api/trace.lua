@@ -41,3 +41,18 @@ end
 function Trace:close()
   return native.close(self)
 end
+
+---Returns what `make(trace)` returned when `key` was first asked for. Each worker remembers its own.
+---```lua
+---print(trace:memo("sends", function() return #trace:messages() end))
+---```
+---@generic T
+---@param key any
+---@param make fun(trace: earl.Trace): T
+---@return T
+function Trace:memo(key, make)
+  local cache = core.cache(self)
+  cache.memos = cache.memos or {}
+  if cache.memos[key] == nil then cache.memos[key] = make(self) end
+  return cache.memos[key]
+end

@@ -103,7 +103,8 @@ function efficiency.measure(trace, account, replays, length)
   if host.most_useful == 0 then return figures end
   length = length or host.lines.total / host.count
   local unrecorded = account.to - account.from - length
-  local ideal = replays and native.ideal_runtime(trace, account.from, account.to) - unrecorded
+  local ideal = replays
+      and (account.ideal or native.ideal_runtime(trace, account.from, account.to)) - unrecorded
     or nil
   add_factors(figures, "", host.lines.useful / host.count, host.most_useful, length, ideal)
   if

@@ -31,9 +31,9 @@ local function waiting_sentence(hop)
   local text = ("%s waited %s in %s at %s (%s)"):format(
     cell.text(event.location),
     seconds(hop.waited),
-    wording.callpath(event.callpath),
+    wording.callpath(hop.wait.callpath),
     format.time(hop.wait.time),
-    hop.wait.pattern
+    hop.wait.pattern .. (hop.wait.is_inferred and ", inferred" or "")
   )
   if not cause then return text .. "." end
   return ("%s for the %s of %s in %s."):format(

@@ -1,7 +1,11 @@
 -- Turns the properties that hold into findings. A pattern that reported waits and has no property
--- gets one that always holds, unless it is part of a wait, whose sentence then mentions it. No time
+-- gets one that always holds, unless it is part of a wait, whose sentence then mentions it, or is the
+-- host's wait for a busy device. No time
 -- is reported twice: a property of a whole, such as all of MPI, gets what its parts leave over.
+-- A default threshold is met by the share of all time or by that of the main phase; one that the user
+-- sets, only by the first.
 
+local account = require "earl.native.account"
 local declaration = require "earl.analysis.declaration"
 local format = require "earl.display.format"
 local source = require "earl.analysis.source"
@@ -15,6 +19,8 @@ local NOTABLE_PART = 0.25
 ---@field description string
 ---@field unit string
 ---@field value number
+---@field main_value number
+---@field parent? string
 ---@field has_waits boolean
 ---@field above? earl.Judged Its parent, or else the pattern that it refines.
 ---@field largest_part? earl.Judged
@@ -105,41 +111,51 @@ local function fraction(key, property, facts, default)
   return math.max(0, math.min(value, 1))
 end
 
----Limits `facts.rest` to the call paths that pass a filter, and returns the worst of them.
+---Limits `facts.rest` to the call paths that pass a filter, and returns the worst of them in the
+---main phase.
 ---@param facts earl.Facts
 ---@param metric earl.Judged
 ---@param filter earl.Filter
 ---@return earl.Callpath?
+---@return number part How much of their value lies in the main phase.
 local function narrow(facts, metric, filter)
-  local worst, most, sum = nil, 0, 0
+  local worst, most, sum, main_sum = nil, -1, 0, 0
   for path in facts.trace:select(facts.trace.callpaths, filter):each() do
-    local value = facts.result:value(metric.name, path)
-    if value > most then
-      worst, most = path, value
+    local value, main =
+      facts.result:value(metric.name, path),
+      account.main_value(facts.result, metric.name, path.number)
+    if value > 0 and main > most then
+      worst, most = path, main
     end
-    sum = sum + value
+    sum, main_sum = sum + value, main_sum + main
   end
   facts.rest = math.max(0, facts.rest - facts:share(metric.name) * (1 - sum / metric.value))
-  return worst
+  return worst, sum > 0 and main_sum / sum or 0
 end
 
 ---Returns a property's finding, or nil if it does not hold.
 ---@param property earl.PropertyDeclaration
 ---@param metric earl.Judged?
 ---@param facts earl.Facts
+---@param focus number All time over that of the main phase; 0 if a share of that does not count.
 ---@return table?
-local function evaluate(property, metric, facts)
+local function evaluate(property, metric, facts, focus)
   if metric and metric.unit ~= "seconds" and not property.severity then
     error(("it needs a `severity`, as '%s' is no time"):format(metric.name), 0)
   end
   local callpath
+  local part = metric and metric.value > 0 and metric.main_value / metric.value or 1
   if metric and property.where and facts.rest > 0 then
-    callpath = narrow(facts, metric, property.where)
+    callpath, part = narrow(facts, metric, property.where)
   end
   if property.condition and not property.condition(facts) then return nil end
   local severity = fraction("severity", property, facts, facts.rest)
   local threshold = facts.parameters.threshold or 0
-  if not property.condition and (severity == 0 or severity < threshold) then return nil end
+  if
+    not property.condition and (severity == 0 or severity * math.max(1, part * focus) < threshold)
+  then
+    return nil
+  end
   local text = property.description or metric and describe(metric) or property.title or ""
   if property.explain then text = property.explain(facts) end
   if type(text) ~= "string" then error("`explain` must return a string", 0) end
@@ -175,18 +191,46 @@ local function assign(entries, metrics)
 end
 
 ---@param result earl.Result
+---@param metrics table<string|integer, earl.Judged>
+---@param conclusions earl.Conclusions
+local function advise(result, metrics, conclusions)
+  for _, entry in ipairs(conclusions.declarations) do
+    local metric = entry.declared.advise and metrics[entry.declared.name]
+    if metric and metric.value > 0 then
+      local ok, advice =
+        pcall(entry.declared.advise, result:by_callpath(metric.name):top(1)[1].callpath)
+      if not ok then source.blame(entry, advice) end
+      if advice and type(advice) ~= "string" then
+        source.blame(entry, "`advise` must return a string or nil")
+      end
+      if advice then conclusions:advise(metric.name, advice) end
+    end
+  end
+end
+
+---@param result earl.Result
 ---@param conclusions earl.Conclusions
 return function(result, conclusions)
   local metrics = index_metrics(result, conclusions.declarations)
   local loose = assign(conclusions.declarations, metrics)
   local facts = facts_of(result, metrics, conclusions.total_time)
+  local main_time = result:account().host.total
+  advise(result, metrics, conclusions)
 
-  ---Returns the severity of the property's finding, or 0.
-  local function judge(entry, metric)
+  ---Returns the severity of the property's finding, or 0. Properties with a filter share the call
+  ---paths of their metric out.
+  local function judge(entry, metric, found_here)
     local is_time = metric and metric.unit == "seconds"
     facts.parameters = entry.parameters
-    facts.rest = is_time and math.max(0, facts:share(metric.name) - metric.explained) or 0
-    local ok, finding = pcall(evaluate, entry.declared, metric, facts)
+    local explained = metric
+      and (entry.declared.where and metric.explained - found_here or metric.explained)
+    facts.rest = is_time and math.max(0, facts:share(metric.name) - explained) or 0
+    local focus = is_time
+        and main_time > 0
+        and not entry.has_own_threshold
+        and conclusions.total_time / main_time
+      or 0
+    local ok, finding = pcall(evaluate, entry.declared, metric, facts, focus)
     if not ok then source.blame(entry, finding) end
     if finding then conclusions:finding(finding) end
     return finding and finding.severity or 0
@@ -194,19 +238,25 @@ return function(result, conclusions)
 
   for i = #metrics, 1, -1 do
     local metric, found = metrics[i], 0
-    if metric.has_waits and #metric.properties == 0 and not is_part_of_wait(metric) then
+    if
+      metric.has_waits
+      and #metric.properties == 0
+      and metric.parent ~= "gpu_calls"
+      and not is_part_of_wait(metric)
+    then
       metric.properties[1] =
         { kind = "property", declared = { name = metric.name }, parameters = {} }
     end
     for _, entry in ipairs(metric.properties) do
-      local severity = judge(entry, metric)
+      local severity = judge(entry, metric, found)
       found, metric.explained = found + severity, metric.explained + severity
     end
+    if metric.has_waits and metric.parent == "gpu_calls" then found = facts:share(metric.name) end
     for above in ancestors(metric) do
       above.explained = above.explained + found
     end
   end
   for _, entry in ipairs(loose) do
-    judge(entry, nil)
+    judge(entry, nil, 0)
   end
 end

@@ -10,6 +10,7 @@ local account = {}
 ---@field host earl.native.Side
 ---@field device earl.native.Side
 ---@field outside_mpi { count: integer, sum: number, most: number } Over each process's first thread.
+---@field ideal? number The window's length on an ideal network, if the analysis has replayed it.
 ---@field in_mpi number
 ---@field in_openmp number
 ---@field in_device_calls number
@@ -25,5 +26,11 @@ function account.summary(result, from, to) end
 ---@param to? number
 ---@return table[] rows The lines of each thread and device, with its `location`.
 function account.rows(result, from, to) end
+
+---@param result earl.Result
+---@param metric string
+---@param callpath integer Its number.
+---@return number
+function account.main_value(result, metric, callpath) end
 
 return account

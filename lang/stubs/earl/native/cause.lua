@@ -15,6 +15,10 @@ function cause.origins(result, phase, most) end
 function cause.predict(result, count) end
 
 ---@param result earl.Result
+---@return earl.Fix[]
+function cause.fixes(result) end
+
+---@param result earl.Result
 ---@param wait earl.Wait
 ---@return earl.Explanation
 function cause.explain(result, wait) end

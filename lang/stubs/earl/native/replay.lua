@@ -2,15 +2,15 @@
 
 local replay = {}
 
----@alias earl.native.Change { callpaths: table?, locations: table?, scale: number? } Without `scale`, it balances.
+---@alias earl.native.Change { action: "scale"|"teams"|"balance"|"iteration", callpaths: table?, locations: table?, scale: number?, callees: boolean? }
 
----@param trace earl.Trace
+---@param owner earl.Trace|earl.Result A result adds the edges of its users' patterns.
 ---@param changes earl.native.Change[]
 ---@param instant_network boolean
 ---@param wants_view boolean
----@return number runtime
----@return earl.Trace? view
-function replay.whatif(trace, changes, instant_network, wants_view) end
+---@return any runtime Or the view.
+---@return number main_runtime
+function replay.whatif(owner, changes, instant_network, wants_view) end
 
 ---@param trace earl.Trace
 ---@return earl.Trace view
@@ -18,6 +18,11 @@ function replay.whatif(trace, changes, instant_network, wants_view) end
 ---@return number largest
 ---@return number mean
 function replay.fix_clocks(trace) end
+
+---Returns the sentence on calls without records, if they take a notable time.
+---@param trace earl.Trace
+---@return string?
+function replay.unseen(trace) end
 
 ---Returns the window between MPI_Init and MPI_Finalize, and the length of the whole trace.
 ---@param trace earl.Trace

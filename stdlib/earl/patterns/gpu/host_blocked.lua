@@ -1,8 +1,6 @@
 -- A blocking call waits for the last piece of device work that ends during it: on the stream that the
 -- call names, or else on any of its process. A copy's own transfer is its work, and no wait.
 
-local calls = require "earl.calls"
-local devices = require "earl.devices"
 local earl = require "earl"
 
 local synchronises, copies = "^(device_sync|stream_sync|target)$", "^(copy|free)$"
@@ -10,27 +8,14 @@ local synchronises, copies = "^(device_sync|stream_sync|target)$", "^(copy|free)
 ---Completes a pattern as the wait in some calls for one kind of device work.
 ---@param pattern table
 ---@param names string
----@param work "kernels"|"all"
 ---@return earl.Pattern
-local function blocked(pattern, names, work)
-  pattern.parent, pattern.on = "gpu_calls", "visit"
-  pattern.where = {
-    ["callpath.operation"] = names,
-    ["location.type"] = "cpu_thread",
-  }
+local function blocked(pattern, names)
+  pattern.parent, pattern.on = "gpu_calls", "awaiting"
+  pattern.where = { ["callpath.operation"] = names, ["location.type"] = "cpu_thread" }
+  pattern.fields = { "self", "enter.ticks", "awaited", "awaited.ticks" }
   pattern.cause = { kind = "device", family = "gpu", group = "delay_gpu" }
-  pattern.detect = function(call, report)
-    local activity = devices.activity(call.stream or call.location)
-    if not activity then return end
-    local spans = activity[work]
-    local last = devices.over_by(spans, call.stop_ticks)
-    if last == 0 then return end
-    calls.report_gaps(
-      report,
-      call.leave or call,
-      calls.gaps(call, spans.stops[last]),
-      spans.ends[last]
-    )
+  pattern.detect = function(report, leave, entered, command_end, ended)
+    report:wait_inside(leave, entered, ended, command_end)
   end
   return earl.pattern(pattern)
 end
@@ -41,6 +26,7 @@ return {
     title = "GPU Calls",
     parent = "comp",
     description = "Time that the host spends in CUDA, HIP, OpenCL and OpenACC.",
+    advice = "Set the device up and allocate once, pin host memory, and launch fewer, larger kernels.",
     of = "comp",
     where = { runtime = "device" },
     compute = function(_, run, time)
@@ -55,11 +41,18 @@ return {
     title = "Wait for Device",
     description = "The host is blocked in a synchronisation until the device has done its work.",
     advice = "Give the host other work first, synchronise less often, or speed the kernel up.",
-  }, synchronises, "all"),
+  }, synchronises),
   blocked({
     name = "gpu_copy_wait",
     title = "Copy Waits for Kernel",
     description = "The host is blocked in a copy or a free until an earlier kernel ends.",
     advice = "Use the asynchronous copy on the kernel's stream, and wait only when the data is needed.",
-  }, copies, "kernels"),
+  }, copies),
+  earl.property {
+    name = "device_call_cost",
+    title = "Cost of Device Calls",
+    metric = "gpu_calls",
+    description = "Calls to the device's runtime take this long apart from waiting for the device.",
+    parameters = { threshold = 0.05 },
+  },
 }

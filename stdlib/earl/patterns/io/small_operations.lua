@@ -1,6 +1,6 @@
 local earl = require "earl"
 local files = require "earl.files"
-local format = require "earl.display.format"
+local format = require "earl.format"
 
 local advice = "Gather the data in a buffer and move it in large pieces, or use collective I/O."
 

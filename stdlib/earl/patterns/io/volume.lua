@@ -2,7 +2,7 @@
 
 local earl = require "earl"
 local files = require "earl.files"
-local format = require "earl.display.format"
+local format = require "earl.format"
 
 ---@param pattern table
 ---@param mode "read"|"write"
@@ -19,7 +19,7 @@ end
 ---@return fun(facts: earl.Facts): string
 local function slowest_file(is_mpi)
   return function(facts)
-    local _, from, to = require("earl.native.cause").scope(facts.result)
+    local from, to = facts.result:window()
     local row = facts.trace:files({ ["region.is_mpi"] = is_mpi, from = from, to = to })[1]
     if not (row and row.bandwidth) then return "Calls on files take a notable part of the run." end
     return ("The slowest file is %s: %s in %s, at %s/s."):format(

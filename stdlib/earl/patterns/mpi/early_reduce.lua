@@ -7,7 +7,7 @@ return earl.pattern {
   parent = "mpi_collective",
   description = "The root waits in a reduction or gather for the last process that sends to it.",
   advice = "Balance the work before the operation, or give the root other work with MPI_Ireduce.",
-  on = "collective",
+  on = "collective_call",
   where = collective.operations("reduce", "gather", "gatherv"),
   fields = { "members.is_root", table.unpack(collective.fields) },
   cause = collective.cause("n21"),

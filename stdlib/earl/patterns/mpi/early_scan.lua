@@ -7,7 +7,7 @@ return earl.pattern {
   parent = "mpi_collective",
   description = "A process waits in a prefix reduction for the last of the ranks below it.",
   advice = "Balance the work before the scan, above all on the low ranks.",
-  on = "collective",
+  on = "collective_call",
   where = collective.operations("scan", "exscan"),
   fields = collective.fields,
   cause = { kind = "scan", family = "mpi", group = "delay_collective" },

@@ -10,7 +10,7 @@ return earl.pattern {
   parent = "mpi_collective",
   description = "A process waits in MPI_Alltoallv or MPI_Alltoallw for the last to arrive.",
   advice = "Balance the work before it, or use a neighbourhood collective if few pairs exchange data.",
-  on = "collective",
+  on = "collective_call",
   where = collective.operations("alltoallv", "alltoallw"),
   fields = collective.fields,
   cause = { kind = "alltoallv", family = "mpi", group = "delay_collective" },

@@ -7,7 +7,7 @@ return earl.pattern {
   parent = "mpi_collective",
   description = "A process waits in a broadcast or scatter because the root has not arrived.",
   advice = "Relieve the root of work before the operation, or choose a root that arrives early.",
-  on = "collective",
+  on = "collective_call",
   where = collective.operations("bcast", "scatter", "scatterv"),
   fields = { "members.is_root", table.unpack(collective.fields) },
   cause = collective.cause("12n"),

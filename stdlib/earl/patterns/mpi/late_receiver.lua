@@ -8,6 +8,10 @@ return {
     parent = "mpi_point2point",
     description = "A send cannot complete because its receive has not been posted yet.",
     advice = "Post the receive earlier with MPI_Irecv, or send with MPI_Isend and complete it later.",
+    advise = function(path)
+      if not (path.operation or ""):find("^MPI_Wait") then return nil end
+      return "The sends do not block already. Post the receives earlier, or put more work before the wait."
+    end,
     on = "sent_message",
     where = {
       ["posting.enter.ticks"] = {

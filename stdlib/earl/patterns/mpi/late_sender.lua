@@ -8,6 +8,10 @@ return {
     parent = "mpi_point2point",
     description = "A receive waits because its message has not been sent yet.",
     advice = "Send earlier, by balancing the work before the send; or post the receive with MPI_Irecv and do other work before waiting for it.",
+    advise = function(path)
+      if not (path.operation or ""):find("^MPI_Wait") then return nil end
+      return "The receives are posted ahead already. Balance the work before the sends, or put more work before the wait."
+    end,
     on = "message",
     where = {
       ["send.enter.ticks"] = { above = "recv.enter.ticks" },

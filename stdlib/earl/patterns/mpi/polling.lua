@@ -1,10 +1,44 @@
--- Polling is the time in tests and immediate probes, less that of the calls that succeed.
+-- Polling is the time in tests and immediate probes, less that of the calls that succeed. A loop of
+-- polls waits until the event that lets the last succeed. Its polls and its pauses alternate, and
+-- each are reported as one stretch.
 
 local calls = require "earl.calls"
 local classes = require "earl.classes"
 local earl = require "earl"
 
+---Completes a pattern as the part of a loop's wait that lies between two levels of `polling_ticks`.
+---@param pattern table
+---@param first integer
+---@param last integer
+---@return earl.Pattern
+local function in_loops(pattern, first, last)
+  pattern.advice = "Make the partner ready sooner, or do other work between the polls."
+  pattern.on = "poll_loop"
+  pattern.fields = { "enter", "start_ticks", "polling_ticks", "awaited", "awaited.enter.ticks" }
+  pattern.cause = { kind = "polling", family = "mpi", group = "delay_p2p" }
+  pattern.detect = function(report, poll, entered, ticks, awaited, came)
+    local to = math.min(entered, came or entered)
+    for level = #ticks, first, -1 do
+      if level <= last then report:wait_above(poll, level - 1, to - ticks[level], to, awaited) end
+      to = to - ticks[level]
+    end
+  end
+  return earl.pattern(pattern)
+end
+
 return {
+  in_loops({
+    name = "mpi_polling_wait",
+    title = "Wait by Polling",
+    parent = "mpi_polling",
+    description = "A process keeps testing or probing until its partner is ready.",
+  }, 1, 1),
+  in_loops({
+    name = "mpi_polling_pause",
+    title = "Pause between Polls",
+    parent = "comp",
+    description = "A process marks time between tests or probes until its partner is ready.",
+  }, 2, math.maxinteger),
   earl.metric {
     name = "mpi_polling",
     title = "Polling",

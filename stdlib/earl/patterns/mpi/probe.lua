@@ -12,7 +12,7 @@ return earl.pattern {
   on = "visit",
   where = {
     ["callpath.operation"] = classes.mpi("M?probe"),
-    ["probed.send.enter.ticks"] = { above = "start_ticks" },
+    ["probed.send.enter.ticks"] = { above = "start_ticks", max = "stop_ticks" },
   },
   fields = { "enter", "start_ticks", "stop_ticks", "probed.send", "probed.send.enter.ticks" },
   cause = { kind = "probe", family = "mpi", group = "delay_p2p", capped = true },

@@ -13,9 +13,8 @@ local function detect(report, leaves, entered, left, inside)
   for i, leave in ipairs(leaves) do
     local from, to = entered[i], math.min(entered[last], left[i])
     if from < to and inside[i] and inside[i] * report.resolution < left[i] - from - 0.5 then
-      local gaps = calls.gaps(assert(report:event(leave)).visit, to)
-      from, to = table.unpack(table.remove(gaps) or { from, from })
-      calls.report_gaps(report, leave, gaps, leaves[last])
+      report:wait_inside(leave, from, to, leaves[last])
+      to = from
     end
     report:group(leave, from, to, leaves[last])
   end
@@ -25,7 +24,34 @@ local fields =
   { "members.stop", "members.start.ticks", "members.stop.ticks", "members.stop.visit.exclusive" }
 local cause = { kind = "ompbarrier", family = "omp", group = "delay_omp", scalasca = true }
 
+---Once all have arrived, a thread with nothing to do waits for tasks.
+---@param pattern table
+---@param operation string
+---@return earl.Pattern
+local function behind_tasks(pattern, operation)
+  pattern.description = "A thread idles in a barrier until a task ends, or until one can start."
+  pattern.advice =
+    "Shorten or split the tasks that others depend on, or create more that can run beside them."
+  pattern.on, pattern.where = "awaiting", { ["region.operation"] = operation }
+  pattern.fields = { "enter.collective.last.start.ticks", table.unpack(calls.awaiting) }
+  pattern.cause = { kind = "omptask", family = "omp", group = "delay_omp" }
+  pattern.detect = function(report, all_arrived, event, ready, ...)
+    calls.until_awaited(report, event, math.max(ready, all_arrived or ready), ...)
+  end
+  return earl.pattern(pattern)
+end
+
 return {
+  behind_tasks({
+    name = "omp_ebarrier_task_wait",
+    title = "Wait for Tasks at Explicit Barrier",
+    parent = "omp_ebarrier",
+  }, "^barrier$"),
+  behind_tasks({
+    name = "omp_ibarrier_task_wait",
+    title = "Wait for Tasks at Implicit Barrier",
+    parent = "omp_ibarrier",
+  }, "^implicit_barrier$"),
   earl.pattern {
     name = "omp_ebarrier_wait",
     title = "Wait at Explicit Barrier",

@@ -5,7 +5,7 @@ return earl.metric {
   title = "Idle Threads",
   parent = "time",
   description = "Time that a process's other threads sit idle while its first runs serial code.",
-  advice = "Parallelise the serial code, overlap it with the threads' work, or use more processes with fewer threads each.",
+  advice = "Shorten or parallelise what the first thread does meanwhile, or use more processes with fewer threads each.",
   needs = "thread_fork",
   of = "execution",
   where = { is_parallel = false },

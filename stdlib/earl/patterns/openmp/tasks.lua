@@ -1,7 +1,7 @@
 -- How many tasks there are, where they run, and whether they are worth their creation.
 
 local earl = require "earl"
-local format = require "earl.display.format"
+local format = require "earl.format"
 
 local creates = { "thread_task_create", "omp_task_create" }
 local barriers = { barrier = true, implicit_barrier = true }

@@ -1,6 +1,5 @@
 -- Teams inside teams, and teams that leave some of their process's threads out.
 
-local core = require "earl.core"
 local earl = require "earl"
 
 local outermost = { fork = true, except = { ["fork.callpath.is_parallel"] = true } }
@@ -35,12 +34,9 @@ return {
     where = function(_, trace)
       return #trace:select("team", outermost):by("size"):count() > 1 and outermost
     end,
-    state = "ordered",
-    fields = { "self", "process", "size", "master.visit.enter", "fork.ticks", "join.ticks" },
-    detect = function(report, team, process, size, enter, forked, joined)
-      local trace = core.owner(team) --[[@as earl.Trace]]
-      report.state.largest = report.state.largest or largest_teams(trace)
-      for _ = size + 1, joined and report.state.largest[process] or 0 do
+    fields = { "process", "size", "master.visit.enter", "fork.ticks", "join.ticks" },
+    detect = function(report, process, size, enter, forked, joined)
+      for _ = size + 1, joined and report.trace:memo(largest_teams, largest_teams)[process] or 0 do
         report:span(enter, forked, joined)
       end
     end,

@@ -1,7 +1,7 @@
 -- Time that is lost without anybody waiting. Each holds from a share of all time, its threshold.
 
 local earl = require "earl"
-local format = require "earl.display.format"
+local format = require "earl.format"
 
 return {
   earl.property {
@@ -10,6 +10,14 @@ return {
     metric = "omp_idle_threads",
     description = "Threads sit idle while their process computes outside parallel regions.",
     where = { except = { ["region.is_mpi"] = true } },
+    parameters = { threshold = 0.05 },
+  },
+  earl.property {
+    name = "idle_during_mpi",
+    title = "Idle during MPI",
+    metric = "omp_idle_threads",
+    description = "Threads sit idle while their process communicates or waits in MPI.",
+    where = { ["region.is_mpi"] = true, except = { operation = "^MPI_(Init|Finalize)" } },
     parameters = { threshold = 0.05 },
   },
   earl.property {

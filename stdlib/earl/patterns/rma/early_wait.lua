@@ -29,7 +29,10 @@ return {
     fields = { "event", "event.partners", "process", "from_ticks", "to_ticks" },
     detect = function(report, wait, completes, target, from, to)
       for _, complete in ipairs(completes) do
-        from = math.max(from, rma.last_transfers_of(report:event(complete))[target] or from)
+        from = math.max(
+          from,
+          rma.last_transfers_of(report.trace, report:event(complete))[target] or from
+        )
       end
       report:span(wait, from, to)
     end,

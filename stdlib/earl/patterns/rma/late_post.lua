@@ -1,6 +1,3 @@
-local classes = require "earl.classes"
-local collective = require "earl.collective"
-local earl = require "earl"
 local rma = require "earl.rma"
 
 ---@param pattern table
@@ -8,14 +5,12 @@ local rma = require "earl.rma"
 ---@return earl.Pattern
 local function late_post(pattern, calls)
   pattern.advice = "Call MPI_Win_post earlier on the target, or open the access epoch later."
-  pattern.on, pattern.cause = "rma_group_sync", rma.cause
-  pattern.where = { ["callpath.operation"] = classes.mpi("Win_start") }
-  pattern.fields = { "self", "partners", "partners.enter.ticks" }
-  pattern.detect = function(report, start, posts, entered)
-    local last = collective.last(entered)
-    if last then rma.wait_in[calls](report, report:event(start), entered[last], posts[last]) end
-  end
-  return earl.pattern(pattern)
+  return rma.blocked(
+    pattern,
+    calls,
+    { ["awaited.callpath.operation"] = "^MPI_Win_post$" },
+    "awaited.enter.ticks"
+  )
 end
 
 return {

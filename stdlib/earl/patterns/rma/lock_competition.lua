@@ -10,12 +10,12 @@ return {
     parent = "mpi_rma_sync_passive",
     description = "A lock or unlock waits for another process to release the target's window.",
     advice = advice,
-  }, "ends", { ["region.is_mpi"] = true }),
+  }, "ends", "mpi"),
   rma.lock_competition({
     name = "mpi_rma_comm_lock_competition",
     title = "Window Lock Competition in Transfer",
     parent = "mpi_rma_communication",
     description = "A put, get or atomic operation waits for another process to release the window.",
     advice = advice,
-  }, "transfers", { ["region.is_mpi"] = true }),
+  }, "transfers", "mpi"),
 }

@@ -57,5 +57,5 @@ return earl.metric {
     title = "SHMEM Lock Competition",
     description = "A process waits for another to clear a lock.",
     advice = "Hold the lock for less time, or use atomic operations.",
-  }, "ends", { ["callpath.runtime"] = "shmem" }),
+  }, "ends", "shmem"),
 }

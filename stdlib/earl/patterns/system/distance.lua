@@ -2,7 +2,6 @@
 -- boundary is the rest of the whole, so a run on one node costs nothing here.
 
 local calls = require "earl.calls"
-local core = require "earl.core"
 local earl = require "earl"
 
 local waits = {
@@ -30,9 +29,9 @@ local waits = {
 ---@return boolean
 local function is_spread(trace, level)
   if #trace.locations == 0 then return false end
-  local cache, key = core.cache(trace), level .. "_count"
-  cache[key] = cache[key] or #trace:select(trace.locations):by(level):count()
-  return cache[key] > 1
+  return trace:memo(level .. "s in use", function()
+    return #trace:select(trace.locations):by(level):count()
+  end) > 1
 end
 
 ---Makes the `where` for two events on different nodes of one machine, or on different machines.

@@ -45,12 +45,19 @@ return {
     advice = "Hold the mutex for less time, or split it into several.",
     cause = pthread,
   }, { ["callpath.operation"] = "^pthread_mutex_(timed)?lock$" }),
-  contention({
+  earl.pattern {
     name = "pthread_lock_contention_conditional",
     title = "Wait at Condition",
     parent = "pthread_conditional",
-    description = "A thread waits on a condition variable until another releases its mutex.",
+    description = "A thread waits on a condition variable until another signals and releases its mutex.",
     advice = "Produce what the thread waits for sooner, or use fewer consumers.",
+    on = "acquire",
+    where = { ["callpath.operation"] = "^pthread_cond_" },
+    fields = { "self", "enter.ticks", "visit.stop_ticks", "awaited", "previous_holder" },
     cause = pthread,
-  }, { ["callpath.operation"] = "^pthread_cond_" }),
+    detect = function(report, acquire, entered, left, signal, release)
+      local cause = report:event(signal or release or nil)
+      if cause then report:wait(acquire, entered, math.min(cause.ticks, left), cause) end
+    end,
+  },
 }

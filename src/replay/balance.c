@@ -1,0 +1,237 @@
+/* Weighs work, and spreads it evenly. */
+#include "cause/pace.h"
+#include "replay/scenario.h"
+#include "store/landmarks.h"
+#include "store/walk.h"
+
+#include <math.h>
+
+enum { MOST_MARKERS = 6 };
+
+typedef struct {
+  const earl_trace *trace;
+  const earl_scenario *scenario;
+  const earl_change *change;
+  const earl_choice *locations;
+  uint32_t marker; /* The call path whose visits begin the iterations, or EARL_NONE. */
+  earl_spread *spread;
+} weighing;
+
+void earl_spread_deinit(earl_spread *spread) {
+  earl_vec_free(&spread->totals);
+  EARL_EACH (parts, spread->parts) earl_vec_free(parts);
+  earl_vec_free(&spread->parts);
+}
+
+static double factor_so_far(const weighing *w, uint32_t location, uint32_t callpath) {
+  double factor = 1;
+  EARL_EACH (change, w->scenario->changes) {
+    if (callpath == EARL_NONE ? change->has_outside : change->callpaths.at[callpath])
+      factor *= change->factors.at[location];
+  }
+  return factor;
+}
+
+enum { CHOSEN = 1, MARKS = 2, OUTERMOST = 4 };
+
+typedef struct {
+  const weighing *w;
+  const earl_location *l;
+  uint32_t location;
+  EARL_VEC(uint8_t) nodes;
+  earl_steps *parts;
+  size_t part; /* The current one. What precedes the first counts with it. */
+  earl_pace pace;
+} scales;
+
+static void scales_deinit(scales *s) { earl_vec_free(&s->nodes); }
+
+/* The next Enter of a node with the flag, or the number of events. */
+static uint32_t next_visit(const scales *s, uint32_t event, unsigned flag) {
+  const uint8_t *kinds = s->l->kind.at, *nodes = s->nodes.at;
+  const uint32_t *data = s->l->data.at, count = earl_event_count(s->l);
+  while (event < count &&
+         !(nodes[earl_kind_is_enter(kinds[event]) ? data[event] : s->nodes.count - 1] & flag))
+    event++;
+  return event;
+}
+
+/* Returns the ticks that it walked over in any node. */
+static int64_t weigh_span(scales *s, uint32_t first, uint32_t last) {
+  int64_t walked = 0;
+  earl_walk walk = earl_walk_start(s->w->trace, s->l, first, last);
+  for (earl_walk_unstretch(&walk); earl_walk_next(&walk); walked += walk.to - walk.from) {
+    if (!(s->nodes.at[walk.node] & CHOSEN)) continue;
+    const double ticks =
+        (double)(walk.to - walk.from - earl_gaps_between(s->l, walk.from, walk.to)) *
+        factor_so_far(s->w, s->location, s->l->callpaths.at[walk.node]);
+    s->w->spread->totals.at[s->location] += ticks;
+    while (s->part + 1 < s->parts->count && s->parts->at[s->part + 1].event < walk.event) s->part++;
+    if (s->parts->count) s->parts->at[s->part].factor += ticks;
+  }
+  return walked;
+}
+
+/* Returns the flags of all nodes together; with OUTERMOST if some chosen time lies in no visit. */
+static unsigned flag_nodes(scales *s) {
+  unsigned all = 0;
+  for (uint32_t node = 0; node < s->l->nodes.count; node++) {
+    const earl_node *own = &s->l->nodes.at[node];
+    const uint32_t path = s->l->callpaths.at[node];
+    if (path == EARL_NONE || own->type > EARL_NODE_PROGRAM) continue;
+    if (s->w->change->callpaths.at[path]) s->nodes.at[node] = CHOSEN;
+    if (path == s->w->marker) s->nodes.at[node] |= MARKS;
+    all |= s->nodes.at[node] |
+           (own->type == EARL_NODE_PROGRAM && s->nodes.at[node] & CHOSEN ? OUTERMOST : 0);
+  }
+  return all;
+}
+
+static earl_error *weigh(void *context, size_t task, earl_worker *worker) {
+  const weighing *w = context;
+  const uint32_t location = (uint32_t)task;
+  const earl_location *l = &w->trace->locations.at[location];
+  const uint32_t count = earl_event_count(l);
+  if ((w->locations && !w->locations->at[location]) || !earl_is_replayed(w->trace, location))
+    return NULL;
+  EARL_CLEANUP(scales_deinit)
+  scales s = {w, l, location, .parts = &w->spread->parts.at[location], .pace.worker = worker};
+  EARL_TRY(earl_vec_fill(&s.nodes, l->nodes.count + 1, 0));
+  const unsigned all = flag_nodes(&s);
+  const bool has_outside = w->change->has_outside && earl_is_master(w->trace, location);
+  *s.parts = (earl_steps){.space = w->trace->job.space};
+  if (!(all & CHOSEN) && !has_outside) return NULL;
+  for (uint32_t event = 0; all & MARKS && (event = next_visit(&s, event, MARKS)) < count; event++) {
+    EARL_TRY(earl_vec_push(s.parts, ((earl_step){event, 0})));
+    EARL_TRY(earl_pace_spend(&s.pace, 64));
+  }
+  if (has_outside || all & OUTERMOST) {
+    const int64_t outside =
+        earl_ticks(l, count - 1) - earl_ticks(l, 0) - weigh_span(&s, 0, count - 1);
+    if (has_outside)
+      w->spread->totals.at[location] += (double)outside * factor_so_far(w, location, EARL_NONE);
+    return NULL;
+  }
+  for (uint32_t event = 0; (event = next_visit(&s, event, CHOSEN)) < count;
+       event = earl_end_of(l, event) + 1) {
+    weigh_span(&s, event, earl_end_of(l, event));
+    EARL_TRY(earl_pace_spend(&s.pace, 64 + earl_end_of(l, event) - event));
+  }
+  return NULL;
+}
+
+static uint64_t events_of(void *context, size_t task) {
+  return ((const weighing *)context)->trace->locations.at[task].kind.count;
+}
+
+static earl_error *weigh_all(weighing *w) {
+  earl_spread *spread = w->spread;
+  earl_spread_deinit(spread);
+  *spread = (earl_spread){0};
+  EARL_TRY(earl_vec_fill(&spread->totals, w->trace->locations.count, 0));
+  EARL_TRY(earl_vec_fill(&spread->parts, w->trace->locations.count, 0));
+  EARL_TRY(earl_parallel_each(&w->trace->job, "weighing work", spread->totals.count, events_of,
+                              weigh, w));
+  bool agree = true;
+  for (size_t location = 0; location < spread->totals.count; location++) {
+    if (!(spread->totals.at[location] > 0)) continue;
+    if (!spread->workers++) spread->iterations = (uint32_t)spread->parts.at[location].count;
+    agree &= spread->iterations == spread->parts.at[location].count;
+  }
+  if (!agree || spread->iterations < 2) spread->iterations = 0;
+  return NULL;
+}
+
+/* The innermost call path that holds all the work, or EARL_NONE. */
+static uint32_t common_path(const earl_trace *trace, const earl_change *change) {
+  uint32_t first = EARL_NONE, last = 0;
+  for (uint32_t path = 0; path < change->callpaths.count; path++) {
+    if (!change->callpaths.at[path]) continue;
+    first = (uint32_t)earl_min(first, path);
+    last = path;
+  }
+  while (first != EARL_NONE && trace->callpaths.at[first].end <= last)
+    first = trace->callpaths.at[first].parent;
+  return first;
+}
+
+/* Iterations are marked by the work itself or by a caller; else by a collective beside or in it. */
+static size_t list_markers(const earl_trace *trace, const earl_change *change,
+                           uint32_t ret[MOST_MARKERS]) {
+  const uint32_t common = common_path(trace, change);
+  size_t count = 0;
+  for (uint32_t path = common; path != EARL_NONE && count < MOST_MARKERS - 2;
+       path = trace->callpaths.at[path].parent) {
+    const uint32_t parent = trace->callpaths.at[path].parent;
+    const bool is_main =
+        trace->callpaths.at[path].region == EARL_NONE ||
+        (parent != EARL_NONE && trace->callpaths.at[parent].region == EARL_NONE && path != common);
+    if (!is_main) ret[count++] = path;
+  }
+  const uint32_t around = common == EARL_NONE ? common : trace->callpaths.at[common].parent;
+  const size_t end = around == EARL_NONE ? trace->callpaths.count : trace->callpaths.at[around].end;
+  for (uint32_t path = around + 1; path < end && count < MOST_MARKERS; path++) {
+    const unsigned call = trace->callpaths.at[path].roles.call;
+    if (call == EARL_CALL_COLLECTIVE || call == EARL_CALL_TEAM_BARRIER) ret[count++] = path;
+  }
+  return count;
+}
+
+earl_error *earl_spread_measure(const earl_trace *trace, const earl_scenario *scenario,
+                                const earl_change *change, const earl_choice *locations,
+                                bool seeks_iterations, earl_spread *ret) {
+  uint32_t markers[MOST_MARKERS];
+  const size_t count = seeks_iterations ? list_markers(trace, change, markers) : 0;
+  for (size_t i = 0; !i || (i < count && !ret->iterations && ret->workers > 1); i++)
+    EARL_TRY(weigh_all(
+        &(weighing){trace, scenario, change, locations, count ? markers[i] : EARL_NONE, ret}));
+  return NULL;
+}
+
+/* Gets the mean and the most of one iteration, or of the whole run for EARL_NONE. */
+static void summarise(const earl_spread *spread, uint32_t iteration, double *mean, double *most) {
+  double sum = 0, workers = 0;
+  *most = 0;
+  for (size_t location = 0; location < spread->totals.count; location++) {
+    if (!(spread->totals.at[location] > 0)) continue;
+    const double own = iteration == EARL_NONE ? spread->totals.at[location]
+                                              : spread->parts.at[location].at[iteration].factor;
+    sum += own;
+    workers += own > 0;
+    *most = fmax(*most, own);
+  }
+  *mean = workers ? sum / workers : 0;
+}
+
+double earl_spread_excess(const earl_spread *spread, bool by_iteration) {
+  double excess = 0, mean, most;
+  for (uint32_t i = 0; i < (by_iteration ? spread->iterations : 1); i++) {
+    summarise(spread, by_iteration ? i : EARL_NONE, &mean, &most);
+    excess += most - mean;
+  }
+  return excess;
+}
+
+earl_error *earl_change_balance(earl_change *change, const earl_trace *trace,
+                                const earl_spread *spread, bool by_iteration) {
+  double mean, most;
+  summarise(spread, EARL_NONE, &mean, &most);
+  if (by_iteration) EARL_TRY(earl_vec_fill(&change->steps, spread->totals.count, 0));
+  for (size_t location = 0; location < spread->totals.count; location++) {
+    const double own = spread->totals.at[location];
+    change->factors.at[location] = own > 0 && !by_iteration ? mean / own : 1;
+    if (!by_iteration || !(own > 0)) continue;
+    change->steps.at[location].space = trace->job.space;
+    EARL_TRY(earl_vec_resize(&change->steps.at[location], spread->iterations));
+  }
+  for (uint32_t i = 0; by_iteration && i < spread->iterations; i++) {
+    summarise(spread, i, &mean, &most);
+    for (size_t location = 0; location < spread->totals.count; location++) {
+      if (!change->steps.at[location].count) continue;
+      const earl_step part = spread->parts.at[location].at[i];
+      change->steps.at[location].at[i] =
+          (earl_step){i ? part.event : 0, part.factor > 0 ? mean / part.factor : 1};
+    }
+  }
+  return NULL;
+}

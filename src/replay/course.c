@@ -1,0 +1,155 @@
+#include "replay/course.h"
+
+#include "graph/collectives.h"
+#include "store/landmarks.h"
+#include "store/streams.h"
+
+void earl_course_deinit(earl_course *course) {
+  EARL_EACH (runner, course->runners) earl_vec_free(&runner->edges);
+  void *arrays[] = {&course->runners, &course->stretches,  &course->words,
+                    &course->marks,   &course->gatherings, &course->arrivals};
+  for (size_t i = 0; i < EARL_COUNT(arrays); i++) earl_vec_free(arrays[i]);
+  earl_map_free(&course->gathering_index);
+}
+
+uint32_t earl_last_binding_event(const earl_trace *trace, uint32_t location) {
+  const uint32_t count = earl_event_count(&trace->locations.at[location]);
+  if (earl_is_stream(trace, location)) return earl_command_before(trace, location, count);
+  return earl_is_thread(trace, location) ? count - 1 : EARL_NONE;
+}
+
+/* Returns whether the event lies in the course. */
+static inline bool want_mark(earl_course *course, earl_id event) {
+  if (event == EARL_NIL || !earl_course_holds(course, event)) return false;
+  const earl_runner *runner = &course->runners.at[earl_id_location(event)];
+  const uint32_t place = earl_id_index(event) - runner->first;
+  course->words.at[runner->words + place / 64].bits |= UINT64_C(1) << place % 64;
+  return true;
+}
+
+/* A scan's members each need another number of arrivals. */
+static earl_error *add_gathering(earl_course *course, const earl_edge *edge) {
+  const earl_trace *trace = course->replay->trace;
+  const unsigned operation = earl_meeting_at(trace, edge->source)->operation;
+  const bool has_prefixes = operation == EARL_OP_SCAN || operation == EARL_OP_EXSCAN;
+  const uint32_t end = has_prefixes ? earl_meeting_size(trace, edge->source) : edge->end;
+  EARL_TRY(earl_vec_push(
+      &course->gatherings,
+      ((earl_gathering){course->arrivals.count, end - edge->first, 0, 0, has_prefixes})));
+  EARL_TRY(earl_vec_reserve(&course->arrivals, end - edge->first));
+  int64_t latest = INT64_MIN;
+  for (uint32_t position = edge->first; position < end; position++) {
+    const earl_id member = earl_meeting_member(trace, edge->source, position);
+    earl_arrival arrival = {member, INT64_MIN, latest};
+    if (member != EARL_NIL)
+      arrival.event =
+          course->replay->repairs ? earl_begin_of(trace, member) : earl_ready_of(trace, member);
+    if (want_mark(course, arrival.event))
+      arrival.latest = latest =
+          earl_max(latest, arrival.ticks = earl_ticks_of(trace, arrival.event));
+    else arrival.event = EARL_NIL;
+    course->arrivals.at[course->arrivals.count++] = arrival;
+  }
+  return NULL;
+}
+
+/* Points an edge from a collective to its gathering, or takes its trust away. */
+static earl_error *gather_edge(earl_course *course, const earl_location *l, earl_edge *edge) {
+  const unsigned operation = earl_meeting_at(course->replay->trace, edge->source)->operation;
+  const uint64_t key = operation == EARL_OP_SCAN || operation == EARL_OP_EXSCAN
+                           ? 0
+                           : (uint64_t)edge->first << 32 | edge->end;
+  uint32_t index = earl_map_get(&course->gathering_index, (uint64_t)edge->source, key);
+  if (index == EARL_NONE) {
+    EARL_TRY(earl_map_put(&course->gathering_index, (uint64_t)edge->source, key,
+                          index = (uint32_t)course->gatherings.count));
+    EARL_TRY(add_gathering(course, edge));
+  }
+  edge->source = index;
+  edge->end -= edge->first;
+  edge->source_ticks =
+      course->arrivals.at[course->gatherings.at[index].first + edge->end - 1].latest;
+  if (edge->source_ticks == INT64_MIN ||
+      (edge->trust == EARL_TRUST_LIKELY && edge->source_ticks > earl_ticks(l, edge->target)))
+    edge->trust = EARL_TRUST_NONE;
+  return NULL;
+}
+
+static earl_error *add_edges(earl_course *course, const struct earl_transits *transits,
+                             uint32_t location) {
+  const earl_replay *replay = course->replay;
+  earl_runner *runner = &course->runners.at[location];
+  if (runner->first == runner->end) return NULL;
+  EARL_TRY(earl_edges_into(&(earl_inquiry){replay->trace, location, runner->first, runner->end,
+                                           replay->result, transits, replay->repairs},
+                           &runner->edges));
+  size_t kept = 0;
+  EARL_EACH (edge, runner->edges) {
+    if (replay->repairs && edge->trust == EARL_TRUST_LIKELY) continue;
+    if (edge->end) EARL_TRY(gather_edge(course, runner->l, edge));
+    if (!(edge->end ? edge->trust : want_mark(course, edge->source))) continue;
+    earl_edge landed = *edge;
+    earl_edge_land(runner->l, runner->first, &landed);
+    size_t place = kept++;
+    for (; place && runner->edges.at[place - 1].target > landed.target; place--)
+      runner->edges.at[place] = runner->edges.at[place - 1];
+    runner->edges.at[place] = landed;
+  }
+  runner->edges.count = kept;
+  const earl_meeting_part *init = runner->first ? NULL : earl_init_of(runner->l);
+  const earl_meeting_part *finalize =
+      runner->end < earl_event_count(runner->l) ? NULL : earl_finalize_of(runner->l);
+  if (init) want_mark(course, earl_id_make(location, init->end));
+  if (finalize) want_mark(course, earl_id_make(location, finalize->begin));
+  want_mark(course, earl_id_or_nil(location, earl_last_binding_event(replay->trace, location)));
+  return NULL;
+}
+
+static earl_error *number_marks(earl_course *course) {
+  size_t count = 0;
+  EARL_EACH (word, course->words) {
+    word->mark = count;
+    count += (size_t)__builtin_popcountll(word->bits);
+  }
+  EARL_EACH (runner, course->runners) runner->mark = (uint32_t)course->words.at[runner->words].mark;
+  EARL_EACH (gathering, course->gatherings) {
+    gathering->mark = (uint32_t)count;
+    count += gathering->has_prefixes ? gathering->count : 1;
+  }
+  if (count >= EARL_NONE)
+    return earl_error_create(EARL_ERR_LIMIT, "a replay would have to keep more than 2^32 events");
+  return earl_vec_resize(&course->marks, count * course->lanes);
+}
+
+earl_error *earl_course_lay(earl_course *course, const struct earl_transits *transits,
+                            earl_pace *pace) {
+  const earl_replay *replay = course->replay = course->tempo->replay;
+  const earl_trace *trace = replay->trace;
+  earl_space *space = trace->job.space;
+  course->lanes = replay->count > 1 ? EARL_LANES : 1;
+  course->words.space = course->marks.space = course->gatherings.space = course->arrivals.space =
+      space;
+  course->stretches.space = course->gathering_index.slots.space = space;
+  EARL_TRY(earl_vec_fill(&course->runners, trace->locations.count, 0));
+  EARL_TRY(
+      earl_vec_fill(&course->stretches, trace->locations.count * course->tempo->samples.count, 0));
+  size_t words = 0;
+  for (uint32_t location = 0; location < trace->locations.count; location++) {
+    earl_runner *runner = &course->runners.at[location];
+    *runner = (earl_runner){&trace->locations.at[location], .goal = EARL_NONE, .edges.space = space,
+                            .words = words};
+    if (replay->repairs || earl_is_replayed(trace, location)) {
+      runner->first = runner->next = earl_clock_search(&runner->l->clock, course->from + 1);
+      runner->end = earl_clock_search(&runner->l->clock, course->to + 1);
+    }
+    words += (runner->end - runner->first) / 64 + 1;
+    EARL_TRY(earl_pace_spend(pace, earl_pace_search(earl_event_count(runner->l))));
+  }
+  EARL_TRY(earl_vec_fill(&course->words, words, 0));
+  for (uint32_t location = 0; location < trace->locations.count; location++) {
+    EARL_TRY(add_edges(course, transits, location));
+    EARL_TRY(earl_pace_spend(pace, course->runners.at[location].end -
+                                       course->runners.at[location].first));
+  }
+  return number_marks(course);
+}
