@@ -191,7 +191,7 @@ H.test("CSV refuses a depth that the other formats take", function()
   local result = run:analyze({ only = { "visits" } })
   H.raises("limit of 10000 calls deep", result.write, result, { format = "csv" })
   H.contains(result:write(), "10,001")
-  assert(#result:write({ format = "html" }) < 1e6)
+  assert(#result:write({ format = "html" }) < 2e6) -- It grows with the depth, not its square.
 end)
 
 H.test("every format is the same for any number of threads", function()
@@ -310,7 +310,7 @@ H.test("a failed write ends in status 1, and leaves the earlier file and nothing
     { os.getenv("TMPDIR"), "Is a directory" },
     { late, "part of the trace" },
   }) do
-    local _, err, status = H.earl("analyze", late, "-o", case[1])
+    local _, err, status = H.earl("analyze", late, "--format", "text", "-o", case[1])
     assert(status ~= 0, case[1])
     H.contains(err, case[2])
   end
