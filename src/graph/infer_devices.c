@@ -84,6 +84,25 @@ static earl_error *link_blocking(survey *s, uint32_t enter, unsigned call) {
   return NULL;
 }
 
+/* An asynchronous copy with pageable memory blocks. It shows as a long call, in which a stream ends
+ * a kernel and then a copy. */
+static bool copy_blocks(const survey *s, uint32_t enter) {
+  const double least_seconds = 50e-6;
+  const earl_finder *f = s->f;
+  const int64_t entered = earl_ticks(f->l, enter),
+                left = earl_ticks(f->l, earl_end_of(f->l, enter));
+  if (earl_seconds(f->trace, (double)(left - entered)) < least_seconds) return false;
+  const uint32_t named = earl_stream_named(f->trace, f->l, enter);
+  EARL_EACH (own, s->streams) {
+    if (named != EARL_NONE && named != own->location) continue;
+    const earl_timed *kernel = earl_timeds_until(&own->kernel_ends, left);
+    if (kernel && kernel->ticks > entered &&
+        earl_timeds_until(&own->ends, left)->event != kernel->event)
+      return true;
+  }
+  return false;
+}
+
 /* A runtime's call that makes the same call of the driver launches once, and needs nothing more. */
 static earl_error *list_calls(survey *s) {
   const earl_finder *f = s->f;
@@ -94,6 +113,8 @@ static earl_error *list_calls(survey *s) {
     const unsigned call = earl_node_roles(f->trace, f->l, f->l->data.at[event]).call;
     if (call < EARL_CALL_LAUNCH || call > EARL_CALL_DEVICE_SYNC) continue;
     if (call >= EARL_CALL_COPY) EARL_TRY(link_blocking(s, event, call));
+    if (call == EARL_CALL_COPY_START && copy_blocks(s, event))
+      EARL_TRY(link_blocking(s, event, EARL_CALL_COPY));
     const uint32_t caller = earl_caller_of(f->l, event);
     if (call <= EARL_CALL_COPY && !has_link(f, event, EARL_LINK_KERNEL) &&
         (caller == EARL_NONE || earl_roles_around(f->trace, f->l, caller).call != call))

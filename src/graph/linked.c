@@ -32,7 +32,10 @@ static earl_edge command_edge(const earl_sink *sink, const earl_link *link) {
   const earl_location *host = earl_location_of(sink->trace, link->target);
   const uint32_t call = earl_id_index(link->target);
   if (earl_kind_is_enter(host->kind.at[call]) &&
-      earl_roles_around(sink->trace, host, call).call != EARL_CALL_COPY)
+      earl_roles_around(sink->trace, host, call).call != EARL_CALL_COPY &&
+      earl_related(sink->trace,
+                   earl_id_make(earl_id_location(link->target), earl_end_of(host, call)),
+                   EARL_LINK_AWAITED) == EARL_NIL)
     edge.transit = earl_ticks(host, earl_end_of(host, call)) - earl_ticks(host, call);
   if (!earl_kind_is_leave(sink->l->kind.at[link->event]))
     edge.slack = idle_before(sink, link->event);

@@ -172,6 +172,11 @@ void earl_say_summary(earl_screen *screen, const char *role, const earl_summary 
     earl_say(screen, EARL_PLAIN, " with %s threads", earl_label_count(summary->threads).text);
   earl_say(screen, EARL_PLAIN, "%s ", earl_summary_scope(summary).text);
   earl_say(screen, EARL_FAINT, "(%s)", summary->path);
+  if (summary->has_unseen) {
+    earl_line(screen, screen->indent);
+    earl_say(screen, EARL_BAD, "some waiting is unmeasured");
+    earl_say(screen, EARL_PLAIN, ", as calls hold no records");
+  }
   if (!summary->loss) return;
   earl_line(screen, screen->indent);
   earl_say(screen, EARL_BAD, "partial result: ");
@@ -206,8 +211,12 @@ void earl_json_summary(earl_json *json, const char *key, const earl_summary *sum
 }
 
 void earl_summary_mark_unmeasured(earl_summary *summary, const char *name) {
+  summary->has_unseen = true;
   for (int is_figure = 0; is_figure < 2; is_figure++) {
     earl_quantity *quantity = (earl_quantity *)earl_summary_find(summary, name, is_figure);
     if (quantity) quantity->unmeasured = "calls that it depends on hold no records";
   }
+  const earl_label within = earl_label_format("within_%s", name);
+  if (earl_summary_find(summary, within.text, true))
+    earl_summary_mark_unmeasured(summary, within.text);
 }

@@ -65,6 +65,7 @@ struct earl_summary {
   double from, to;
   double main_from, main_to; /* NaN if a saved result does not tell. */
   bool is_main_phase;
+  bool has_unseen;    /* Whether some calls hold no records. */
   const char *within; /* Or NULL. */
   double total_time;
   earl_named_paths callpaths;

@@ -249,3 +249,16 @@ H.test("every member of the audits is documented", function()
     end
   end
 end)
+
+H.test("a kernel gains where an asynchronous copy blocks behind it", function()
+  local function run_of(copy_returns)
+    local run = test.trace()
+    run:rank(0):call("main", 0, 100):call("cudaLaunchKernel", 0, 2)
+    run:rank(0):call("cudaMemcpyAsync", 3, copy_returns)
+    run:stream(0):call("kernel", 2, 82):transfer(82, 88, { to_host = true })
+    return run
+  end
+  H.equal(run_of(90):analyze():value("gpu_copy_wait"), 79)
+  H.equal(audit(run_of(90)).gpu.kernels[1].gain_halved, 40)
+  H.equal(audit(run_of(5)).gpu.kernels[1].gain_halved, 0)
+end)

@@ -268,3 +268,25 @@ H.test("a limit on waits that were not looked for is unmeasured, and fails if st
   H.contains(H.output("check", now, "--baseline", bare, "--max=waiting=+0%"), "in the baseline")
   H.output("check", now, "--max=waiting=20%", "--strict")
 end)
+
+H.test("a limit on a wait in calls that lack their records is unmeasured", function()
+  local run = require("earl.test").trace({ ranks = 2 })
+  run:rank(0):call("work", 0, 40):call("MPI_Isendrecv", 40, 41):call("MPI_Wait", 41, 50)
+  run:rank(1):call("work", 0, 5):call("MPI_Isendrecv", 5, 6):call("MPI_Wait", 6, 50)
+  local trace, result = run:write(H.temp()), H.temp(".json")
+  H.output("analyze", trace, "-o", result)
+  for _, input in ipairs({ trace, result }) do
+    local limits = { "--max=mpi_latesender=1%", "--max=waiting=1%", "--max=comp=50%" }
+    local marked = {}
+    local json = H.output("check", input, "--format=json", table.unpack(limits))
+    for i, verdict in ipairs(formats.json(json).limits) do
+      marked[i] = verdict.unmeasured
+    end
+    H.equal(marked, { true, true, false })
+    local out, _, status = H.earl("check", input, "--strict", limits[1])
+    H.equal(status, 3)
+    H.contains(squeezed(out), "BROKEN mpi_latesender is unmeasured: calls that it depends on")
+    H.output("check", input, "--strict", limits[3])
+  end
+  H.contains(H.output("diff", saved, result), "some waiting is unmeasured")
+end)

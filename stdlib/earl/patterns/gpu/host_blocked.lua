@@ -3,7 +3,7 @@
 
 local earl = require "earl"
 
-local synchronises, copies = "^(device_sync|stream_sync|target)$", "^(copy|free)$"
+local synchronises, copies = "^(device_sync|stream_sync|target)$", "^(copy|copy_start|free)$"
 
 ---Completes a pattern as the wait in some calls for one kind of device work.
 ---@param pattern table
@@ -46,7 +46,7 @@ return {
     name = "gpu_copy_wait",
     title = "Copy Waits for Kernel",
     description = "The host is blocked in a copy or a free until an earlier kernel ends.",
-    advice = "Use the asynchronous copy on the kernel's stream, and wait only when the data is needed.",
+    advice = "Copy asynchronously, with pinned memory and on the kernel's stream, and wait only when the data is needed.",
   }, copies),
   earl.property {
     name = "device_call_cost",
