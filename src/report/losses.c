@@ -138,15 +138,15 @@ static earl_error *add_loss(const lister *s, earl_loss loss) {
   loss.at_callpath = NAN;
   if (!loss.metric) return earl_vec_push(s->losses, loss);
   EARL_TRY(find_parts(&r));
-  double whole = 0, main = 0;
+  double whole = 0, in_main = 0;
   const earl_row *worst = NULL;
   EARL_EACH (row, loss.metric->rows) {
     whole += remainder_at(&r, row);
-    main += loss_at(&r, row);
+    in_main += loss_at(&r, row);
     if (!worst || loss_at(&r, row) > loss_at(&r, worst)) worst = row;
   }
   const double part = loss.metric->is_time && whole > 0 ? fmin(1, loss.seconds / whole) : 1;
-  if (whole > 0) loss.seconds *= main / whole;
+  if (whole > 0) loss.seconds *= in_main / whole;
   if (loss.callpath != EARL_EVERY) worst = earl_metric_row(loss.metric, loss.callpath);
   if (worst && (!loss.metric->is_time || loss_at(&r, worst) <= 1.001 * loss.seconds)) {
     loss.at_callpath = loss_at(&r, worst);
