@@ -70,18 +70,17 @@ static earl_error *write_overview(earl_page *page, int64_t from, int64_t to) {
 
 earl_error *earl_page_scene(earl_page *page, earl_scene scene, size_t most_events, size_t most_bins,
                             bool *is_exact) {
-  size_t events = 0, tracks = 0;
+  size_t events = 0, rows = scene.count ? scene.count : 1;
   for (size_t i = 0; i < scene.count; i++) {
     const earl_location *l = &page->trace->locations.at[scene.locations[i]];
     if (l->nodes.count)
       events +=
           earl_clock_search(&l->clock, scene.to + 1) - earl_clock_search(&l->clock, scene.from);
-    tracks +=
-        earl_min(MOST_TRACKS, (int64_t)page->lanes->lanes.at[scene.locations[i]].tracks.count);
+    rows += earl_min(MOST_TRACKS, (int64_t)page->lanes->lanes.at[scene.locations[i]].tracks.count);
   }
   most_events = earl_page_budget(page, most_events);
-  scene.columns = earl_min(MOST_COLUMNS, (int64_t)earl_divide_up(earl_page_budget(page, most_bins),
-                                                                 scene.count + tracks));
+  scene.columns =
+      earl_min(MOST_COLUMNS, (int64_t)earl_divide_up(earl_page_budget(page, most_bins), rows));
   scene.most_events = events <= most_events ? 2 * most_events : 2 * scene.columns;
   scene.most_tracks = earl_page_budget(page, MOST_TRACKS);
   scene.most_links = events <= most_events ? most_events : most_events / 16;

@@ -41,7 +41,7 @@ void earl_json_callpath(earl_json *json, const earl_lane_index *lanes, uint32_t 
 #define earl_json_numbers(json, ...)                                                               \
   earl_json_integers(json, (const int64_t[]){__VA_ARGS__},                                         \
                      EARL_COUNT(((const int64_t[]){__VA_ARGS__})))
-void earl_json_integers(earl_json *json, const int64_t *numbers, size_t count);
+void earl_json_integers(earl_json *json, const int64_t *items, size_t count);
 
 /** Adds what a bin holds to `row`: its waiting and then each activity, in thousandths of `whole`.
  */

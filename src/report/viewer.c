@@ -149,8 +149,8 @@ static earl_error *read_lanes(const earl_question *question, const earl_trace *t
 
 static earl_error *answer_scene(const earl_lane_index *lanes, const earl_question *question,
                                 earl_json *json) {
-  uint32_t locations[MOST_LANES];
-  bool is_open[MOST_LANES];
+  uint32_t locations[MOST_LANES] = {0};
+  bool is_open[MOST_LANES] = {0};
   earl_scene scene = {.locations = locations,
                       .is_open = is_open,
                       .most_tracks = MOST_TRACKS,
@@ -161,7 +161,7 @@ static earl_error *answer_scene(const earl_lane_index *lanes, const earl_questio
   EARL_TRY(earl_question_integer(question, "columns", 1, MOST_COLUMNS, &columns));
   size_t rows = scene.count;
   for (size_t i = 0; i < scene.count; i++) rows += earl_scene_tracks(&scene, lanes, i);
-  scene.columns = earl_min(columns, (int64_t)earl_divide_up(MOST_BINS, rows));
+  scene.columns = earl_min(columns, (int64_t)earl_divide_up(MOST_BINS, rows ? rows : 1));
   scene.most_events = 4 * scene.columns;
   return earl_json_scene(json, lanes, &scene, &(bool){false});
 }

@@ -164,9 +164,7 @@ static enum MHD_Result handle(void *data, struct MHD_Connection *connection, con
 
 /* Starting and stopping */
 
-earl_error *earl_server_create(uint16_t port, earl_server **ret) {
-  EARL_CLEANUP(earl_server_destroyp) earl_server *server = calloc(1, sizeof *server);
-  if (!server) return &earl_error_nomem;
+static earl_error *set_up(earl_server *server, uint16_t port) {
   struct sockaddr_in address = {AF_INET, htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
   socklen_t size = sizeof address;
   server->socket = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
@@ -180,8 +178,16 @@ earl_error *earl_server_create(uint16_t port, earl_server **ret) {
   unsigned char random[TOKEN_BYTES];
   if (getentropy(random, sizeof random)) return earl_error_errno("cannot make a token");
   for (size_t i = 0; i < sizeof random; i++) snprintf(server->token + 2 * i, 3, "%02x", random[i]);
-  *ret = EARL_TAKE(server);
   return NULL;
+}
+
+earl_error *earl_server_create(uint16_t port, earl_server **ret) {
+  earl_server *server = calloc(1, sizeof *server);
+  if (!server) return &earl_error_nomem;
+  earl_error *error = set_up(server, port);
+  if (error) earl_server_destroy(server);
+  else *ret = server;
+  return error;
 }
 
 earl_error *earl_server_start(earl_server *server, earl_viewer *viewer) {

@@ -153,14 +153,7 @@ class DetailsPanel {
         make("p", make("b", shorten(title, 300)), ` on ${label}, ${when}`),
         button("", () => view.step(there()), "Zoom to it"),
         isVisit && place && button("", () => view.step({ find: title }), "Find its like"),
-        isVisit &&
-          place &&
-          data.served &&
-          button(
-            "",
-            () => view.step({ whatif: place.callpath, change: null, run: null }),
-            "What if…",
-          ),
+        isVisit && place && data.served && whatIfButton(place.callpath),
       ),
       place && make("p", showPlace(place)),
       make("dl", ...[...members, ...records].map((member) => this.member(member))),

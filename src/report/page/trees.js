@@ -184,6 +184,7 @@ class Trees {
 
   render() {
     for (const tree of [this.metrics, this.calls, this.system]) tree.render();
+    const { callpath } = data.nodes[this.calls.selected];
     const { title, name, description, advice, unit } = this.metric;
     const { inclusive } = this.system.values[this.system.selected];
     fill(
@@ -197,6 +198,7 @@ class Trees {
       ),
       make("p.faint", make("code", name), ` ${description}`),
       advice && make("p", make("b", "Try: "), advice),
+      data.served && callpath >= 0 && whatIfButton(callpath),
     );
   }
 }

@@ -2,6 +2,15 @@
 // "balance", and its "run" says whether the timeline shows the prediction.
 "use strict";
 
+/** @param {number} callpath */
+function whatIfButton(callpath) {
+  return button(
+    "",
+    () => view.step({ whatif: callpath, change: null, run: null, part: "timeline" }),
+    "What if…",
+  );
+}
+
 class WhatIf {
   static MOST_CHOICES = 100;
 
@@ -77,7 +86,7 @@ class WhatIf {
     byId("runs").hidden = callpath === undefined || change === null;
     fill(this.outcome);
     if (callpath === undefined) return;
-    if (change === null) return this.kind.focus();
+    if (change === null) return void requestAnimationFrame(() => this.kind.focus());
     fill(this.outcome, "Replaying the run…");
     this.asker.run(
       (signal) => this.server.ask("runtime", { callpath, change }, signal),
