@@ -57,6 +57,7 @@ static inline bool earl_devices_have(earl_account_line line) {
 /* These add members, which the JSON report and the page share, to an open object. */
 void earl_json_scope(earl_json *json, const earl_result *result);
 void earl_json_account(earl_json *json, const char *key, const struct earl_account *account);
+void earl_json_unmeasured(earl_json *json, const earl_result *result);
 void earl_json_figures(earl_json *json, const earl_result *result);
 void earl_json_origin(earl_json *json, earl_phase phase, const earl_origin *origin);
 

@@ -40,6 +40,8 @@ static earl_error *write_data(earl_page *page) {
   for (size_t i = 0; i < EARL_USE_COUNT; i++) earl_json_text(json, NULL, earl_use_names[i]);
   earl_json_end(json);
   earl_json_scope(json, page->result);
+  EARL_TRY(earl_json_audit(json, page->result));
+  earl_json_unmeasured(json, page->result);
   earl_json_account(json, "account", earl_result_account(page->result));
   if (earl_result_within_account(page->result))
     earl_json_account(json, "within_account", earl_result_within_account(page->result));

@@ -70,7 +70,7 @@ void earl_json_account(earl_json *json, const char *key, const earl_account *acc
   earl_json_end(json);
 }
 
-static void write_unmeasured(earl_json *json, const earl_result *result) {
+void earl_json_unmeasured(earl_json *json, const earl_result *result) {
   earl_json_list(json, "unmeasured");
   for (earl_account_line line = 0; result->trace->unseen.count && line < EARL_LINE_TOTAL; line++)
     if (earl_result_is_unmeasured(result, earl_line_name(line)))
@@ -211,7 +211,7 @@ earl_error *earl_write_json(const earl_result *result, FILE *stream) {
   earl_json_document(&d.json, EARL_RESULT_FORMAT);
   earl_json_scope(&d.json, result);
   EARL_TRY(earl_json_audit(&d.json, result));
-  write_unmeasured(&d.json, result);
+  earl_json_unmeasured(&d.json, result);
   earl_json_account(&d.json, "account", result->account);
   if (result->within_account) earl_json_account(&d.json, "within_account", result->within_account);
   earl_json_figures(&d.json, result);

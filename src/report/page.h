@@ -75,7 +75,7 @@ static inline void earl_chain_deinit(earl_chain *chain) { earl_vec_free(&chain->
 
 EARL_NODISCARD earl_error *earl_chain_add_location(earl_chain *chain, uint32_t location);
 
-/** Adds the members "hops" and "skipped" for a wait, and fills `chain`. */
+/** Adds the members "hops", "skipped" and "origin" for a wait, and fills `chain`. */
 EARL_NODISCARD earl_error *earl_json_chain(earl_json *json, const earl_result *result, earl_id wait,
                                            earl_chain *chain);
 

@@ -29,10 +29,10 @@ static void write_whereabouts(earl_json *json, const earl_trace *trace, earl_id 
                   earl_callpath_of(earl_location_of(trace, event), earl_id_index(event)));
 }
 
-static void write_cause(earl_json *json, const earl_trace *trace, earl_id cause,
+static void write_cause(earl_json *json, const char *key, const earl_trace *trace, earl_id cause,
                         const earl_hop *hop) {
   earl_id delayed = hop ? earl_hop_id(hop, EARL_HOP_DELAYED_CALLPATH) : EARL_NIL;
-  earl_json_record(json, "cause");
+  earl_json_record(json, key);
   write_whereabouts(json, trace, cause);
   earl_json_place(json, "delayed", trace, delayed == EARL_NIL ? EARL_NONE : (uint32_t)delayed);
   earl_json_number(json, "work", hop ? earl_hop_seconds(hop, EARL_HOP_CAUSE_WORK) : 0);
@@ -50,10 +50,11 @@ static earl_error *write_hop(earl_json *json, const earl_result *result, earl_id
   earl_json_record(json, NULL);
   earl_json_text(json, "title", earl_wait_metric(result, wait)->title);
   write_whereabouts(json, trace, earl_id_make(location, wait->event));
+  earl_json_bool(json, "inferred", wait->flags & EARL_WAIT_INFERRED);
   earl_json_number(json, "row", earl_id_index(id));
   earl_json_number(json, "from", earl_time_at(trace, wait->from));
   earl_json_number(json, "to", earl_time_at(trace, wait->to));
-  if (wait->cause != EARL_NIL) write_cause(json, trace, wait->cause, hop);
+  if (wait->cause != EARL_NIL) write_cause(json, "cause", trace, wait->cause, hop);
   earl_json_end(json);
   bool is_first = !chain->locations.count;
   chain->from = is_first ? wait->from : earl_min(chain->from, wait->from);
@@ -65,7 +66,7 @@ static earl_error *write_hop(earl_json *json, const earl_result *result, earl_id
 
 static void explanation_destroyp(earl_explanation **e) { earl_explanation_destroy(*e); }
 
-/* A long chain keeps its first hops and its last, which is the origin. */
+/* A long chain keeps its first hops and its last. The origin is the hop that is charged most. */
 earl_error *earl_json_chain(earl_json *json, const earl_result *result, earl_id wait,
                             earl_chain *chain) {
   EARL_CLEANUP(explanation_destroyp) earl_explanation *explanation = NULL;
@@ -74,12 +75,19 @@ earl_error *earl_json_chain(earl_json *json, const earl_result *result, earl_id 
   while (explanation && earl_explanation_hop(explanation, count)) count++;
   earl_json_number(json, "skipped", count > MOST_HOPS ? (double)count - MOST_HOPS : 0);
   earl_json_list(json, "hops");
+  const earl_hop *origin = NULL;
   if (!explanation) EARL_TRY(write_hop(json, result, wait, NULL, chain));
   for (size_t i = 0; i < count; i++) {
     const earl_hop *hop = earl_explanation_hop(explanation, i);
+    if (earl_hop_seconds(hop, EARL_HOP_CHARGED) >
+        (origin ? earl_hop_seconds(origin, EARL_HOP_CHARGED) : 0))
+      origin = hop;
     if (i + 1 < MOST_HOPS || i + 1 == count)
       EARL_TRY(write_hop(json, result, earl_hop_id(hop, EARL_HOP_WAIT), hop, chain));
   }
   earl_json_end(json);
+  if (origin)
+    write_cause(json, "origin", result->trace,
+                earl_wait_at(result, earl_hop_id(origin, EARL_HOP_WAIT))->cause, origin);
   return NULL;
 }

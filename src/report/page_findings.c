@@ -1,5 +1,5 @@
 /* The page's findings, each with its longest instance, and its root causes. */
-#include "report/losses.h"
+#include "report/audit.h"
 #include "report/page.h"
 
 #include <math.h>
@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
   const earl_result *result;
-  card cards[2 * MOST_LOSSES];
+  card cards[MOST_LOSSES];
   size_t count;
 } deck;
 
@@ -109,16 +109,15 @@ static earl_error *write_card(earl_page *page, const card *c) {
 static void write_origins(earl_page *page) {
   earl_json *json = &page->json;
   earl_json_list(json, "origins");
-  for (earl_phase phase = EARL_PHASE_MAIN; phase <= EARL_PHASE_SHUTDOWN; phase++) {
-    const earl_origin *origin;
-    size_t most = phase == EARL_PHASE_MAIN ? MOST_ORIGINS : 1;
-    for (size_t i = 0; i < most && (origin = earl_result_origin(page->result, phase, i)); i++) {
-      earl_json_record(json, NULL);
-      earl_json_origin(json, phase, origin);
-      earl_json_index(json, "node", earl_page_node(page, earl_origin_callpath(origin)));
-      earl_json_text(json, "who", earl_culprits_label(page->trace, origin).text);
-      earl_json_end(json);
-    }
+  const earl_origin *origin;
+  for (size_t i = 0;
+       i < MOST_ORIGINS && (origin = earl_result_origin(page->result, EARL_PHASE_MAIN, i)); i++) {
+    earl_json_record(json, NULL);
+    earl_json_origin(json, EARL_PHASE_MAIN, origin);
+    earl_json_text(json, "who", earl_culprits_label(page->trace, origin).text);
+    earl_json_text(json, "note",
+                   earl_transfer_label(page->result, earl_origin_callpath(origin)).text);
+    earl_json_end(json);
   }
   earl_json_end(json);
 }

@@ -136,6 +136,7 @@ static earl_error *write_metric(earl_page *page, const earl_metric *metric, valu
   earl_space_trim(page->trace->job.space);
   earl_json_record(&page->json, NULL);
   earl_json_metric(&page->json, metric);
+  earl_json_bool(&page->json, "inferred", metric->has_inferred);
   earl_page_array(page, "nodes", &v->nodes);
   earl_page_array(page, "sums", &v->sums);
   earl_page_array(page, "cells", &v->cells);

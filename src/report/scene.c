@@ -7,7 +7,13 @@
 
 #include <math.h>
 
-enum { SHARES = 1 + EARL_USE_COUNT, VISIT_WIDTH = 5, SAMPLE_WIDTH = 3, NAME_WIDTH = 200 };
+enum {
+  SHARES = 1 + EARL_USE_COUNT,
+  VISIT_WIDTH = 5,
+  SAMPLE_WIDTH = 3,
+  WAIT_WIDTH = 5,
+  NAME_WIDTH = 200
+};
 
 typedef EARL_VEC(int64_t) numbers;
 
@@ -105,7 +111,8 @@ static earl_error *draw_waits(pen *p, uint32_t first, uint32_t end, int64_t tick
     const earl_wait *wait = earl_wait_at(result, earl_id_make(p->location, waits[i].row));
     if (wait->to > ticks && wait->to - wait->from >= p->shortest)
       EARL_TRY(ADD(&p->out->waits, earl_since_first(result->trace, wait->from),
-                   wait->to - wait->from, wait->pattern, waits[i].row));
+                   wait->to - wait->from, wait->pattern, waits[i].row,
+                   !!(wait->flags & EARL_WAIT_INFERRED)));
   }
   return NULL;
 }
@@ -167,7 +174,8 @@ static earl_error *draw_bins(pen *p, earl_lane_cursor cursor, earl_worker *worke
     EARL_TRY(draw_waits(p, start.waits, cursor.waits, to - 1));
     if (has_samples) EARL_TRY(draw_first_sample(p, start.events, cursor.events));
     int64_t hidden = cursor.sums.visits - start.sums.visits - (int64_t)(room - p->room);
-    if (!is_drawn || hidden || cursor.waits - start.waits > (p->out->waits.count - waits) / 4)
+    if (!is_drawn || hidden ||
+        cursor.waits - start.waits > (p->out->waits.count - waits) / WAIT_WIDTH)
       EARL_TRY(draw_bin(p, column, to - from, hidden, &start, &cursor));
     from = to;
   }

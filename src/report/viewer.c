@@ -13,10 +13,15 @@ enum {
   MOST_LINKS = 1000
 };
 
+typedef struct {
+  enum { SCALE, BALANCE, BALANCE_ITERATIONS } kind;
+  int64_t callpath, has_callees;
+  double factor;
+} change;
+
 /* A change to the run, and what the replay makes of it. */
 typedef struct {
-  uint32_t callpath;
-  double factor;       /* NaN to balance. */
+  change change;
   earl_result *result; /* NULL while there is no prediction. */
   earl_lane_index lanes;
 } prediction;
@@ -200,29 +205,45 @@ static earl_error *replay(const earl_viewer *viewer, prediction *p) {
   EARL_CLEANUP(whatif_destroyp) earl_whatif *whatif = NULL;
   EARL_CLEANUP(earl_trace_closep) earl_trace *view = NULL;
   EARL_TRY(earl_filter_create(&callpaths));
-  EARL_TRY(earl_filter_add_integer(callpaths, "number", EARL_EQ, p->callpath));
+  const change *c = &p->change;
+  EARL_TRY(earl_filter_add_integer(callpaths, "number", EARL_EQ, c->callpath));
   EARL_TRY(earl_whatif_create(viewer->lanes.trace, &whatif));
-  EARL_TRY(isnan(p->factor) ? earl_whatif_balance(whatif, callpaths, NULL)
-                            : earl_whatif_scale(whatif, callpaths, NULL, p->factor));
+  earl_whatif_set_callees(whatif, c->has_callees);
+  EARL_TRY(c->kind == SCALE     ? earl_whatif_scale(whatif, callpaths, NULL, c->factor)
+           : c->kind == BALANCE ? earl_whatif_balance(whatif, callpaths, NULL)
+                                : earl_whatif_balance_iterations(whatif, callpaths, NULL));
   EARL_TRY(earl_whatif_run(whatif, &(double){0}, &view));
   EARL_TRY(earl_analysis_run(viewer->analysis, view, &p->result));
   return earl_lane_index_init(&p->lanes, p->result);
 }
 
-static earl_error *predict(earl_viewer *viewer, const earl_question *question, const char *change) {
+/* "change" is "balance", "iterations" or a factor. "callees" may be 0. */
+static earl_error *read_change(const earl_question *question, const earl_trace *trace, change *c) {
   enum { MOST_FACTOR = 1000 };
-  int64_t callpath;
-  double factor = NAN;
-  EARL_TRY(earl_question_integer(question, "callpath", 0,
-                                 (int64_t)viewer->lanes.trace->callpaths.count - 1, &callpath));
-  if (strcmp(change, "balance") != 0)
-    EARL_TRY(read_number(question, "change", 0, MOST_FACTOR, &factor));
+  const char *kind = question->argument(question->data, "change");
+  *c = (change){!strcmp(kind, "balance")      ? BALANCE
+                : !strcmp(kind, "iterations") ? BALANCE_ITERATIONS
+                                              : SCALE,
+                .has_callees = true};
+  EARL_TRY(earl_question_integer(question, "callpath", 0, (int64_t)trace->callpaths.count - 1,
+                                 &c->callpath));
+  if (question->argument(question->data, "callees"))
+    EARL_TRY(earl_question_integer(question, "callees", 0, 1, &c->has_callees));
+  return c->kind == SCALE ? read_number(question, "change", 0, MOST_FACTOR, &c->factor) : NULL;
+}
+
+static bool is_same(const change *a, const change *b) {
+  return a->kind == b->kind && a->callpath == b->callpath && a->has_callees == b->has_callees &&
+         a->factor == b->factor;
+}
+
+static earl_error *predict(earl_viewer *viewer, const earl_question *question) {
+  change asked;
+  EARL_TRY(read_change(question, viewer->lanes.trace, &asked));
   prediction *p = &viewer->latest;
-  if (p->result && p->callpath == callpath &&
-      (p->factor == factor || (isnan(p->factor) && isnan(factor))))
-    return NULL;
+  if (p->result && is_same(&p->change, &asked)) return NULL;
   prediction_clear(p);
-  *p = (prediction){.callpath = (uint32_t)callpath, .factor = factor};
+  p->change = asked;
   earl_error *error = replay(viewer, p);
   if (error) prediction_clear(p);
   return error;
@@ -231,10 +252,9 @@ static earl_error *predict(earl_viewer *viewer, const earl_question *question, c
 static earl_error *answer(earl_viewer *viewer, const earl_question *question, earl_json *json) {
   earl_answer_fn *respond = find_answer(question->name);
   if (!respond) return earl_error_create(EARL_ERR_ARGUMENT, "there is no such question");
-  const char *change = question->argument(question->data, "change");
-  if (!change) return respond(&viewer->lanes, question, json);
+  if (!question->argument(question->data, "change")) return respond(&viewer->lanes, question, json);
   pthread_mutex_lock(&viewer->predicting);
-  earl_error *error = predict(viewer, question, change);
+  earl_error *error = predict(viewer, question);
   if (!error) error = respond(&viewer->latest.lanes, question, json);
   pthread_mutex_unlock(&viewer->predicting);
   return error;

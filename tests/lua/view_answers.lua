@@ -89,7 +89,7 @@ local function check_lane(trace, scene, lane)
   for start, length, callpath in rows(lane.visits, 5) do
     add(found, start, length, "visit", callpath)
   end
-  for start, length in rows(lane.waits, 4) do
+  for start, length in rows(lane.waits, 5) do
     add(found, start, length, "wait")
   end
   for column in rows(lane.bins, 10) do
@@ -268,6 +268,18 @@ H.test("a prediction is whatif's, and has a timeline", function()
   end
   local terms = { from = 0, to = 100, lanes = 1, columns = 100, callpath = work, change = 0.5 }
   H.equal({ table.unpack(server:ask("scene", terms).lanes[1].waits, 1, 2) }, { 5, 10 })
+end)
+
+H.test("each fix of the audit can be made by hand, for the same gain", function()
+  local server <close> = Server.start(STENCIL)
+  local result = require("formats").json(H.output("analyze", STENCIL, "--format", "json"))
+  local changes = { balance = "balance", balance_iterations = "iterations", halve = 0.5 }
+  assert(#result.audit.fixes > 1)
+  for _, fix in ipairs(result.audit.fixes) do
+    local terms =
+      { callpath = fix.callpath, change = assert(changes[fix.kind], fix.kind), callees = 0 }
+    H.near(result.trace.duration - server:ask("runtime", terms).runtime, fix.gain)
+  end
 end)
 
 H.test("a total that is reset goes on from 0, and one that often falls is a level", function()

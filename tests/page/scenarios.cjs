@@ -445,6 +445,49 @@ scenario(
   { only: "file" },
 );
 
+scenario(
+  "the page leads with the verdict, and with the fixes and their gains",
+  "stencil",
+  async (r, _, trace) => {
+    const { audit, callpaths } = JSON.parse(earl("analyze", trace, "--format", "json"));
+    assert.equal(await r.text("#verdict"), audit.verdict);
+    const fixes = await r.texts("#fixes .entry");
+    assert.ok(fixes.length > 1 && fixes.length === audit.fixes.length);
+    for (const [i, { gain, action, callpath, who }] of audit.fixes.entries())
+      for (const part of [
+        `−${(1000 * gain).toPrecision(3)} ms`,
+        action,
+        callpaths[callpath].name,
+        who ?? "",
+      ])
+        assert.ok(fixes[i].includes(part), `${fixes[i]} lacks ${part}`);
+    assert.ok(
+      await r.page.$eval("#fixes", (card) => card.getBoundingClientRect().bottom < innerHeight),
+    );
+    assert.equal((await r.texts("#costliest .entry")).length, audit.costliest.length);
+    assert.equal(
+      (await r.texts("#losses .entry")).length,
+      audit.losses.length + audit.unexplained.length,
+    );
+    await r.click("#fixes .entry");
+    await has(r, "#selection", "boundary_physics");
+  },
+  { only: "file" },
+);
+
+scenario(
+  "what is inferred or unmeasured is marked",
+  "blind",
+  async (r) => {
+    await has(r, "#losses", "(inferred)", "Unexplained communication");
+    await has(r, "#account", "Waiting at least");
+    assert.match(await r.tipAt(20, 1, { part: 0.8 }), /\(inferred\) 20\.0 s/);
+    await r.type("#metric-tree input", "Late Sender");
+    await has(r, "#metric-tree .row", "Late Sender unmeasuredunknown");
+  },
+  { only: "file" },
+);
+
 scenario("a trace without events has a page", "empty", async (r) => {
   await has(r, "#run", "0 events");
   assert.ok(await r.page.$eval("#timeline", (section) => section.hidden));

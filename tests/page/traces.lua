@@ -28,6 +28,11 @@ runs.late = late("work", "saxpy", "power")
 runs.hostile = late(hostile .. "\255\27", "k" .. hostile, "c" .. hostile)
 runs.empty = test.trace()
 
+-- Calls without their records: the barrier's waiting is inferred, and the receive's cannot be seen.
+runs.blind = test.trace({ ranks = 2 })
+runs.blind:rank(0):call("work", 0, 30):call("MPI_Barrier", 30, 32):call("MPI_Send", 50, 51)
+runs.blind:rank(1):call("work", 0, 10):call("MPI_Barrier", 10, 32):call("MPI_Recv", 33, 52)
+
 runs.spoilt = test.trace({ resolution = 1000000000 })
 runs.spoilt:rank(0):call("main", 0, 1000000):record("buffer_flush", 0, { stop_ticks = 300000 })
 for i = 1, 6000 do

@@ -4,8 +4,6 @@
 
 #include <signal.h>
 
-enum { PREDICTED_CAUSES = 5 };
-
 /* Serves until a signal comes. The server's threads inherit the mask, and leave it to this one. */
 static earl_error *serve(earl_server *server, earl_viewer *viewer) {
   sigset_t ending;
@@ -32,8 +30,6 @@ earl_error *earl_cli_view(earl_cli *cli) {
   EARL_TRY(earl_server_create((uint16_t)earl_cli_number(cli, OPTION_PORT, 0), &server));
   earl_options_set_progress(cli->options, earl_server_progress, NULL);
   EARL_TRY(earl_cli_analyze_trace(&work, cli->operands[0]));
-  if (earl_result_has_causes(work.result))
-    EARL_TRY(earl_result_predict(work.result, PREDICTED_CAUSES));
   EARL_TRY(earl_cli_warn(&work));
   EARL_TRY(earl_viewer_create(work.analysis, work.result, &viewer));
   return serve(server, viewer);

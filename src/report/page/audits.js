@@ -61,12 +61,12 @@ const AUDIT_WORDS = {
  * @param {Content[]} more
  */
 function auditedEntry(list, { callpath, name, seconds: time }, whole, ...more) {
-  const node = data.nodes.findIndex((it) => it.callpath === callpath);
-  const where = node < 0 ? make("code", shorten(name, 50)) : showNode(node, 50);
+  const node = nodeOf(callpath);
+  const where = node === null ? make("code", shorten(name, 50)) : showNode(node, 50);
   return slimEntry(
     `${list}.${callpath}`,
     "time",
-    node < 0 ? null : node,
+    node,
     seconds(time),
     time / whole,
     where,
@@ -128,6 +128,15 @@ function showDeviceIdling({ idle, total, idle_by_host, idle_callpaths, idle_afte
     paths.length > 0 && make("p.faint.small", "Where the host is meanwhile"),
     ...paths.map((path) => auditedEntry("idle", path, total)),
   );
+}
+
+/**
+ * @param {string} change
+ * @param {number | null} gain Null if it is not predicted.
+ */
+function gainChip(change, gain) {
+  if (gain === null || gain < 0.0005 * data.trace.duration) return null;
+  return make("span.gain", `${change}: −${seconds(gain)} (${percent(gain / data.trace.duration)})`);
 }
 
 /** @param {Gpu} gpu */

@@ -63,6 +63,11 @@ function quantity(value, unit) {
   return `${number}${" kMGTP"[step].trim()} ${unit === "#" ? "" : unit}`.trim();
 }
 
+/** @param {string} words */
+function sentence(words) {
+  return `${words[0].toUpperCase()}${words.slice(1)}.`;
+}
+
 /** @param {number} share */
 function percent(share) {
   if (!Number.isFinite(share)) return "";

@@ -14,6 +14,7 @@
  * @property {string} description
  * @property {string} advice
  * @property {number} total
+ * @property {boolean} inferred Whether any of its waits is.
  * @property {Packed} nodes Those with values, as 32-bit integers.
  * @property {Packed} sums A double for each.
  * @property {Packed} cells A float for each of them and each group of locations.
@@ -52,7 +53,7 @@
  * @property {boolean} exact Whether it has every visit, sample and wait, or only the long ones.
  * @property {number[]} visits Start, length, call path, depth, index. Callers come first.
  * @property {number[]} samples Time, call path, index.
- * @property {number[]} waits Start, length, pattern, index.
+ * @property {number[]} waits Start, length, pattern, index, and 1 if it is inferred.
  * @property {number[]} bins Those that hold more than is listed: the column, the number of further
  *   visits, and the thousandths of the time in waits and then in each activity.
  * @property {number} counters How many tracks it could have.
@@ -96,13 +97,14 @@
  * @property {number} location
  * @property {string} label
  * @property {Place | null} place
+ * @property {boolean} inferred
  * @property {number} row The wait's index.
  * @property {number} from
  * @property {number} to
  * @property {Cause} [cause]
  */
 
-/** @typedef {{hops: Hop[], skipped: number}} Chain */
+/** @typedef {{hops: Hop[], skipped: number, origin?: Cause}} Chain */
 /** @typedef {Chain & {elsewhere: boolean, scene?: SceneData}} Instance */
 
 /**
@@ -113,21 +115,18 @@
  * @property {number | null} node The one that holds the most.
  * @property {number} seconds
  * @property {number | null} there How many of them lie in that node.
- * @property {boolean} fringe Whether it belongs to start-up or shutdown.
  * @property {string} who
  * @property {Instance} [instance] The longest wait.
  */
 
 /**
  * @typedef {object} Origin
- * @property {string} phase
- * @property {number} node
+ * @property {number} callpath
+ * @property {string} note
  * @property {string} who
  * @property {number} cost
  * @property {number} direct
  * @property {number} propagated
- * @property {number | null} gain_balanced
- * @property {number | null} gain_halved
  */
 
 /**
@@ -164,6 +163,32 @@
  * @property {string[]} [partial]
  */
 
+/**
+ * @typedef {object} Fix
+ * @property {string} action
+ * @property {number | null} callpath
+ * @property {number | null} gain
+ * @property {number | null} main_gain
+ * @property {string | null} who
+ * @property {string | null} evidence
+ * @property {string | null} reason Why it has no gain.
+ */
+
+/** @typedef {{callpath: number | null, seconds: number, note: string | null}} Spent */
+/** @typedef {{line: string, seconds: number, callpaths: Spent[]}} Unexplained */
+
+/**
+ * @typedef {object} Audit
+ * @property {string} verdict
+ * @property {boolean} healthy
+ * @property {number} runtime The length of the account's window.
+ * @property {string | null} master
+ * @property {string | null} fringe
+ * @property {Fix[]} fixes
+ * @property {Unexplained[]} unexplained
+ * @property {Spent[]} costliest
+ */
+
 /** @typedef {Record<string, number | null> & {total: number}} Lines Seconds; null if unknown. */
 
 /**
@@ -191,6 +216,8 @@
  * @property {number} main_to
  * @property {string | null} within
  * @property {number} total_time
+ * @property {Audit} audit
+ * @property {string[]} unmeasured The lines, figures and metrics that depend on missing records.
  * @property {Account} account
  * @property {Account} [within_account]
  * @property {Figure[]} figures
@@ -231,6 +258,7 @@
  * @property {boolean} [has_more_records]
  * @property {Hop[]} [hops]
  * @property {number} [skipped]
+ * @property {Cause} [origin]
  */
 
 /** @typedef {{region: string, visits?: number, inclusive: number, exclusive: number}} ProfileRow */
@@ -264,4 +292,18 @@ function ownValues({ nodes, sums }) {
   const values = new Float64Array(unpack(sums));
   new Uint32Array(unpack(nodes)).forEach((node, i) => (own[node] = values[i]));
   return own;
+}
+
+/**
+ * A call path's node; null for none, and for one that the call tree folds into its caller.
+ * @param {number | null | undefined} callpath
+ */
+function nodeOf(callpath) {
+  const node = data.nodes.findIndex((it) => it.callpath === callpath);
+  return node < 0 ? null : node;
+}
+
+/** @param {string} name Of a line of the account, a figure or a metric. */
+function isUnmeasured(name) {
+  return data.unmeasured.includes(name);
 }

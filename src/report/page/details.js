@@ -10,7 +10,7 @@ class DetailsPanel {
     this.asker = new Asker(this.element);
     /** Whether the next object is to be brought into sight. */
     this.isTravelling = false;
-    view.watch(["object", "range", "finding", "run", "whatif", "change"], () => this.follow());
+    view.watch(["object", "range", "finding", "run", ...CHANGE_KEYS], () => this.follow());
   }
 
   /**
@@ -84,9 +84,16 @@ class DetailsPanel {
   }
 
   /** @param {Hop} hop */
-  hop({ title, label, place, location, row, from, to, cause }) {
+  hop({ title, inferred, label, place, location, row, from, to, cause }) {
     const wait = this.link(`wait.${location}.${row}`, `waits ${seconds(to - from)}`);
-    const item = make("li", make("b", label), " ", wait, ` (${title}) in `, showPlace(place));
+    const item = make(
+      "li",
+      make("b", label),
+      " ",
+      wait,
+      ` (${title}${inferred ? ", inferred" : ""}) in `,
+      showPlace(place),
+    );
     if (!cause) return item;
     item.append(" for ", make("b", cause.label));
     if (cause.delayed)
@@ -102,8 +109,7 @@ class DetailsPanel {
    * @param {Chain} chain
    * @returns {Content[]}
    */
-  chain({ hops, skipped }) {
-    const origin = hops.at(-1)?.cause;
+  chain({ hops, skipped, origin }) {
     return [
       make("ol", ...hops.map((hop) => this.hop(hop))),
       skipped > 0 && make("p.faint", `${plural(skipped, "wait")} before the last are left out.`),
@@ -158,7 +164,7 @@ class DetailsPanel {
       place && make("p", showPlace(place)),
       make("dl", ...[...members, ...records].map((member) => this.member(member))),
       details.has_more_records && make("p.faint", "It holds further records."),
-      ...(hops.length ? this.chain({ hops, skipped }) : []),
+      ...(hops.length ? this.chain({ hops, skipped, origin: details.origin }) : []),
       !data.served &&
         make(
           "p.faint.small",
@@ -222,7 +228,7 @@ class DetailsPanel {
         ]),
         kinds.length
           ? table(["Waits (click for the longest)", "count", "time"], kinds)
-          : make("p.faint", "No wait was found here."),
+          : make("p.faint", noWaiting()),
       ),
     );
   }

@@ -1,4 +1,4 @@
-// Where the run loses time, and why. A click on an entry sets the whole view, so nothing of the
+// What to fix, where the run loses time, and why. A click on an entry sets the whole view, so nothing of the
 // entry before is left.
 "use strict";
 
@@ -35,17 +35,85 @@ function inTrees(metric, node) {
   };
 }
 
+/** Shares are of the time of all threads in the account's window. */
+function mainTime() {
+  return data.account.host.total;
+}
+
 /** @param {number} time */
 function cost(time) {
-  const largest = Math.max(
-    ...data.losses.map((loss) => (loss.fringe ? 0 : loss.seconds)),
-    ...data.origins.map((origin) => (origin.phase === "main" ? origin.cost : 0)),
-  );
+  const losses = [...data.losses, ...data.audit.unexplained].map((loss) => loss.seconds);
+  const largest = Math.max(...losses, ...data.origins.map((origin) => origin.cost));
   return make(
     "span.cost",
     make("b", seconds(time)),
-    make("span.faint", percent(time / data.total_time)),
+    make("span.faint", percent(time / mainTime())),
     meter([time / largest, "waiting"]),
+  );
+}
+
+/**
+ * @param {number | null} callpath
+ * @param {string | null} [note]
+ * @param {number} [length]
+ */
+function showCallpath(callpath, note, length) {
+  if (callpath !== null && !callpaths.has(callpath)) return make("span", `call path ${callpath}`);
+  const place = callpath === null ? null : placeOf(callpath, length);
+  return showPlace(place && { ...place, source: note || place.source });
+}
+
+/** What an empty list of waits means. */
+function noWaiting() {
+  if (!data.account.threads) return "The trace records no calls, so waiting cannot be seen.";
+  const isBlind = data.account.host.waiting === null || isUnmeasured("waiting");
+  return isBlind
+    ? "Not all waiting could be measured, and none was found in the rest."
+    : "No waiting was found.";
+}
+
+/**
+ * @param {Fix} fix
+ * @param {number} index
+ */
+function fixEntry({ action, callpath, gain, main_gain, who, evidence, reason }, index) {
+  const isCause = data.origins.some((origin) => origin.callpath === callpath);
+  const isWhole = !data.within && data.from <= data.main_from && data.to >= data.main_to;
+  const share = isWhole && main_gain !== null ? main_gain / data.audit.runtime : NaN;
+  const why = [who && `on ${who}`, evidence, reason]
+    .filter(Boolean)
+    .join("; ")
+    .replace("; which", ", which");
+  return entry(
+    `fix.${index}`,
+    () => inTrees(isCause ? "delay" : "time", nodeOf(callpath)),
+    gain === null
+      ? make("span.faint", data.unmeasured.length ? "unknown" : "no gain")
+      : make("span.cost", make("b", `−${seconds(gain)}`), make("span.faint", percent(share))),
+    make(
+      "span.about",
+      make("span", make("b", `${action} `), callpath !== null && showCallpath(callpath, null, 90)),
+      make("span", why),
+    ),
+  );
+}
+
+/**
+ * @param {Unexplained} unexplained
+ * @param {number} index
+ */
+function unexplainedEntry({ line, seconds: time, callpaths: places }, index) {
+  return entry(
+    `unexplained.${index}`,
+    () => inTrees("time", nodeOf(places[0]?.callpath)),
+    cost(time),
+    make(
+      "span.about",
+      make("b", `Unexplained ${{ io: "I/O", idle: "idleness" }[line] ?? line}`),
+      ...places.map((place) =>
+        make("span", `${seconds(place.seconds)} in `, showCallpath(place.callpath, place.note)),
+      ),
+    ),
   );
 }
 
@@ -75,7 +143,11 @@ function lossEntry(loss, isDetailed, timeline) {
     cost(loss.seconds),
     make(
       "span.about",
-      make("b", title),
+      make(
+        "span",
+        make("b", title),
+        findMetric(metric)?.inferred && make("span.faint", " (inferred)"),
+      ),
       isDetailed && text && make("span", text),
       node !== null && make("span", isPart && `${seconds(there)} of it in `, showNode(node)),
       who && make("span.faint", `on ${who}`),
@@ -86,21 +158,16 @@ function lossEntry(loss, isDetailed, timeline) {
 
 /** @param {Origin} origin */
 function originEntry(origin) {
-  const { node, who, direct, propagated, gain_balanced, gain_halved } = origin;
+  const { callpath, note, who, direct, propagated } = origin;
   return entry(
     `origin.${data.origins.indexOf(origin)}`,
-    () => inTrees("delay", node),
+    () => inTrees("delay", nodeOf(callpath)),
     cost(origin.cost),
     make(
       "span.about",
-      showNode(node),
+      showCallpath(callpath, note),
       make("span.faint", `on ${who}`),
       make("span.faint", `${seconds(direct)} directly, ${seconds(propagated)} passed on`),
-      make(
-        "span",
-        gainChip("If balanced", gain_balanced),
-        gainChip("If twice as fast", gain_halved),
-      ),
     ),
   );
 }
@@ -121,87 +188,96 @@ function slimEntry(name, metric, node, value, share, ...about) {
   return element;
 }
 
-/**
- * @param {string} change
- * @param {number | null} gain Null if it is not predicted.
- */
-function gainChip(change, gain) {
-  if (gain === null || gain < 0.0005 * data.trace.duration) return null;
-  return make("span.gain", `${change}: −${seconds(gain)} (${percent(gain / data.trace.duration)})`);
+function showCostliest() {
+  const rows = data.audit.costliest.map(({ callpath, seconds: time, note }, index) =>
+    slimEntry(
+      `costly.${index}`,
+      "time",
+      nodeOf(callpath),
+      seconds(time),
+      time / mainTime(),
+      showCallpath(callpath, note, 50),
+    ),
+  );
+  if (rows.length)
+    fill(
+      byId("costliest"),
+      make("h3", "Where time is spent ", make("span", "without callees")),
+      ...rows,
+    );
 }
 
-/**
- * The call paths with the most of a metric, without their callees.
- * @param {string} name The metric's, and that of its card.
- * @param {string} title
- */
-function showLargest(name, title) {
-  const MOST = 6;
-  const metric = findMetric(name);
+function showSamples() {
+  const MOST = 5;
+  const metric = findMetric("samples");
   if (!metric?.total) return;
   const own = ownValues(metric);
-  const nodes = [...own.keys()]
-    .filter((node) => own[node] >= metric.total / 1000)
-    .sort((a, b) => own[b] - own[a]);
-  const whole = metric.unit === "seconds" ? data.total_time : metric.total;
+  const nodes = [...own.keys()].filter((node) => own[node]).sort((a, b) => own[b] - own[a]);
   const rows = nodes
     .slice(0, MOST)
     .map((node) =>
       slimEntry(
-        `${name}.${node}`,
-        name,
+        `samples.${node}`,
+        "samples",
         node,
-        amount(own[node], metric.unit),
-        own[node] / whole,
+        count(own[node]),
+        own[node] / metric.total,
         showNode(node, 50),
       ),
     );
-  fill(byId(name), make("h3", `${title} `, make("span", "without callees")), ...rows);
+  fill(byId("samples"), make("h3", "Where the samples fall"), ...rows);
 }
 
-/** @param {Timeline | undefined} timeline */
-function showFindings(timeline) {
-  const DETAILED = 3;
-  const least = 0.001 * data.total_time;
-  const losses = data.losses
-    .filter(({ fringe }) => !fringe)
-    .filter(({ seconds }, i) => i < DETAILED || seconds >= least);
+/**
+ * Findings and unexplained time stand in one order. Only the first few large ones get advice.
+ * @param {Timeline | undefined} timeline
+ */
+function showLosses(timeline) {
+  const rows = [
+    ...data.losses.map((loss, i) => ({
+      time: loss.seconds,
+      row: lossEntry(loss, i < 3 && loss.seconds >= 0.02 * mainTime(), timeline),
+    })),
+    ...data.audit.unexplained.map((rest, i) => ({
+      time: rest.seconds,
+      row: unexplainedEntry(rest, i),
+    })),
+  ].sort((a, b) => b.time - a.time);
+  const isCertain =
+    data.account.threads > 0 && data.account.host.waiting !== null && !isUnmeasured("waiting");
   fill(
     byId("losses"),
     make(
       "h3",
       "Where time is lost ",
-      losses.some((loss) => loss.instance) && make("span", "click for the longest instance"),
+      data.losses.some((loss) => loss.instance) && make("span", "click for the longest instance"),
     ),
-    ...losses.map((loss, i) => lossEntry(loss, i < DETAILED, timeline)),
-    !losses.length &&
+    ...rows.map(({ row }) => row),
+    !rows.length && make("p", isCertain ? "No loss is large enough to list." : noWaiting()),
+  );
+}
+
+/** @param {Timeline | undefined} timeline */
+function showFindings(timeline) {
+  const { fixes, healthy } = data.audit;
+  if (fixes.length)
+    fill(
+      byId("fixes"),
       make(
-        "p",
-        data.account.threads
-          ? "No waiting was found."
-          : "The trace records no calls, so waiting cannot be seen.",
+        "h3",
+        healthy ? "To go faster still " : "What to fix ",
+        make("span", "and the run time that it gains"),
       ),
-  );
-  const origins = data.origins.filter(
-    ({ phase, cost }, i) => phase === "main" && (!i || cost >= least),
-  );
+      ...fixes.map(fixEntry),
+    );
+  showLosses(timeline);
+  const origins = data.origins.filter((origin) => origin.cost >= 0.005 * mainTime());
   if (origins.length)
     fill(
       byId("origins"),
-      make(
-        "h3",
-        "Root causes ",
-        make("span", "the waiting that they cause, and the predicted run time saved"),
-      ),
+      make("h3", "Root causes ", make("span", "and the waiting that they cause")),
       ...origins.map(originEntry),
     );
-  const fringe = [
-    ...data.losses
-      .filter(({ fringe, seconds }) => fringe && seconds >= least)
-      .map((loss) => lossEntry(loss, false, timeline)),
-    ...data.origins.filter(({ phase, cost }) => phase !== "main" && cost >= least).map(originEntry),
-  ];
-  if (fringe.length) fill(byId("fringe"), make("h3", "Start-up and shutdown"), ...fringe);
-  showLargest("execution", "Where time is spent");
-  showLargest("samples", "Where the samples fall");
+  showCostliest();
+  showSamples();
 }

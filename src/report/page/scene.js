@@ -4,7 +4,7 @@
 
 /** @typedef {{from: number, to: number, location: number, index: number}} Thing */
 /** @typedef {Thing & {type: "visit" | "event", callpath: number, depth: number}} Visit Or sample. */
-/** @typedef {Thing & {type: "wait", title: string}} Wait */
+/** @typedef {Thing & {type: "wait", title: string, isInferred: boolean}} Wait */
 /** @typedef {Thing & {type: "message", sender: number, bytes: number}} Message */
 /** @typedef {Visit | Wait | Message} Selectable */
 /** @typedef {{from: number, to: number, visit: Visit}} Stretch In which the visit is innermost. */
@@ -128,10 +128,11 @@ class Lane {
     );
     this.sampleGap = gaps.sort()[gaps.length >> 1] ?? 0;
     /** @type {Wait[]} These may overlap. */
-    this.waits = rowsOf(lane.waits, 4, ([start, length, pattern, index]) => ({
+    this.waits = rowsOf(lane.waits, 5, ([start, length, pattern, index, isInferred]) => ({
       type: "wait",
       ...thing(start, length, index),
       title: scene.patterns[pattern] ?? "",
+      isInferred: isInferred > 0,
     }));
     const edge = (/** @type {number} */ column) =>
       timeOf(scene.from + Math.floor(((scene.to - scene.from) * column) / scene.columns));
@@ -248,7 +249,7 @@ class Scene {
     if (thing.type === "wait") {
       const call = within(lane?.stretches ?? [], (from + to) / 2)[0]?.visit.callpath;
       const place = call === undefined || !lane?.isExact ? null : placeOf(call);
-      return { ...about, title: thing.title, place };
+      return { ...about, title: thing.title + (thing.isInferred ? " (inferred)" : ""), place };
     }
     if (thing.type !== "message") {
       const { name } = callpathOf(thing.callpath);

@@ -23,8 +23,7 @@ class Server {
    */
   async ask(question, terms, signal) {
     const url = new URL(question + location.search, location.href);
-    const change = { callpath: view.text("whatif"), change: view.text("change") };
-    for (const [key, value] of Object.entries({ ...(isPredicted() && change), ...terms }))
+    for (const [key, value] of Object.entries({ ...(isPredicted() && chosenChange()), ...terms }))
       if (value !== null) url.searchParams.set(key, String(value));
     const response = await fetch(url, { signal }).catch(() => {
       throw new Error("earl view does not answer; it may have been stopped.");
@@ -240,6 +239,13 @@ class Asker {
 
 function viewCommand() {
   return `earl view ${data.trace.path}`;
+}
+
+const CHANGE_KEYS = ["whatif", "change", "callees"];
+
+function chosenChange() {
+  const [callpath, change, callees] = CHANGE_KEYS.map((name) => view.text(name));
+  return { callpath, change, callees };
 }
 
 function isPredicted() {

@@ -17,6 +17,8 @@ function showRun() {
       `only from ${seconds(data.from)} to ${seconds(data.to)}`,
     data.within && `only within ${data.within}`,
   ];
+  byId("verdict").textContent = data.audit.verdict;
+  byId("verdict").classList.toggle("healthy", data.audit.healthy);
   byId("run").textContent = facts.filter(Boolean).join(" · ");
   fill(
     byId("warnings"),
@@ -37,16 +39,24 @@ function showRun() {
 function accountBar(who, lines) {
   if (!lines?.total) return null;
   const { total, ...rest } = lines;
-  const parts = Object.entries(rest).filter(([, time]) => time === null || time >= 0.0005 * total);
+  const isLow = (/** @type {string} */ line) =>
+    line === "waiting" && lines !== data.account.device && isUnmeasured(line);
+  const parts = Object.entries(rest).flatMap(([line, time]) => {
+    if (time !== null && time >= 0.0005 * total) return { line, time };
+    return time === null || isLow(line) ? { line, time: null } : [];
+  });
   const bar = meter(
-    ...parts.map(([line, time]) => /** @type {[number, string]} */ ([(time ?? 0) / total, line])),
+    ...parts.map(({ line, time }) => /** @type {[number, string]} */ ([(time ?? 0) / total, line])),
   );
   bar.classList.add("tall");
-  const keys = parts.map(([line, time]) => {
+  const keys = parts.map(({ line, time }) => {
     const element = key(
       line,
       `${TITLES[line]} `,
-      make("b", time === null ? "not measured" : percent(time / total)),
+      make(
+        "b",
+        time === null ? "unknown" : (isLow(line) ? "at least " : "") + percent(time / total),
+      ),
     );
     element.title = time === null ? "" : seconds(time);
     return element;
@@ -78,7 +88,16 @@ function showAccount() {
     ...accountBars(data.within_account, ` within ${data.within}`),
   ];
   const span = `from ${instant(from, (to - from) / 100)} to ${instant(to, (to - from) / 100)}`;
-  if (bars.length) fill(byId("account"), make("h3", "The account ", make("span", span)), ...bars);
+  const blocked = findMetric("gpu_sync_wait")?.total ?? 0;
+  const notes = [
+    blocked >= 0.02 * data.account.host.total &&
+      blocked > 0 &&
+      "a thread's wait for a busy device is waiting here, but no loss in itself",
+    data.audit.master,
+    data.audit.fringe,
+  ].map((note) => note && make("p.faint.small", sentence(note)));
+  if (bars.length)
+    fill(byId("account"), make("h3", "The account ", make("span", span)), ...bars, ...notes);
 }
 
 /** Each product of efficiencies is a row. Communication stands in where its two factors are missing. */
@@ -104,7 +123,7 @@ function showFigures() {
       const tile = make(
         "div",
         make("span.faint.small", label),
-        make("b", percent(value)),
+        make("b", percent(value), isUnmeasured(figure.name) && make("sup", "?")),
         meter([value, value < 0.8 ? "waiting" : "communication"]),
       );
       tile.title = figure.title;
@@ -117,13 +136,15 @@ function showFigures() {
     product("device_", "Devices"),
     product("within_", "Within"),
   ];
-  const rest = [...figures.values()].map(({ title, value, unit }) =>
-    make("p", `${title} ${amount(value, unit)}`),
+  const rest = [...figures.values()].map(({ name, title, value, unit }) =>
+    make("p", `${title} ${amount(value, unit)}${isUnmeasured(name) ? "?" : ""}`),
   );
   fill(
     byId("efficiency"),
     make("h3", "Efficiency"),
     ...rows,
+    data.figures.some(({ name }) => isUnmeasured(name)) &&
+      make("p.faint.small", "? Unmeasured: calls that it depends on lack their records."),
     rest.length > 0 && make("details.faint.small", make("summary", "More figures"), ...rest),
   );
 }

@@ -55,9 +55,9 @@ class Timeline {
     );
     view.watch(["hide"], () => boxes.forEach((box) => (box.checked = this.shows(box.name))));
     this.scroller.addEventListener("scroll", () => this.followScroller());
-    view.watch(["run", "whatif", "change"], () => (this.scene = undefined));
+    view.watch(["run", ...CHANGE_KEYS], () => (this.scene = undefined));
     view.watch(
-      "from to top open only hide finding range iteration run whatif change".split(" "),
+      [..."from to top open only hide finding range iteration run".split(" "), ...CHANGE_KEYS],
       () => this.draw(),
     );
   }
@@ -213,10 +213,7 @@ class Timeline {
     const lanes = layout.inSight.slice(0, 256).map((at) => (layout.open.has(at) ? `${at}*` : at));
     const columns = clamp(Math.round(layout.width), 1, 2048);
     const terms = { from: layout.from, to: layout.to, lanes: lanes.join(), columns };
-    const question = JSON.stringify([
-      terms,
-      isPredicted() && ["whatif", "change"].map((name) => view.text(name)),
-    ]);
+    const question = JSON.stringify([terms, isPredicted() && chosenChange()]);
     if (question === this.asked && (this.scene || this.problem || this.canvas.ariaBusy === "true"))
       return;
     this.asked = question;

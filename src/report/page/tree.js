@@ -9,6 +9,7 @@
  * @property {number} exclusive
  * @property {number} share
  * @property {string} unit
+ * @property {boolean} [isUnknown] Its 0 is no measurement.
  */
 
 class Tree {
@@ -137,7 +138,8 @@ class Tree {
     const matches = words ? this.leadingTo(isMatch) : [];
     const showsZeros = inputOf("zeros").checked;
     const kept = this.leadingTo(
-      (_, i) => showsZeros || matches[i] || this.values[i].inclusive !== 0,
+      (_, i) =>
+        showsZeros || matches[i] || this.values[i].inclusive !== 0 || !!this.values[i].isUnknown,
     );
     /** @type {Map<number | null, number[]>} */
     const children = new Map([[null, []]]);
@@ -177,7 +179,7 @@ class Tree {
    */
   row(index, depth, isOpen) {
     const { name, hint } = this.items[index];
-    const { inclusive, exclusive, share, unit } = this.values[index];
+    const { inclusive, exclusive, share, unit, isUnknown } = this.values[index];
     const twist = make("span.twist");
     // Where room is short, the hint gives way first, and then the middle of the name.
     const text = shorten(name.length > 30 ? (spellings(name)[1] ?? name) : name, 80);
@@ -194,9 +196,9 @@ class Tree {
     const row = make(
       inclusive ? "div.row" : "div.row.faint",
       label,
-      make("span", amount(inclusive, unit)),
+      make("span", isUnknown ? "unknown" : amount(inclusive, unit)),
       make("span.faint", exclusive ? amount(exclusive, unit) : "–"),
-      make("span", percent(share)),
+      make("span", !isUnknown && percent(share)),
     );
     Object.assign(row, {
       id: `${this.id}-${index}`,

@@ -42,9 +42,11 @@ function systemItems() {
   return { items, leaves };
 }
 
-/** The metrics that have values, or lead to one that has. */
+/** The metrics that have values or are unmeasured, and those above them. */
 const USED_METRICS = (() => {
-  const used = new Set(data.metrics.filter((metric) => metric.nodes).map(({ name }) => name));
+  const used = new Set(
+    data.metrics.filter(({ nodes, name }) => nodes || isUnmeasured(name)).map(({ name }) => name),
+  );
   for (const { name, parent } of data.metrics.toReversed())
     if (parent && used.has(name)) used.add(parent);
   return data.metrics.filter(({ name }) => used.has(name));
@@ -61,8 +63,9 @@ function topOf(values) {
 class Trees {
   constructor() {
     this.list = USED_METRICS;
-    const metrics = this.list.map(({ title, parent }) => ({
+    const metrics = this.list.map(({ name, title, parent, inferred }) => ({
       name: title,
+      hint: isUnmeasured(name) ? "unmeasured" : inferred ? "inferred" : undefined,
       parent: parent === null ? null : this.indexOf(parent),
     }));
     const calls = data.nodes.map(({ name, parent, source }) => ({ name, parent, hint: source }));
@@ -111,6 +114,7 @@ class Trees {
       inclusive: total,
       exclusive,
       unit,
+      isUnknown: !total && isUnmeasured(metric.name),
       share: total / (unit === "seconds" ? data.total_time : root.total),
     };
   }
@@ -124,7 +128,7 @@ class Trees {
     const trees = [this.metrics, this.calls, this.system];
     const chosen = [
       this.indexOf(view.text("metric")),
-      data.nodes.findIndex(({ callpath }) => callpath === view.number("call")),
+      nodeOf(view.number("call")) ?? 0,
       view.number("system") ?? 0,
     ].map((index, i) => (trees[i].items[index] ? index : 0));
     trees.forEach((tree, i) => (tree.selected = chosen[i]));
@@ -191,12 +195,25 @@ class Trees {
       byId("selection"),
       make(
         "p",
-        make("b", `${title}: ${amount(inclusive, unit)}`),
+        make(
+          "b",
+          `${title}: ${!inclusive && isUnmeasured(name) ? "unknown" : amount(inclusive, unit)}`,
+        ),
         " in ",
         showNode(this.calls.selected, 200),
         ` and its callees, on ${this.system.items[this.system.selected].name.replace(/^All/, "all")}`,
       ),
       make("p.faint", make("code", name), ` ${description}`),
+      isUnmeasured(name) &&
+        make(
+          "p.warning",
+          "Unmeasured: calls that it depends on lack their records, so it may be too low or too high.",
+        ),
+      this.metric.inferred &&
+        make(
+          "p.faint",
+          "Some of its waits are inferred: their causes follow from order and time, and from no record.",
+        ),
       advice && make("p", make("b", "Try: "), advice),
       data.served && callpath >= 0 && whatIfButton(callpath),
     );

@@ -1,5 +1,5 @@
-// Predicts the run after a change. The view's "whatif" is a call path, its "change" is a factor or
-// "balance", and its "run" says whether the timeline shows the prediction.
+// Predicts the run after a change. The view's "whatif" is a call path, its "change" is a factor or a
+// way to balance, its "callees" may be 0, and its "run" says whether the timeline shows the outcome.
 "use strict";
 
 /** @param {number} callpath */
@@ -37,6 +37,7 @@ class WhatIf {
       view.step({
         whatif: this.callpath.value,
         change,
+        callees: inputOf("whatif-callees").checked ? null : 0,
         run: "predicted",
         object: null,
         range: null,
@@ -45,20 +46,22 @@ class WhatIf {
     byId("runs").addEventListener("change", () =>
       view.step({ run: inputOf("run-predicted").checked ? "predicted" : null, object: null }),
     );
-    view.watch(["whatif", "change"], () => this.follow());
+    view.watch(CHANGE_KEYS, () => this.follow());
     view.watch(
       ["run"],
       () => (inputOf(isPredicted() ? "run-predicted" : "run-recorded").checked = true),
     );
   }
 
-  /** The root causes, and then the call paths with the most time of their own. */
+  /** The fixes and the root causes, and then the call paths with the most time of their own. */
   static choices() {
     const metric = findMetric("execution");
     const costliest = Array.from(metric ? ownValues(metric) : [], (time, node) => ({ node, time }))
       .sort((a, b) => b.time - a.time)
       .slice(0, WhatIf.MOST_CHOICES);
-    const causes = data.origins.filter(({ phase }) => phase === "main");
+    const causes = [...data.audit.fixes, ...data.origins].map(({ callpath }) => ({
+      node: nodeOf(callpath) ?? 0,
+    }));
     return [...causes, ...costliest]
       .filter(({ node }) => node)
       .map(({ node }) => data.nodes[node].callpath);
@@ -77,9 +80,10 @@ class WhatIf {
       this.callpath,
       ...[...choices].map((at) => new Option(label(at), String(at), false, at === callpath)),
     );
-    if (change !== null) this.kind.value = change === "balance" ? change : "";
-    if (change !== null && change !== "balance")
-      this.factor.value = String(Number((100 * Number(change)).toPrecision(9)));
+    const factor = view.number("change");
+    if (change !== null) this.kind.value = factor === undefined ? change : "";
+    if (factor !== undefined) this.factor.value = String(Number((100 * factor).toPrecision(9)));
+    inputOf("whatif-callees").checked = view.text("callees") !== "0";
     this.showFactor();
     this.asker.cancel();
     this.timeline.predictedEnd = 0;
@@ -89,7 +93,7 @@ class WhatIf {
     if (change === null) return void requestAnimationFrame(() => this.kind.focus());
     fill(this.outcome, "Replaying the run…");
     this.asker.run(
-      (signal) => this.server.ask("runtime", { callpath, change }, signal),
+      (signal) => this.server.ask("runtime", chosenChange(), signal),
       ({ runtime }) => this.show(runtime),
     );
   }
