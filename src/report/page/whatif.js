@@ -107,6 +107,8 @@ class WhatIf {
       this.outcome,
       make("b", gain < timeOf(0.5) ? "Saves nothing" : verdict),
       `: the run would take ${seconds(runtime)} instead of ${seconds(duration)}.`,
+      isUnmeasured("waiting") &&
+        " Some calls lack their records, so the replay may miss who waits for the change.",
     );
     this.timeline.predictedEnd = runtime;
     this.timeline.draw();
