@@ -220,8 +220,8 @@ function key(color, ...contents) {
 function prepare(element, height) {
   const canvas = /** @type {HTMLCanvasElement} */ (element);
   canvas.style.height = `${height}px`;
-  canvas.width = canvas.clientWidth * devicePixelRatio;
-  canvas.height = height * devicePixelRatio;
+  canvas.width = Math.max(1, canvas.clientWidth * devicePixelRatio);
+  canvas.height = Math.max(1, height * devicePixelRatio);
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   pen.scale(devicePixelRatio, devicePixelRatio);
   pen.font = "11px system-ui, sans-serif";

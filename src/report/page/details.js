@@ -101,7 +101,8 @@ class DetailsPanel {
         `, which spent ${seconds(cause.work)} against ${seconds(cause.waiter_work)} in `,
         showPlace(cause.delayed),
       );
-    if (cause.waited > 0) item.append(`, and waited ${seconds(cause.waited)} itself`);
+    if (cause.waited > 0)
+      item.append(`, ${cause.delayed ? "and" : "which"} waited ${seconds(cause.waited)} itself`);
     return item;
   }
 

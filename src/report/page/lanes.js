@@ -95,7 +95,12 @@ class LanePainter {
     const waits = lane.waits.filter(
       ({ from, to }) => this.showsWaits && to >= layout.from && from <= layout.to,
     );
-    this.drawStretches(lane.stretches, band, waits);
+    const covers = waits
+      .map((wait) => layout.edges(wait))
+      .filter(([from, to]) => to - from >= 2 && !LanePainter.keptAbove(band[1], to - from))
+      .concat(bins.map((bin) => layout.edges(bin)))
+      .sort((a, b) => a[0] - b[0]);
+    this.drawStretches(lane.stretches, band, covers);
     this.drawSamples(lane.samples, LanePainter.sampleBand(lane, band), lane.sampleGap);
     this.drawWaits(waits, band);
     for (const bin of bins) this.drawBin(bin, band, this.showsWaits);
@@ -134,9 +139,9 @@ class LanePainter {
    * A pixel with calls that are narrower than itself shows how its time divides, as a bin does.
    * @param {Stretch[]} stretches
    * @param {Band} band
-   * @param {Wait[]} waits Those that will be drawn over them.
+   * @param {number[][]} covers The edges of what will be drawn over them, which names avoid.
    */
-  drawStretches(stretches, band, waits = []) {
+  drawStretches(stretches, band, covers = []) {
     const { pen, layout } = this;
     if (!stretches.length || !layout.shows(band)) return;
     const [top, height] = band;
@@ -144,9 +149,6 @@ class LanePainter {
     const shares = new Float32Array((Math.ceil(layout.left + layout.width) + 5) * kinds);
     /** @type {Set<number>} */
     const crowded = new Set();
-    const covers = waits
-      .map((wait) => layout.edges(wait))
-      .filter(([from, to]) => to - from >= 2 && !LanePainter.keptAbove(height, to - from));
     for (const stretch of within(stretches, layout.from, layout.to)) {
       const { visit } = stretch;
       const [from, to] = layout.edges(stretch);
