@@ -16,7 +16,7 @@ SONAME_VERSION := 0
 FIRST_INCLUDED := mk/deps.mk mk/libraries.mk
 include $(FIRST_INCLUDED)
 
-CORE_PACKAGES := otf2 libpcre2-8 jansson libarchive
+CORE_PACKAGES := otf2 libpcre2-8 jansson libarchive yajl zlib
 CORE_LIBS = $(call libs_of,$(CORE_PACKAGES)) -lm
 LUA_LIBS = $(call libs_of,lua)
 CLI_LIBS = $(LUA_LIBS) $(call libs_of,readline $(HTTP_PACKAGE)) $(CORE_LIBS)
@@ -43,7 +43,7 @@ COMPILE = $(REQUIRE)$(CC) $(EARL_CFLAGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -MMD 
 LINK = $(CC) $(EARL_LDFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^)
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(1))))
-LAYERS := base store otf2 link result graph query analysis cause replay report api
+LAYERS := base store otf2 link kineto result graph query analysis cause replay report api
 CORE_OBJECTS := $(call objects,$(LAYERS:%=src/%/*.c)) $(BUILD)/gen/page_files.o
 LANG_OBJECTS := $(call objects,lang/*.c lang/modules/*.c) $(BUILD)/gen/lua_files.o
 VIEW_OBJECTS := $(call objects,$(patsubst %,src/cli/view/%.c,$(if $(HTTP_PACKAGE),server view,absent)))

@@ -5,7 +5,7 @@
 ARM := $(abspath $(BUILD))/aarch64
 ARM_ROOT := $(ARM)-root
 ARM_PACKAGES := libc6-dev libopen-trace-format2-dev liblua5.4-dev libpcre2-dev libjansson-dev \
-  libarchive-dev libreadline-dev libmicrohttpd-dev libcmocka-dev
+  libarchive-dev libyajl-dev zlib1g-dev libreadline-dev libmicrohttpd-dev libcmocka-dev
 ARM_EMULATOR := qemu-aarch64 -cpu cortex-a72 -L $(ARM_ROOT)
 
 $(ARM_ROOT)/complete: mk/cross.mk

@@ -3,7 +3,7 @@
 .PHONY: fuzz fuzz-quick fuzz-programs test-damage test-allocations test-scale
 
 FUZZ := $(abspath $(BUILD))/fuzz
-FUZZ_TARGETS ?= expressions events definitions index results
+FUZZ_TARGETS ?= expressions events definitions index results kineto
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 DAMAGED_COPIES ?= 2000

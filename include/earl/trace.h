@@ -51,7 +51,8 @@ EARL_API EARL_NODISCARD earl_error *earl_options_add_role(earl_options *options,
 EARL_API void earl_options_set_progress(earl_options *options, earl_progress_fn progress,
                                         void *data);
 
-/** Opens an OTF2 anchor file, a folder that holds exactly one, or a saved index. `options` may be
+/** Opens an OTF2 anchor file or a folder that holds exactly one; a file of Trace Event JSON, plain
+ *  or gzipped, or a folder of them; or a saved index. `options` may be
  *  NULL. Ownership: release `*ret` with earl_trace_close().
  *  Errors: EARL_ERR_IO, EARL_ERR_FORMAT or EARL_ERR_LIMIT, naming the file and the cause. */
 EARL_API EARL_NODISCARD earl_error *earl_trace_open(const char *path, const earl_options *options,
@@ -60,7 +61,8 @@ EARL_API EARL_NODISCARD earl_error *earl_trace_open(const char *path, const earl
 /** Releases a trace. Its memory lasts until its results and views are gone too. Accepts NULL. */
 EARL_API void earl_trace_close(earl_trace *trace);
 
-/** The path of the anchor file. Like all text from a trace, it lasts as long as the trace. */
+/** The path of the anchor file, or of the JSON file or folder. Like all text from a trace, it lasts
+ * as long as the trace. */
 EARL_API const char *earl_trace_path(const earl_trace *trace);
 
 /** The program that wrote the trace, or "". */

@@ -47,7 +47,11 @@ static earl_error *narrow_to_metrics(const earl_plan *plan, earl_plan_step *step
 earl_error *earl_plan_compile(const earl_plan *plan, earl_plan_step *step) {
   const earl_pattern *pattern = step->pattern;
   const earl_stream *stream = step->refines || !step->stream.type ? NULL : &step->stream;
-  step->active = step->needed && (!stream || stream->may_occur(stream, plan->result->trace)) &&
+  /* PyTorch's messages and collectives are in MPI's records, but have patterns of their own. */
+  const bool is_foreign = earl_has_process_groups(&plan->result->trace->defs) && stream &&
+                          !strncmp(step->pattern->name, "mpi_", 4);
+  step->active = step->needed && !is_foreign &&
+                 (!stream || stream->may_occur(stream, plan->result->trace)) &&
                  (!step->refines || step->refines->active);
   if (step->rule == EARL_STEP_EXECUTION || step->rule == EARL_STEP_VISITS) return NULL;
   if (step->rule == EARL_STEP_DERIVED) step->subject = earl_type_find("callpath");

@@ -1,9 +1,11 @@
 /* The formats that earl reads. */
 #include "api/open.h"
+#include "kineto/reader.h"
 #include "otf2/reader.h"
 
-/* The first also explains what is wrong with a path that none claims. */
-static const earl_trace_reader *const readers[] = {&earl_otf2_reader};
+/* The first that claims a path reads it, so a folder with an anchor file is OTF2. The first also
+ * explains what is wrong with a path that none claims. */
+static const earl_trace_reader *const readers[] = {&earl_otf2_reader, &earl_kineto_reader};
 
 const earl_trace_reader *earl_reader_of_path(const char *path) {
   for (size_t i = 0; i < EARL_COUNT(readers); i++) {

@@ -69,6 +69,10 @@ bool earl_belongs_to_trace(const char *target, const char *anchor) {
   const char *dot = strrchr(anchor + folder_length(anchor), '.');
   int stem = dot ? (int)(dot - anchor) : (int)strlen(anchor);
   char own[PATH_MAX], folder[PATH_MAX];
+  struct stat status;
+  if (!stat(anchor, &status) && S_ISDIR(status.st_mode)) /* Every JSON file there is a rank's. */
+    return strcasestr(target + folder_length(target), ".json") &&
+           join(folder, target, folder_length(target), ".") && is_same_file(folder, anchor);
   return is_same_file(target, anchor) ||
          (join(own, anchor, stem, ".def") && is_same_file(target, own)) ||
          (join(own, anchor, stem, ".marker") && is_same_file(target, own)) ||

@@ -1,5 +1,8 @@
 #include "cause/contrast.h"
 
+#include "cause/holdups.h"
+#include "cause/stragglers.h"
+
 #include "store/walk.h"
 
 enum {
@@ -146,6 +149,7 @@ void earl_contrast_deinit(earl_contrast *contrast) {
   earl_times_deinit(&contrast->cause.work);
   earl_times_deinit(&contrast->earlier.work);
   earl_times_deinit(&contrast->expanded.work);
+  earl_vec_free(&contrast->locations);
 }
 
 static bool is_side(const earl_contrast_side *side, uint32_t location,
@@ -161,6 +165,8 @@ static earl_error *set_sides(earl_contrast *contrast, const earl_sync *sync, ear
   const earl_sides *sides = earl_sync_sides(sync, wait);
   const earl_wait *row = earl_wait_at(sync->result, wait);
   const uint32_t location = earl_id_location(row->cause);
+  if ((contrast->is_of_processes = earl_is_straggler_wait(sync->trace, wait, row->cause)))
+    return earl_contrast_stragglers(contrast, sync, wait, pace);
   EARL_TRY(set_side(&contrast->waiter, sync, earl_id_location(wait), &sides->waiter, pace));
   earl_contrast_side *cause = &contrast->cause;
   const bool is_group = row->flags & EARL_WAIT_GROUP;
@@ -213,7 +219,7 @@ static earl_error *expand_cheaper(earl_contrast *contrast, const earl_sync *sync
 
 static inline void list_delay(earl_delay *list, earl_delay_summary *summary, uint32_t callpath,
                               int64_t ticks) {
-  list[summary->count] = (earl_delay){callpath, ticks};
+  list[summary->count] = (earl_delay){callpath, EARL_NONE, ticks};
   summary->count += ticks != 0;
   summary->ticks += ticks;
 }
@@ -259,10 +265,14 @@ earl_error *earl_contrast_list(earl_contrast *contrast, const earl_sync *sync, e
     const int64_t other = waiter->work.ticks[path] + work_in_blocks(sync, waiter, path);
     list_delay(room, &summary, path, earl_max(0, cause->work.ticks[path] - earl_max(0, other)));
   }
+  for (uint32_t i = 0; contrast->is_of_processes && i < summary.count; i++)
+    room[i].location = contrast->locations.at[room[i].callpath];
   list->count += summary.count * sizeof(earl_delay);
   summary.ticks += earl_max(0, gaps_in(sync, cause) - gaps_in(sync, waiter));
   *ret = summary;
-  return NULL;
+  const bool may_be_held =
+      earl_is_stream(sync->trace, cause->location) && !contrast->is_of_processes;
+  return may_be_held ? earl_list_holdups(sync, cause, list, ret) : NULL;
 }
 
 EARL_INLINE void prefetch_interval(const earl_location *l, const earl_interval *interval) {

@@ -23,9 +23,12 @@ typedef struct {
 /** The work of both sides of a wait. A call path's may be negative, and counts as 0. */
 typedef struct {
   earl_contrast_side waiter, cause;
-  bool is_group;               /* Whether the wait is a part of a group. */
-  earl_contrast_side earlier;  /* The last cause of a wait for which that was otherwise. */
-  earl_contrast_side expanded; /* A recent cause, without blocks. */
+  bool is_group;                /* Whether the wait is a part of a group. */
+  earl_contrast_side earlier;   /* The last cause of a wait for which that was otherwise. */
+  earl_contrast_side expanded;  /* A recent cause, without blocks. */
+  bool is_of_processes;         /* Whether each side is a whole process; see cause/stragglers.h. */
+  EARL_VEC(uint32_t) locations; /* Then, by call path, where the cause's work is; */
+  int64_t since;                /* and from when. */
 } earl_contrast;
 
 /** Like earl_times_init(). */
@@ -38,6 +41,7 @@ EARL_NODISCARD earl_error *earl_contrast_set(earl_contrast *contrast, const earl
 
 typedef struct {
   uint32_t callpath;
+  uint32_t location; /* EARL_NONE for that of the cause. */
   int64_t ticks;
 } earl_delay;
 

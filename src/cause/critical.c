@@ -14,19 +14,30 @@ typedef struct {
 typedef struct {
   earl_blame *blame;
   EARL_VEC(uint32_t) reached; /* By location: the earliest event that the path has passed. */
+  /* Whether the path follows links too, which takes a reader that knows every launch. Then, by
+   * location: the last hand-over that was found, or EARL_NONE for none yet. */
+  bool follows_links;
+  EARL_VEC(earl_pair) handovers;
 } tracer;
 
-static void tracer_deinit(tracer *t) { earl_vec_free(&t->reached); }
+static void tracer_deinit(tracer *t) {
+  earl_vec_free(&t->reached);
+  earl_vec_free(&t->handovers);
+}
 
-/* The last Enter of MPI_Finalize, or else the latest end of a process's first thread. */
-static place find_end(const earl_trace *trace) {
+/* The last Enter of MPI_Finalize, or else the latest end of a process's first thread; or of
+ * a stream. */
+static place find_end(const earl_trace *trace, bool with_streams) {
   place end = {EARL_NONE, 0, 0};
   int64_t latest = INT64_MIN;
   bool finalizes = false;
   for (uint32_t i = 0; i < trace->locations.count; i++) {
     const earl_location *l = &trace->locations.at[i];
     const earl_meeting_part *finalize = earl_finalize_of(l);
-    if (!finalize && (finalizes || !earl_is_master(trace, i))) continue;
+    if (!finalize &&
+        (finalizes || !(earl_is_master(trace, i) ||
+                        (with_streams && earl_is_stream(trace, i) && earl_event_count(l)))))
+      continue;
     uint32_t cut = finalize ? finalize->begin : earl_event_count(l) - 1;
     if (earl_ticks(l, cut) <= latest && (finalizes || !finalize)) continue;
     end = (place){i, cut + !finalize, cut};
@@ -64,12 +75,13 @@ static bool leaves_at(const tracer *t, uint32_t location, const earl_wait *wait)
 
 /* The nearest wait before `at` at which the path leaves; of several at one event, the last to end.
  */
-static uint32_t find_exit(const tracer *t, place at) {
+static uint32_t find_exit(const tracer *t, place at, uint32_t earliest) {
   const earl_waits *waits = &t->blame->sync.result->waits.at[at.location];
   uint32_t found = EARL_NONE;
   for (uint32_t row = earl_rows_before(waits, at.event); row--;) {
     const earl_wait *wait = &waits->at[row];
-    if (found != EARL_NONE && wait->event != waits->at[found].event) break;
+    if (wait->event < earliest || (found != EARL_NONE && wait->event != waits->at[found].event))
+      break;
     if (!leaves_at(t, at.location, wait)) continue;
     if (found == EARL_NONE || wait->to >= waits->at[found].to) found = row;
   }
@@ -114,15 +126,64 @@ static earl_error *add_hop(tracer *t, place *at, uint32_t row) {
                  earl_sync_cause_cut(sync, wait)};
   EARL_TRY(add_leg(t, (earl_leg){at->location, waiter.cut, at->cut, row, 0}));
   t->reached.at[at->location] = wait->event;
-  bool is_device = sync->trace->defs.places.at[cause.location].type == EARL_LOCATION_STREAM;
+  const bool is_device = earl_is_stream(sync->trace, cause.location) && !t->follows_links;
   *at = is_device ? waiter : cause;
   return is_device ? add_excursion(t, wait, cause) : NULL;
 }
 
+/* The launch or the end elsewhere that an event was the last to get, if that came after the event
+ * before it; or EARL_NIL. */
+static earl_id handed_over_by(const earl_trace *trace, earl_id event) {
+  const earl_id launch = earl_related(trace, event, EARL_LINK_LAUNCH),
+                awaited = earl_related(trace, event, EARL_LINK_AWAITED);
+  const bool is_launch =
+      awaited == EARL_NIL ||
+      (launch != EARL_NIL && earl_ticks_of(trace, launch) > earl_ticks_of(trace, awaited));
+  const earl_id source = is_launch ? launch : awaited;
+  return source == EARL_NIL || !earl_id_index(event) ||
+                 earl_ticks_of(trace, source) > earl_ticks_of(trace, event - 1)
+             ? source
+             : EARL_NIL;
+}
+
+/* The nearest such event before `at`, or EARL_NONE. The path only moves back, so the last search
+ * holds until the path has passed its result. */
+static uint32_t find_handover(tracer *t, place at) {
+  if (!t->follows_links) return EARL_NONE;
+  const earl_trace *trace = t->blame->sync.trace;
+  const earl_location *l = &trace->locations.at[at.location];
+  earl_pair *known = &t->handovers.at[at.location]; /* Its value is 0 once it is known. */
+  if (!known->value && (known->event == EARL_NONE || known->event < at.event)) return known->event;
+  *known = (earl_pair){EARL_NONE, 0};
+  for (uint32_t row = earl_rows_before(&l->links, at.event); row-- && known->event == EARL_NONE;) {
+    const earl_link *link = &l->links.at[row];
+    if ((link->relation == EARL_LINK_LAUNCH || link->relation == EARL_LINK_AWAITED) &&
+        handed_over_by(trace, earl_id_make(at.location, link->event)) != EARL_NIL)
+      known->event = link->event;
+  }
+  return known->event;
+}
+
+/* Adds the leg that starts at a hand-over, and moves on to its source unless the path has been
+ * there. */
+static earl_error *add_handover(tracer *t, place *at, uint32_t event) {
+  const earl_id source = handed_over_by(t->blame->sync.trace, earl_id_make(at->location, event));
+  const uint32_t location = earl_id_location(source), index = earl_id_index(source);
+  EARL_TRY(add_leg(t, (earl_leg){at->location, event, at->cut, EARL_NONE, 0}));
+  t->reached.at[at->location] = event;
+  *at = index < t->reached.at[location]
+            ? (place){location, index + 1, index}
+            : (place){at->location, event, (uint32_t)earl_min(event, at->cut)};
+  return NULL;
+}
+
 static earl_error *trace_back(tracer *t, earl_pace *pace) {
-  for (place at = find_end(t->blame->sync.trace); at.location != EARL_NONE;) {
-    uint32_t row = find_exit(t, at);
-    EARL_TRY(row == EARL_NONE ? add_first_leg(t, &at) : add_hop(t, &at, row));
+  for (place at = find_end(t->blame->sync.trace, t->follows_links); at.location != EARL_NONE;) {
+    const uint32_t handover = find_handover(t, at),
+                   row = find_exit(t, at, handover == EARL_NONE ? 0 : handover);
+    if (row != EARL_NONE) EARL_TRY(add_hop(t, &at, row));
+    else if (handover != EARL_NONE) EARL_TRY(add_handover(t, &at, handover));
+    else EARL_TRY(add_first_leg(t, &at));
     EARL_TRY(earl_pace_spend(pace, EARL_PACE_JUMP));
   }
   return NULL;
@@ -133,5 +194,7 @@ earl_error *earl_trace_critical_path(earl_blame *blame, earl_pace *pace) {
   blame->legs.by_time.space = blame->legs.by_location.space = trace->job.space;
   EARL_CLEANUP(tracer_deinit) tracer t = {.blame = blame};
   EARL_TRY(earl_vec_fill(&t.reached, trace->locations.count, 0xFF));
+  if ((t.follows_links = earl_has_process_groups(&trace->defs)))
+    EARL_TRY(earl_vec_fill(&t.handovers, trace->locations.count, 0xFF));
   return trace_back(&t, pace);
 }

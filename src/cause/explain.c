@@ -2,6 +2,7 @@
 #include "base/map.h"
 #include "cause/blame.h"
 #include "cause/contrast.h"
+#include "link/relations.h"
 
 #include <math.h>
 
@@ -53,6 +54,12 @@ static void describe_delay(const explainer *e, earl_hop *hop) {
     hop->seconds[EARL_HOP_WAITER_WORK] = seconds(e, contrast->cause.work.ticks[callpath] - ticks);
   }
   hop->seconds[EARL_HOP_DELAY] = seconds(e, sum);
+  if (!contrast->is_of_processes || !most) return;
+  const uint32_t location = contrast->locations.at[hop->ids[EARL_HOP_DELAYED_CALLPATH]];
+  const earl_location *l = &e->sync->trace->locations.at[location];
+  hop->ids[EARL_HOP_CAUSE_SINCE] =
+      earl_id_make(location, (uint32_t)earl_min(earl_clock_search(&l->clock, contrast->since),
+                                                earl_event_count(l) - 1));
 }
 
 static earl_id longest_wait(const explainer *e, uint32_t location, const earl_interval *interval) {
@@ -118,11 +125,32 @@ static earl_error *add_hops(void *context, earl_pace *pace) {
   return NULL;
 }
 
+/* The wait of the thread that has launched the call in which `id` waits, for that call; or `id`. */
+static earl_id issuers_wait(const earl_sync *sync, earl_id id) {
+  const earl_trace *trace = sync->trace;
+  const earl_location *l = earl_location_of(trace, id);
+  const uint32_t enter = earl_enter_of(l, earl_wait_at(sync->result, id)->event);
+  const earl_id launch =
+      earl_related(trace, earl_id_or_nil(earl_id_location(id), enter), EARL_LINK_LAUNCH);
+  if (launch == EARL_NIL) return id;
+  const uint32_t issuer = earl_id_location(launch);
+  const earl_waits *waits = &sync->result->waits.at[issuer];
+  for (uint32_t row = earl_rows_before(waits, earl_id_index(launch)); row < waits->count; row++) {
+    const earl_id awaited =
+        earl_related(trace, earl_id_make(issuer, waits->at[row].event), EARL_LINK_AWAITED);
+    if (awaited == earl_id_make(earl_id_location(id), earl_end_of(l, enter)) &&
+        earl_sync_length(sync, &waits->at[row]))
+      return earl_id_make(issuer, row);
+  }
+  return id;
+}
+
 /* A refinement is explained by the wait that it repeats. */
 static earl_id original_of(const earl_sync *sync, earl_id id) {
   const earl_waits *waits = &sync->result->waits.at[earl_id_location(id)];
   const earl_wait *refined = &waits->at[earl_id_index(id)];
-  if (!(refined->flags & EARL_WAIT_REFINED)) return id;
+  if (!(refined->flags & EARL_WAIT_REFINED))
+    return earl_sync_follows(sync, refined) ? id : issuers_wait(sync, id);
   for (uint32_t row = earl_rows_before(waits, refined->event);
        row < waits->count && waits->at[row].event == refined->event; row++) {
     if (waits->at[row].cause == refined->cause && earl_sync_length(sync, &waits->at[row]))

@@ -83,6 +83,10 @@ static earl_error *choose_marker(finder *f, const earl_filter *callpaths) {
   EARL_TRY(earl_choose(trace, &earl_type_callpath, callpaths, &allowed));
   for (size_t path = 0; !callpaths && path < allowed.count; path++)
     allowed.at[path] &= !is_housekeeping(trace->callpaths.at[path].roles);
+  bool has_steps = false; /* Where the program marks its steps, nothing else does. */
+  EARL_EACH (path, trace->callpaths) has_steps |= !callpaths && path->roles.call == EARL_CALL_STEP;
+  for (size_t path = 0; has_steps && path < allowed.count; path++)
+    allowed.at[path] = trace->callpaths.at[path].roles.call == EARL_CALL_STEP;
   EARL_TRY(earl_vec_fill(&time, allowed.count, 0));
   EARL_EACH (row, earl_result_find_pattern(f->result, "execution")->rows)
     time.at[row->callpath] = row->sum;

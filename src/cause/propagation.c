@@ -49,7 +49,9 @@ static earl_error *charge(earl_propagation *p, const earl_wait_delays *wait,
   columns[p->costs.slots.at[wait->pattern] * EARL_TERMS + EARL_SHORT_TERM] = rate;
   for (uint32_t i = 0; i < wait->delays.count; i++) {
     double *sums, ticks = (double)delays[i].ticks;
-    EARL_TRY(earl_ledger_row(&p->costs.delays, wait->cause_location, delays[i].callpath, &sums));
+    const uint32_t location =
+        delays[i].location == EARL_NONE ? wait->cause_location : delays[i].location;
+    EARL_TRY(earl_ledger_row(&p->costs.delays, location, delays[i].callpath, &sums));
     for (size_t n = 0; n < width; n++) sums[n] += columns[n] * ticks;
   }
   if (wait->delays.first_block == wait->delays.end_block) return NULL;

@@ -5,7 +5,9 @@
 const char earl_cli_about[] = "finds where a parallel program loses time, and why, in OTF2 traces";
 
 const char earl_cli_about_traces[] =
-    "TRACE is an OTF2 anchor file, a folder that holds exactly one, or a saved index. Options may "
+    "TRACE is an OTF2 anchor file or a folder that holds exactly one; a .json or .json.gz trace, "
+    "as "
+    "from torch.profiler, or a folder with one for each rank; or a saved index. Options may "
     "stand before or after it. Results go to stdout; warnings and progress go to stderr.";
 
 const earl_cli_option earl_cli_options[OPTION_COUNT] = {

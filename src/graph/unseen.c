@@ -66,14 +66,24 @@ static bool is_blind(const earl_finder *f, uint32_t callpath) {
   }
 }
 
+/* The reader of PyTorch's traces gives no records to an operation whose partners it cannot find. */
+static bool lacks_partners(const earl_trace *trace) {
+  EARL_EACH (defect, trace->definition_defects) {
+    if (defect->kind >= EARL_DEFECT_ABSENT_RANK && defect->kind <= EARL_DEFECT_UNMATCHED_MESSAGE)
+      return true;
+  }
+  return false;
+}
+
 /* Where anything is blind, a wait without records may have completed that, and not a null request.
  */
 earl_error *earl_count_unseen(earl_finder *f) {
-  enum { SEEN, BLIND, WAIT, PROBE };
+  enum { SEEN, BLIND, WAIT, PROBE, OPERATION };
   const earl_location *l = f->l;
   EARL_AUTOVEC(uint8_t) types = {0};
   EARL_TRY(earl_vec_fill(&types, l->nodes.count, SEEN));
   bool any_blind = false, any_probe = false;
+  const bool has_loners = lacks_partners(f->trace);
   for (uint32_t node = 0; node < l->nodes.count; node++) {
     if (l->nodes.at[node].region == EARL_NONE || l->callpaths.at[node] == EARL_NONE) continue;
     const earl_roles roles = earl_node_roles(f->trace, l, node);
@@ -82,10 +92,14 @@ earl_error *earl_count_unseen(earl_finder *f) {
     else if (earl_call_is_between(roles, EARL_CALL_PROBE, EARL_CALL_MATCHED_PROBE))
       types.at[node] = PROBE;
     else if (blind) types.at[node] = BLIND;
+    else if (has_loners &&
+             ((roles.runtime == EARL_RUNTIME_GLOO && roles.call != EARL_CALL_WAITING) ||
+              roles.call == EARL_CALL_DEVICE_COLLECTIVE))
+      types.at[node] = OPERATION;
     any_blind |= blind;
     any_probe |= types.at[node] == PROBE;
   }
-  if (!any_blind && !any_probe) return NULL;
+  if (!any_blind && !any_probe && !has_loners) return NULL;
   EARL_CLEANUP(earl_vec_free) earl_keys completions = {0};
   EARL_TRY(earl_list_inferred_completions(f, &completions));
   for (uint32_t event = 0; event < earl_event_count(l); event++) {
@@ -93,7 +107,7 @@ earl_error *earl_count_unseen(earl_finder *f) {
     const unsigned type =
         earl_kind_is_enter(l->kind.at[event]) ? types.at[l->data.at[event]] : SEEN;
     const earl_id enter = earl_id_make(f->location, event);
-    if (type == BLIND ||
+    if (type == BLIND || (type == OPERATION && earl_visit_is_bare(l, event)) ||
         (type == PROBE && earl_related(f->trace, enter, EARL_LINK_PROBED) == EARL_NIL) ||
         (type == WAIT && any_blind && earl_visit_is_bare(l, event) &&
          !earl_keys_hold(&completions, earl_end_of(l, event))))

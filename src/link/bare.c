@@ -97,7 +97,8 @@ static earl_error *add_part(lister *s, uint32_t enter) {
 /* A wait that holds no record completes a started operation. Failing that, the last test or
  * MPI_Waitall before the next start does. */
 static earl_error *list_visit(lister *s, uint32_t enter, unsigned call) {
-  if (call >= EARL_CALL_COLLECTIVE && call <= EARL_CALL_FILE_COLLECTIVE)
+  if ((call >= EARL_CALL_COLLECTIVE && call <= EARL_CALL_FILE_COLLECTIVE) ||
+      call == EARL_CALL_DEVICE_COLLECTIVE)
     return earl_visit_is_bare(s->l, enter) ? add_part(s, enter) : NULL;
   if (s->oldest == s->pending.count) return NULL;
   if (call != EARL_CALL_TEST && earl_visit_is_bare(s->l, enter))
@@ -108,12 +109,16 @@ static earl_error *list_visit(lister *s, uint32_t enter, unsigned call) {
 
 /* Whether any node may have such parts. What MPI calls within another call of its own has none. */
 static bool find_calls(lister *s) {
+  const bool has_kernels =
+      earl_is_stream(s->trace, s->location) &&
+      s->trace->defs.processes.at[earl_process_of(s->trace, s->location)].world_size > 1;
   bool any = false;
   for (uint32_t node = 0; node < s->calls.count; node++) {
     const earl_node *own = &s->l->nodes.at[node];
     const earl_roles roles = earl_node_roles(s->trace, s->l, node);
     const bool meets =
-        earl_call_is_between(roles, EARL_CALL_COLLECTIVE, EARL_CALL_FILE_COLLECTIVE) &&
+        (earl_call_is_between(roles, EARL_CALL_COLLECTIVE, EARL_CALL_FILE_COLLECTIVE) ||
+         (roles.call == EARL_CALL_DEVICE_COLLECTIVE && has_kernels)) &&
         !(own->holds & EARL_HOLDS_COLLECTIVE) && own->type == EARL_NODE_REGION &&
         earl_node_roles(s->trace, s->l, own->parent).runtime != EARL_RUNTIME_MPI;
     any |= meets;

@@ -16,7 +16,7 @@ typedef struct {
   earl_map children; /* By parent and name. */
   earl_lexicon names;
   EARL_VEC(uint32_t)
-      region_names;             /* By REGION index, or EARL_NONE. It spares hashing a text twice. */
+  region_names;                 /* By REGION index, or EARL_NONE. It spares hashing a text twice. */
   EARL_VEC(first_child) firsts; /* By path. Many have no other child, and stay out of the map. */
 } merger;
 
@@ -173,7 +173,7 @@ static void settle_roles(earl_trace *trace, uint32_t number) {
     *roles = caller->roles;
     path->operation = caller->operation;
   } else if (roles->runtime == EARL_RUNTIME_NONE && roles->use == EARL_USE_WORK &&
-             path->end == number + 1 &&
+             path->end == number + 1 && !earl_has_process_groups(&trace->defs) &&
              path->holds & (EARL_HOLDS_MESSAGE | EARL_HOLDS_COLLECTIVE)) {
     *roles = (earl_roles){EARL_RUNTIME_MPI, EARL_USE_COMMUNICATION, EARL_CALL_OTHER, 0};
   }

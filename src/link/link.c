@@ -65,15 +65,19 @@ earl_error *earl_link_between(earl_trace *trace) {
   EARL_TRY(earl_merge_call_trees(trace));
   EARL_TRY(EACH_LOCATION(trace, earl_match_messages));
   EARL_TRY(EACH_LOCATION(trace, earl_time_messages, earl_check_teams, earl_gather_meetings));
+  if (earl_has_process_groups(&trace->defs))
+    EARL_TRY(EACH_LOCATION(trace, earl_check_clock_offset));
   return earl_link_relations(trace);
 }
 
 static earl_error *forget_violations(earl_trace *trace, uint32_t location, earl_worker *worker) {
   (void)worker;
   earl_defects_forget(&trace->locations.at[location].defects, EARL_DEFECT_CLOCK_VIOLATION);
+  earl_defects_forget(&trace->locations.at[location].defects, EARL_DEFECT_CLOCK_OFFSET);
   return NULL;
 }
 
 earl_error *earl_link_check_clocks(earl_trace *trace) {
-  return EACH_LOCATION(trace, forget_violations, earl_check_message_clocks);
+  return EACH_LOCATION(trace, forget_violations, earl_check_message_clocks,
+                       earl_check_clock_offset);
 }

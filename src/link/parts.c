@@ -60,6 +60,9 @@ static earl_error *end_part(lister *s, uint32_t row, uint32_t end, unsigned fami
   if (l->kind.at[end] == EARL_KIND_MPI_COLLECTIVE_END && l->link.at[end] != EARL_NONE)
     l->nodes.at[l->data.at[l->link.at[end]]].holds |= EARL_HOLDS_COLLECTIVE;
   uint32_t comm = earl_meeting_comm(s->trace, earl_id_make(s->location, row));
+  if (earl_has_process_groups(defs))
+    part->round =
+        EARL_ROUND_BY_OPERATION + 2 * part->operation + earl_is_stream(s->trace, s->location);
   if (comm == s->checked_comm || comm == EARL_NONE) return NULL;
   if (earl_comm_position(defs, comm, s->location) != EARL_NONE) {
     s->checked_comm = comm;

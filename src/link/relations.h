@@ -25,6 +25,8 @@ typedef enum {
   EARL_LINK_PROBED,    /* From a probe's Enter to the posting of the next receive. */
   EARL_LINK_KERNEL,    /* From a launch's Enter to the Enter on the device. */
   EARL_LINK_LAUNCH,    /* The other way round. */
+  EARL_LINK_FORWARD,   /* From a backward operator's Enter to that of its forward one. */
+  EARL_LINK_BACKWARD,  /* The other way round. */
   EARL_LINK_NEEDS,     /* Inferred: like AWAITED, to an event that it needs but did not wait for. */
   EARL_LINK_FIRST_POLL, /* From the Enter of a poll that succeeds to that of its loop's first. */
   /* From the begin of a collective's leader. */

@@ -20,6 +20,9 @@ earl_link_step earl_list_messages;
 /** Links the requests that one thread starts and another ends, on a process's first location. */
 earl_link_step earl_hand_over_requests;
 
+/** Counts the offset of a process's clock as a defect, on its first location. */
+earl_link_step earl_check_clock_offset;
+
 /** Fills `meetings`, but for their numbers. */
 earl_link_step earl_list_meetings;
 

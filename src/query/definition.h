@@ -45,7 +45,12 @@ size_t earl_def_count(const earl_type *type, const earl_trace *trace);
 
 /** Defines a type. Its members follow the description. */
 #define EARL_DEF_TYPE(type, KIND, description, ...) \
-  const earl_type earl_type_##type = {#type, description, {(const earl_field[]){__VA_ARGS__, {0}}}, \
+  EARL_DEF_TYPE_WITH(NULL, type, KIND, description, __VA_ARGS__)
+
+/** The same with a further table of members. */
+#define EARL_DEF_TYPE_WITH(more, type, KIND, description, ...) \
+  const earl_type earl_type_##type = {#type, description, \
+                                      {(const earl_field[]){__VA_ARGS__, {0}}, more}, \
                                       earl_def_count, .table = EARL_DEF_##KIND}
 
 // clang-format on

@@ -31,4 +31,8 @@ static inline int64_t earl_recorded_cell(const earl_trace *trace, earl_field_typ
 extern const earl_field earl_record_members[];
 
 /** Those of an event, and of a visit, that follow requests and the rarer relations. */
-extern const earl_field earl_relation_members[], earl_call_members[], earl_device_members[];
+extern const earl_field earl_relation_members[], earl_call_members[];
+
+/** Those of an event, a location and a process that tell what devices do. */
+extern const earl_field earl_device_members[], earl_location_device_members[],
+    earl_process_device_members[];

@@ -195,6 +195,10 @@ static void list_partners(const earl_reading *at, earl_list *list) {
   add_targets(at, at->id, EARL_LINK_PARTNER, list);
 }
 
+static void list_kernels(const earl_reading *at, earl_list *list) {
+  add_targets(at, at->id, EARL_LINK_KERNEL, list);
+}
+
 #define DIRECT(type, RELATION) EARL_LINK(type, direct), .column = EARL_LINK_##RELATION
 #define OF_ACQUIRE(RELATION) EARL_LINK(event, of_acquire), .column = EARL_LINK_##RELATION
 
@@ -301,8 +305,13 @@ const earl_field earl_call_members[] = {
     {"probed", "For a probe, the message of the receive that is posted next.",
      EARL_LINK(message, probed)},
     {"kernel", "For a launch, the visit on the device, if the trace tells.", DIRECT(visit, KERNEL)},
-    {"launch", "For a kernel, the call that launched it, if the trace tells.",
+    {"kernels", "All that it launches, as a graph's launch does.", EARL_LINKS(visit, list_kernels)},
+    {"launch",
+     "For work on a device, in gloo or in autograd, the call that started it, if the trace tells.",
      DIRECT(visit, LAUNCH)},
+    {"forward", "For a backward operator, the forward one whose gradient it computes.",
+     DIRECT(visit, FORWARD)},
+    {"backward", "For a forward operator, the first such backward one.", DIRECT(visit, BACKWARD)},
     {"stream", "The device stream that a call on the host names.", EARL_LINK(location, stream)},
     {0},
 };

@@ -162,8 +162,10 @@ static bool any_events(const earl_stream *stream, const earl_trace *trace) {
 static bool calls_occur(const earl_stream *stream, const earl_trace *trace) {
   const bool polls = stream->variant == EARL_LINK_FIRST_POLL;
   EARL_EACH (path, trace->callpaths) {
-    if (polls ? earl_call_is_between(path->roles, EARL_CALL_TEST, EARL_CALL_IMMEDIATE_MATCHED_PROBE)
-              : earl_call_is_between(path->roles, EARL_CALL_COLLECTIVE, EARL_CALL_FILE_COLLECTIVE))
+    if (polls
+            ? earl_call_is_between(path->roles, EARL_CALL_TEST, EARL_CALL_IMMEDIATE_MATCHED_PROBE)
+            : earl_call_is_between(path->roles, EARL_CALL_COLLECTIVE, EARL_CALL_FILE_COLLECTIVE) ||
+                  path->roles.call == EARL_CALL_DEVICE_COLLECTIVE)
       return true;
   }
   return kinds_occur(stream, trace);

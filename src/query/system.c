@@ -52,9 +52,9 @@ EARL_GETTER(location_host) {
   return earl_index_cell(at->member->column == MACHINE ? place->machine : place->node);
 }
 
-EARL_DEF_TYPE(
-    location, LOCATION, "A thread, a device's stream, or another source of events.",
-    EARL_DEF_NAME(LOCATION),
+EARL_DEF_TYPE_WITH(
+    earl_location_device_members, location, LOCATION,
+    "A thread, a device's stream, or another source of events.", EARL_DEF_NAME(LOCATION),
     {"number", "Its number from 0, by process and then by thread.", EARL_INTEGER(number)},
     {"process", "The number of its process, which under MPI is the world rank.",
      EARL_INTEGER(process)},
@@ -118,7 +118,7 @@ static size_t count_processes(const earl_type *type, const earl_trace *trace) {
 
 const earl_type earl_type_process = {"process",
                                      "A process with its threads and devices.",
-                                     {process_members},
+                                     {process_members, earl_process_device_members},
                                      .count = count_processes};
 
 /* Groups and communicators. */

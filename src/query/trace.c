@@ -79,7 +79,7 @@ static void list_all(const earl_reading *at, earl_list *list) {
 #define ALL(type) EARL_LINKS(type, list_all)
 
 static const earl_field trace_members[] = {
-    {"path", "The path of its anchor file.", EARL_STRING(path)},
+    {"path", "The path of its anchor file, or of its JSON file or folder.", EARL_STRING(path)},
     {"producer", "The program that wrote it, or \"\".", EARL_STRING(producer)},
     {"otf2_version", "The version of OTF2 that it was written with.", EARL_STRING(otf2_version)},
     {"event_count", "The number of its events.", EARL_INTEGER(event_count)},

@@ -183,7 +183,7 @@ static inline void earl_field_destroyp(earl_field **field) { earl_field_destroy(
 
 /* X(name), and X(name, its earl_def_kind) for the types that stand for recorded definitions. */
 #define EARL_MODEL_TYPES(X) X(event) X(visit) X(message) X(collective) X(participant) X(team) \
-  X(team_member) X(wait) X(segment) X(callpath) X(process) X(trace) X(defect)
+  X(team_member) X(wait) X(segment) X(callpath) X(process) X(trace) X(defect) X(device)
 #define EARL_DEFINITION_TYPES(X) X(location, LOCATION) X(location_group, LOCATION_GROUP) \
   X(system_node, SYSTEM_NODE) X(system_domain, SYSTEM_DOMAIN) X(region, REGION) \
   X(callsite, CALLSITE) X(recorded_path, RECORDED_PATH) X(source_position, SOURCE_POSITION) \

@@ -3,6 +3,7 @@
  */
 #include "cause/pace.h"
 #include "graph/collectives.h"
+#include "link/rank_offsets.h"
 #include "replay/offsets.h"
 #include "replay/replay.h"
 
@@ -18,10 +19,26 @@ static double correction_at(const earl_trace *trace, const earl_corrections *cor
   return own->offset + own->drift * (double)(ticks - trace->facts.first_ticks);
 }
 
+/* The ends of PyTorch's collective operations tell offsets more exactly than edges can. It leaves
+ * `ret` empty if they show none. */
+static earl_error *align_ends(const earl_trace *trace, earl_corrections *ret) {
+  bool any = false;
+  for (uint32_t process = 0; process < trace->defs.processes.count; process++) {
+    earl_clock_offset found;
+    EARL_TRY(earl_find_clock_offset(trace, process, &found));
+    const double base = found.reference == EARL_NONE ? 0 : ret->at[found.reference].offset;
+    EARL_TRY(earl_vec_push(ret, ((earl_correction){base - (double)found.ticks, 0})));
+    any |= found.ticks != 0;
+  }
+  if (!any) ret->count = 0;
+  return NULL;
+}
+
 /* All clocks go forward to the one that is furthest ahead. */
 static earl_error *correct_clocks(const earl_trace *trace, earl_timetable *times) {
   EARL_CLEANUP(earl_vec_free) earl_corrections corrections = {0};
-  EARL_TRY(earl_estimate_clocks(trace, &corrections));
+  EARL_TRY(align_ends(trace, &corrections));
+  if (!corrections.count) EARL_TRY(earl_estimate_clocks(trace, &corrections));
   double least = INFINITY;
   for (uint32_t location = 0; location < times->count; location++) {
     const earl_timestamps *own = &times->at[location];

@@ -67,6 +67,14 @@ static const earl_origin *origin_at(const earl_result *result, uint32_t callpath
   return NULL;
 }
 
+static const char *pytorch_remedy(const earl_trace *trace, uint32_t callpath) {
+  for (; callpath != EARL_NONE; callpath = trace->callpaths.at[callpath].parent) {
+    if (!strcmp(earl_text(&trace->defs, trace->callpaths.at[callpath].operation), "load_data"))
+      return "the device waits for data meanwhile: load it ahead, with more workers";
+  }
+  return "the device waits for this host code: try torch.compile, CUDA graphs or larger batches";
+}
+
 static const char *why_halve(const earl_result *result, const earl_fix *fix) {
   const earl_callpath *path = &result->trace->callpaths.at[fix->callpath];
   if (path->holds & EARL_HOLDS_DEVICE_TIME)
@@ -80,7 +88,9 @@ static const char *why_halve(const earl_result *result, const earl_fix *fix) {
   const earl_origin *origin = origin_at(result, fix->callpath);
   const double cost = origin ? earl_origin_seconds(origin, EARL_ORIGIN_COST) : 0;
   if (value_at(result, "gpu_idle", fix->callpath, EARL_EVERY) > cost)
-    return "the device is idle meanwhile: move it there, or overlap the two";
+    return earl_has_process_groups(&result->trace->defs)
+               ? pytorch_remedy(result->trace, fix->callpath)
+               : "the device is idle meanwhile: move it there, or overlap the two";
   if (value_at(result, "omp_idle_threads", fix->callpath, EARL_EVERY) > cost / 2)
     return "serial code, while other threads are idle: run it in parallel";
   if (!fix->is_loss) return "useful work, and much of it";

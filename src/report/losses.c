@@ -158,9 +158,12 @@ static earl_error *add_loss(const lister *s, earl_loss loss) {
   return earl_vec_push(s->losses, loss);
 }
 
-/* Whether a metric is a kind of wait that neither a finding nor its parent stands for. */
+/* Whether a metric is a kind of wait that no finding stands for, nor its parent. */
 static bool is_unlisted_wait(const earl_metric *metric) {
   if (!metric->has_waits || !metric->is_time || !metric->rows.count) return false;
+  EARL_EACH (finding, metric->result->findings) {
+    if (finding->metric && finding->metric->parent == metric) return false;
+  }
   return !(metric->parent && metric->parent->has_waits) && !has_finding(metric);
 }
 

@@ -144,6 +144,7 @@ earl_label earl_trace_label(const earl_trace *trace) {
     return earl_label_cut(earl_callpath_name(trace, 0), WIDTH);
   const char *path = earl_trace_path(trace), *end = strrchr(path, '/'), *start = end;
   if (!end) return earl_label_cut(path, WIDTH);
+  if (end[1] && !strstr(end, ".otf2")) return earl_label_cut(end + 1, WIDTH);
   while (start > path && start[-1] != '/') start--;
   if (start == end || *start == '.') return earl_label_cut(end + 1, WIDTH);
   return earl_label_cut(earl_label_format("%.*s", (int)(end - start), start).text, WIDTH);

@@ -1,5 +1,6 @@
 /* Summarises a result that was saved as JSON. Its long arrays are read an item at a time, and its
  * members may stand in any order, so references between them are checked at the end. */
+#include "kineto/json.h"
 #include "report/json_reader.h"
 #include "report/summary.h"
 
@@ -401,8 +402,7 @@ bool earl_summary_is_saved(const char *path) {
   struct stat status;
   bool exists = stat(path, &status) == 0;
   if (exists && !S_ISREG(status.st_mode)) return S_ISFIFO(status.st_mode);
-  if (earl_format_of_path(path, EARL_FORMAT_TEXT) == EARL_FORMAT_JSON) return true;
-  EARL_CLEANUP(closep) FILE *file = fopen(path, "re");
-  int first = file ? fgetc(file) : EOF;
-  return first == '{' || first == (unsigned char)byte_order_mark[0];
+  const earl_json_kind kind = earl_json_kind_of(path);
+  if (kind != EARL_JSON_NONE) return kind == EARL_JSON_OTHER;
+  return earl_format_of_path(path, EARL_FORMAT_TEXT) == EARL_FORMAT_JSON;
 }

@@ -63,7 +63,7 @@ earl_error *earl_trace_check_sound(const earl_trace *trace) {
   char list[EARL_DEFECT_COUNT * 64];
   size_t length = 0;
   EARL_EACH (defect, trace->defects) {
-    if (!defect->count) continue;
+    if (!defect->count || earl_defect_is_usual(defect->kind)) continue;
     length +=
         (size_t)snprintf(list + length, sizeof list - length, "%s%s %" PRIu64, length ? ", " : "",
                          earl_defect_schemas[defect->kind].name, defect->count);

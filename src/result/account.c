@@ -1,6 +1,7 @@
 /* Divides the time of a window among the lines of the account. */
 #include "result/account.h"
 
+#include "result/helpers.h"
 #include "result/within.h"
 #include "store/cluster.h"
 #include "store/landmarks.h"
@@ -25,7 +26,7 @@ earl_account_line earl_line_of(earl_roles roles) {
   case EARL_USE_IO:
     return EARL_LINE_IO;
   case EARL_USE_IDLE:
-    return EARL_LINE_IDLE;
+    return earl_is_autograd_wait(roles) ? EARL_LINE_RUNTIME : EARL_LINE_IDLE;
   case EARL_USE_MEASUREMENT:
     return EARL_LINE_MEASUREMENT;
   case EARL_USE_COMMUNICATION:
@@ -154,6 +155,28 @@ static void post_team_overhead(earl_account *account, scratch *s, const earl_loc
   row->lines[EARL_LINE_RUNTIME] += ticks;
 }
 
+/* Like sum_times() for a row's thread. The time of its stand-in goes to the row first, and takes
+ * the place of as much waiting for autograd, or failing that of any other time. */
+static earl_error *sum_with_stand_in(const drawing *d, scratch *s, earl_account_row *row,
+                                     earl_worker *worker, int64_t *posted) {
+  const earl_trace *trace = d->account->trace;
+  const uint32_t stand_in = earl_stand_in_of(trace, row->location);
+  if (stand_in != EARL_NONE) {
+    EARL_TRY(sum_times(d, s, stand_in, worker));
+    *posted = post_times(d->account, s, row);
+  }
+  EARL_TRY(sum_times(d, s, row->location, worker));
+  int64_t left = *posted;
+  for (uint32_t i = 0; left && i < (d->account->excluded ? 1 : 2) * s->spent.count; i++) {
+    const uint32_t callpath = s->spent.callpaths[i % s->spent.count];
+    if (i < s->spent.count && !earl_is_autograd_wait(trace->callpaths.at[callpath].roles)) continue;
+    const int64_t taken = earl_min(left, s->spent.ticks[callpath]);
+    s->spent.ticks[callpath] -= taken;
+    left -= taken;
+  }
+  return NULL;
+}
+
 static earl_error *draw_thread(void *context, size_t index, earl_worker *worker) {
   const drawing *d = context;
   earl_account *account = d->account;
@@ -161,14 +184,16 @@ static earl_error *draw_thread(void *context, size_t index, earl_worker *worker)
   const earl_location *l = &account->trace->locations.at[row->location];
   if (!earl_cluster_owns(d->cluster, row->location)) return NULL;
   scratch *s = &d->scratches.at[worker->index];
-  EARL_TRY(sum_times(d, s, row->location, worker));
+  int64_t stood_in = 0;
+  EARL_TRY(sum_with_stand_in(d, s, row, worker, &stood_in));
   const int64_t alive = clip(account, earl_ticks(l, 0), earl_ticks(l, earl_event_count(l) - 1));
   int64_t gaps[EARL_GAP_KINDS] = {0};
   EARL_EACH (gap, l->gaps) {
     if (!is_excluded(account, earl_callpath_of(l, gap->event)))
       gaps[gap->kind] += earl_gap_overlap(l, gap, account->from, account->to);
   }
-  int64_t outside = alive - post_times(account, s, row) - gaps[EARL_GAP_FLUSH] - gaps[EARL_GAP_OFF];
+  int64_t outside =
+      alive - stood_in - post_times(account, s, row) - gaps[EARL_GAP_FLUSH] - gaps[EARL_GAP_OFF];
   EARL_EACH (team, l->teams) {
     if (team->fork == EARL_NONE) continue;
     const bool has_region = team->enter != EARL_NONE;
@@ -274,9 +299,11 @@ static earl_error *draw_device(void *context, size_t index, earl_worker *worker)
 static earl_error *list_rows(earl_account *account) {
   const earl_trace *trace = account->trace;
   EARL_AUTOMAP devices = {0};
+  uint32_t stand_in = EARL_NONE;
   for (uint32_t location = 0; location < trace->locations.count; location++) {
     const earl_account_row row = {.location = location};
-    if (earl_is_thread(trace, location))
+    if (earl_is_master(trace, location)) stand_in = earl_stand_in_of(trace, location);
+    if (earl_is_thread(trace, location) && location != stand_in && !earl_is_helper(trace, location))
       EARL_TRY(earl_vec_push(&account->sides[EARL_SIDE_HOST], row));
     if (!earl_is_stream(trace, location)) continue;
     const uint32_t process = earl_process_of(trace, location),

@@ -118,7 +118,8 @@ earl_error *earl_builder_finish(earl_builder *builder) {
   const earl_definitions *defs = &builder->trace->defs;
   const uint64_t *declared =
       earl_def_values(defs, EARL_DEF_LOCATION, defs->places.at[builder->number].definition);
-  if (declared[EARL_AT(LOCATION, declared_events)] != l->kind.count &&
+  const uint64_t count = declared[EARL_AT(LOCATION, declared_events)];
+  if (count != l->kind.count && count != EARL_UNDECLARED_EVENTS &&
       !builder->defects[EARL_DEFECT_LOST_DATA].count)
     earl_builder_note(builder, EARL_DEFECT_WRONG_EVENT_COUNT, EARL_NONE);
   for (earl_defect_kind kind = 0; kind < EARL_DEFECT_COUNT; kind++) {

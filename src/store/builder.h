@@ -40,6 +40,13 @@ void earl_builder_check_readings(earl_builder *builder, const uint64_t *fields);
 /** Gives the next event the attributes in `list`, laid out as in earl_location. */
 EARL_NODISCARD earl_error *earl_builder_attributes(earl_builder *builder);
 
+/** The same with the attributes of an earlier event of the location, by the value in its row. */
+EARL_NODISCARD static inline earl_error *earl_builder_repeat_attributes(earl_builder *builder,
+                                                                        uint32_t packed) {
+  const earl_pair row = {(uint32_t)(builder->location->kind.count + builder->pending), packed};
+  return earl_vec_push(&builder->location->attributes, row);
+}
+
 /** Takes back the attributes that wait for an event. Returns whether there were any. */
 bool earl_builder_drop_attributes(earl_builder *builder);
 

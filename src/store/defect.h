@@ -56,6 +56,26 @@
   X(INCOMPLETE_COLLECTIVE, incomplete_collectives, true, \
     "a collective operation or team lacks a member, or its members disagree", \
     "its waits are missed, and later ones on its communicator may be paired wrongly") \
+  X(UNTIMED_SLICE, untimed_slices, true, "a slice lacks its time, or has a negative length", \
+    "it is left out") \
+  X(UNTOLD_RANKS, untold_ranks, true, "a file holds the operators of several processes, without args.rank", \
+    "each pid counts as a process, so launches and collectives are not linked; keep a file for each rank") \
+  X(ABSENT_RANK, absent_ranks, true, "a rank of the run is not in the trace", \
+    "waiting for it in collectives and messages cannot be seen, and counts as communication; put all ranks' files in one folder") \
+  X(UNMATCHED_COLLECTIVE, unmatched_collectives, true, \
+    "a rank's part in a collective operation has no partners that end with it", \
+    "its waiting is unknown, and counts as communication; record the same steps on all ranks") \
+  X(UNMATCHED_MESSAGE, unmatched_messages, true, \
+    "a send or receive names no peer, or its peer has another number of them", \
+    "its waiting is unknown, and counts as communication; record with record_shapes=True") \
+  X(UNSORTED_SLICE, unsorted_slices, false, "a slice starts before the one written before it", \
+    "none: earl sorts them") \
+  X(CROSSING_SLICE, crossing_slices, false, "a slice overlaps another without lying in it", \
+    "a kernel starts when its predecessor ends; on a thread, the lesser overhang is cut") \
+  X(INFERRED_WAIT, inferred_waits, false, "a thread is silent until gloo or autograd ends its work", \
+    "that time is taken for a wait, and shown as a region in angle brackets") \
+  X(CLOCK_OFFSET, clock_offsets, true, "a rank's collective operations all end earlier or later than the others'", \
+    "the clocks disagree, so waits may be off by as much; --fix-clocks aligns them") \
   X(CLOCK_VIOLATION, clock_violations, true, \
     "a receive precedes its send, or a barrier ends before all have arrived", \
     "the clocks disagree, so waits may be off by as much; --fix-clocks repairs them")
@@ -70,6 +90,11 @@ typedef struct {
   bool doubtful;
   const char *description, *effect;
 } earl_defect_schema;
+
+/** Whether it is only counted: the usual way of a format, which a sound trace has too. */
+static inline bool earl_defect_is_usual(uint64_t kind) {
+  return kind >= EARL_DEFECT_UNSORTED_SLICE && kind <= EARL_DEFECT_INFERRED_WAIT;
+}
 
 extern const earl_defect_schema earl_defect_schemas[EARL_DEFECT_COUNT];
 

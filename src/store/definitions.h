@@ -47,6 +47,12 @@ typedef struct {
   uint64_t is_self;
 } earl_party;
 
+/** A property of a location group, which gives a rank to a process outside MPI. */
+#define EARL_RANK_PROPERTY "rank"
+
+/** A location's `declared_events`, in a format that declares none. */
+#define EARL_UNDECLARED_EVENTS UINT64_MAX
+
 /* Texts that every trace has, at these offsets. */
 enum { EARL_TEXT_EMPTY = 0, EARL_TEXT_THREADS = 1, EARL_TEXT_UNDEFINED = 9 };
 
@@ -130,5 +136,13 @@ uint32_t earl_comm_position(const earl_definitions *defs, uint32_t comm, uint32_
 
 /** The location that a peer or root rank in a record of `own` means, or EARL_NONE. */
 uint32_t earl_comm_peer(const earl_definitions *defs, uint32_t comm, uint32_t own, uint64_t rank);
+
+/** Whether the communicators are PyTorch's process groups, so that no record is MPI's. */
+static inline bool earl_has_process_groups(const earl_definitions *defs) {
+  const uint32_t group = defs->comm_groups.count ? defs->comm_groups.at[0][0] : EARL_NONE;
+  return group != EARL_NONE &&
+         earl_def_values(defs, EARL_DEF_GROUP, group)[EARL_AT(GROUP, paradigm)] ==
+             EARL_PARADIGM_NONE;
+}
 
 bool earl_comm_is_inter(const earl_definitions *defs, uint32_t comm);

@@ -40,7 +40,18 @@ const earl_rule_row earl_dialects[] = {
   {ANY, AS(ARTIFICIAL), "", "COMPUTE IDLE|!\\$omp idle", IS(NONE, IDLE, OTHER), "idle"},
   {ANY, ANY, "<idle>", NULL, IS(NONE, IDLE, OTHER), "idle"},
   {ANY, AS(ARTIFICIAL), "WAIT FOR COMMAND QUEUE", NULL, IS(DEVICE, SYNCHRONISATION, STREAM_SYNC), "stream_sync"},
+  {ANY, AS(ARTIFICIAL), "<waits for gloo>", NULL, IS(GLOO, COMMUNICATION, WAITING), "gloo_wait"},
+  {ANY, AS(ARTIFICIAL), "<waits for autograd>", NULL, IS(NONE, IDLE, WAITING), "autograd_wait"},
   {ANY, AS(ARTIFICIAL), "", NULL, IS(NONE, WORK, FRAME), NULL},
+
+  /* PyTorch. A send of gloo's lasts until its receive is posted. */
+  {ANY, ANY, "ProfilerStep", "", IS(NONE, WORK, STEP), "step"},
+  {ANY, ANY, "enumerate(DataLoader)#", NULL, IS(NONE, WORK, OTHER), "load_data"},
+  {ANY, ANY, "aten::", "item|_local_scalar_dense|nonzero|is_nonzero|equal", IS(NONE, WORK, OTHER), "read_value"},
+  {IN(NONE), ANY, "c10d::send", "", IS(NONE, WORK, SYNCHRONOUS_SEND), NULL},
+  {IN(USER), ANY, "gloo:send", NULL, IS(GLOO, COMMUNICATION, OTHER), "send"},
+  {IN(USER), ANY, "gloo:recv", NULL, IS(GLOO, COMMUNICATION, OTHER), "receive"},
+  {IN(USER), ANY, "gloo:", NULL, IS(GLOO, COMMUNICATION, OTHER), "collective"},
 
   /* MPI. */
   MPI("Init|Init_thread", MANAGEMENT, INIT),

@@ -87,7 +87,8 @@ typedef enum {
 typedef enum {
   EARL_ROUND_BLOCKING,
   EARL_ROUND_NON_BLOCKING,
-  EARL_ROUND_HANDLES
+  EARL_ROUND_HANDLES,
+  EARL_ROUND_BY_OPERATION /* And on: in a process group, operations of each kind run apart. */
 } earl_meeting_round;
 
 /** A location's part in a collective operation. See link/groups.h for the other members. */

@@ -2,6 +2,8 @@
  * order of its numbers, from 0, and gives a constant and the name that users see. */
 #pragma once
 
+#include <stdbool.h>
+
 // clang-format off
 
 #define EARL_COLLECTIVE_OPS(X) \
@@ -46,10 +48,17 @@ typedef enum { EARL_REGION_ROLES(EARL_AS_ROLE) EARL_ROLE_COUNT } earl_region_rol
 
 // clang-format on
 
+/** Whether no member of such an operation can finish before all have started. */
+static inline bool earl_op_synchronises(unsigned op) {
+  return op == EARL_OP_BARRIER || (op >= EARL_OP_ALLGATHER && op <= EARL_OP_ALLREDUCE) ||
+         op == EARL_OP_REDUCE_SCATTER || op == EARL_OP_REDUCE_SCATTER_BLOCK;
+}
+
 enum { EARL_OP_FIRST_ON_HANDLE = EARL_OP_CREATE_HANDLE };
 enum { EARL_GROUP_COMM_LOCATIONS = 4, EARL_GROUP_COMM_GROUP = 5, EARL_GROUP_COMM_SELF = 6 };
 enum { EARL_LOCATION_THREAD = 1, EARL_LOCATION_STREAM = 2, EARL_LOCATION_METRIC = 3 };
-enum { EARL_LOCATION_GROUP_ACCELERATOR = 2, EARL_GROUP_GLOBAL_MEMBERS = 1 };
+enum { EARL_LOCATION_GROUP_PROCESS = 1, EARL_LOCATION_GROUP_ACCELERATOR = 2 };
+enum { EARL_GROUP_GLOBAL_MEMBERS = 1 };
 enum { EARL_MEASUREMENT_ON = 1, EARL_MEASUREMENT_OFF = 2 };
 enum { EARL_LOCK_EXCLUSIVE = 0 };
 

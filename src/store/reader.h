@@ -37,7 +37,8 @@ typedef struct earl_trace_reader {
   bool (*claims)(const char *path);
 
   /** Finds the files for an empty trace, and sets its `path`. It takes little memory, and says in
-   *  `*needed_bytes` about how much the store and an analysis will. */
+   *  `*needed_bytes` about how much the store and an analysis will. The caller closes
+   *  `*ret` if it is set, even after an error. */
   earl_error *(*open)(const char *path, earl_read_options options, earl_trace *trace,
                       uint64_t *needed_bytes, earl_source **ret);
 

@@ -181,9 +181,29 @@ static earl_error *label_by_name(earl_definitions *defs) {
   return NULL;
 }
 
+static earl_error *read_rank_properties(earl_definitions *defs) {
+  EARL_AUTOMAP ranks = {0}; /* By group. */
+  EARL_EACH (def, defs->tables[EARL_DEF_PROPERTY]) {
+    const uint64_t *fields = defs->values.at + def->first;
+    const char *key = earl_def_string(defs, fields[EARL_AT(PROPERTY, key)]);
+    if (fields[EARL_AT(PROPERTY, owner_kind)] != EARL_DEF_LOCATION_GROUP || !key ||
+        strcmp(key, EARL_RANK_PROPERTY) != 0 ||
+        fields[EARL_AT(PROPERTY, type)] != EARL_VALUE_UINT64)
+      continue;
+    const uint32_t group =
+        earl_def_find(defs, EARL_DEF_LOCATION_GROUP, fields[EARL_AT(PROPERTY, owner_id)]);
+    EARL_TRY(earl_map_put(&ranks, group, 0, (uint32_t)fields[EARL_AT(PROPERTY, value)]));
+  }
+  EARL_EACH (process, defs->processes) {
+    if (process->rank == EARL_NONE) process->rank = earl_map_get(&ranks, process->group, 0);
+  }
+  return NULL;
+}
+
 static earl_error *label_processes(earl_definitions *defs) {
   for (uint32_t i = 0; i < defs->processes.count; i++)
     defs->processes.at[i].rank = defs->processes.at[i].world_size ? i : EARL_NONE;
+  EARL_TRY(read_rank_properties(defs));
   EARL_TRY(label_by_name(defs));
   for (uint32_t i = 0; i < defs->processes.count; i++) {
     earl_process *process = &defs->processes.at[i];

@@ -9,7 +9,7 @@
 // clang-format off
 
 #define EARL_RUNTIMES(X) X(NONE, none) X(MPI, mpi) X(SHMEM, shmem) X(OPENMP, openmp) \
-  X(THREADS, threads) X(DEVICE, device) X(IO, io) X(MEASUREMENT, measurement)
+  X(THREADS, threads) X(DEVICE, device) X(IO, io) X(MEASUREMENT, measurement) X(GLOO, gloo)
 
 /* Users know these as a region's `activity`. */
 #define EARL_USES(X) X(WORK, work) X(COMMUNICATION, communication) \
@@ -76,6 +76,7 @@ typedef enum {
   EARL_CALL_TRANSFER,
   EARL_CALL_DEVICE_COLLECTIVE,
 
+  EARL_CALL_STEP, /* The program's own word for an iteration. */
   EARL_CALL_FRAME /* The producer's own region around a whole program or thread. */
 } earl_call;
 
@@ -90,5 +91,6 @@ static inline bool earl_call_is_between(earl_roles roles, earl_call first, earl_
 
 /** Whether it is a library that communicates between processes. */
 static inline bool earl_runtime_is_network(unsigned runtime) {
-  return runtime == EARL_RUNTIME_MPI || runtime == EARL_RUNTIME_SHMEM;
+  return runtime == EARL_RUNTIME_MPI || runtime == EARL_RUNTIME_SHMEM ||
+         runtime == EARL_RUNTIME_GLOO;
 }

@@ -214,6 +214,7 @@ function M.operations(...)
     operation = { ... },
     is_blocking = true,
     is_neighbourhood = false,
+    ["leader.start.callpath.is_on_device"] = false,
     size = { min = 2 },
     except = is_barrier and { ["leader.start.callpath.operation"] = "^MPI_(File|Win)_" }
       or { bytes = 0 },

@@ -120,6 +120,38 @@ function parts.main()
   })
 end
 
+-- The baseline only parses the files, one after another.
+function parts.pytorch()
+  local plain, zipped = folder .. "/pytorch", folder .. "/pytorch-gz"
+  if not exists("../shared/bench/make_kineto.py") then
+    return print("\nPyTorch: skipped, for lack of ../shared")
+  end
+  if not exists(zipped .. "/rank7.json.gz") then
+    measure(
+      ("rm -rf %s %s && python3 ../shared/bench/make_kineto.py %s 8 49"):format(
+        plain,
+        zipped,
+        plain
+      )
+    )
+    measure(("cp -r %s %s && gzip %s/*"):format(plain, zipped, zipped))
+  end
+  local bytes = 0
+  for rank = 0, 7 do
+    local file <close> = assert(io.open(("%s/rank%d.json"):format(plain, rank)))
+    bytes = bytes + file:seek("end")
+  end
+  local load = "import json, sys\nfor name in sys.argv[1:]: json.load(open(name))"
+  local cases = {
+    { "json.load", ("exec python3 -c '%s' %s/*.json"):format(load, plain) },
+    analyze(plain, "-j 2"),
+    named("analyze -j 2, gzipped", analyze(zipped, "-j 2")),
+    { "info -j 2", ("%s info %s -j 2"):format(program, plain) },
+  }
+  compare(("PyTorch, 8 ranks in %.0f MB"):format(bytes / 1e6), events_of(plain), cases, FEW_TURNS)
+  print(("  The analysis peaks at %.2f of the files' size."):format(cases[2].peak / bytes))
+end
+
 function parts.threads()
   local path = ring()
   for _, options in ipairs({ "", " --no-root-cause" }) do
@@ -435,7 +467,8 @@ function parts.queries()
   })
 end
 
-local ALL = "main threads hybrid shapes growth budget scale view mpi mpi_shapes scout queries"
+local ALL =
+  "main pytorch threads hybrid shapes growth budget scale view mpi mpi_shapes scout queries"
 local wanted = table.concat({ select(4, ...) }, " ")
 for name in (wanted ~= "" and wanted or ALL):gmatch("%S+") do
   assert(parts[name], "there is no part " .. name)()

@@ -6,6 +6,7 @@
 #include <earl/compare.h>
 #include <earl/index.h>
 #include <earl/lua.h>
+#include <earl/replay.h>
 #include <earl/report.h>
 #include <errno.h>
 #include <lauxlib.h>
@@ -100,7 +101,7 @@ int __real_unlink(const char *path);
 int __wrap_unlink(const char *path) { return role == CHILD ? 0 : __real_unlink(path); }
 // NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
 
-static char *sound, *damaged, *saved_index;
+static char *sound, *damaged, *pytorch, *saved_index;
 static FILE *nowhere;
 
 static void fail_each_allocation(earl_error *(*work)(void), unsigned at_least) {
@@ -241,6 +242,23 @@ static void opening_survives(void **state) {
   fail_each_allocation(open_in_each_way, 500);
 }
 
+static earl_error *use_pytorch(void) {
+  earl_trace *trace = NULL, *fixed = NULL;
+  EARL_TRY(open_trace(pytorch, EARL_READER_EARL, true, &trace));
+  earl_value kernels;
+  earl_error *error = earl_get((earl_scope){.trace = trace}, earl_type_find("device"),
+                               (earl_id)3 << 32, "kernels", &kernels);
+  if (!error) error = earl_trace_fix_clocks(trace, &fixed);
+  earl_trace_close(fixed);
+  earl_trace_close(trace);
+  return error;
+}
+
+static void reading_json_survives(void **state) {
+  (void)state;
+  fail_each_allocation(use_pytorch, 300);
+}
+
 static earl_error *save_index(void) {
   earl_trace *trace = NULL;
   EARL_TRY(open_trace(sound, EARL_READER_EARL, false, &trace));
@@ -266,7 +284,9 @@ static void analysis_and_reports_survive(void **state) {
 static bool write_archives(void) {
   static const char script[] = "package.loaded.harness = {}\n"
                                "local run = dofile('tests/support/archives.lua').every_paradigm()\n"
-                               "local sound, damaged = ...\n"
+                               "local sound, damaged, pytorch = ...\n"
+                               "dofile('tests/support/pytorch.lua').everything():write(pytorch)\n"
+                               "io.open(pytorch .. '/cut.json', 'w'):write('[{'):close()\n"
                                "run:write(sound)\n"
                                "run:write(damaged)\n"
                                "assert(os.remove(damaged .. '/traces/1.evt'))";
@@ -276,7 +296,8 @@ static bool write_archives(void) {
   luaL_loadstring(L, script);
   lua_pushstring(L, sound = temporary_path());
   lua_pushstring(L, damaged = temporary_path());
-  bool failed = lua_pcall(L, 2, 0, 0);
+  lua_pushstring(L, pytorch = temporary_path());
+  bool failed = lua_pcall(L, 3, 0, 0);
   if (failed) fprintf(stderr, "%s\n", lua_tostring(L, -1));
   lua_close(L);
   return !failed;
@@ -284,9 +305,9 @@ static bool write_archives(void) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(queries_survive), cmocka_unit_test(queries_without_loops_survive),
-      cmocka_unit_test(opening_survives), cmocka_unit_test(the_index_survives),
-      cmocka_unit_test(analysis_and_reports_survive)};
+      cmocka_unit_test(queries_survive),    cmocka_unit_test(queries_without_loops_survive),
+      cmocka_unit_test(opening_survives),   cmocka_unit_test(reading_json_survives),
+      cmocka_unit_test(the_index_survives), cmocka_unit_test(analysis_and_reports_survive)};
   const char *wanted = getenv("EARL_STRIDE");
   if (wanted) stride = (unsigned)strtoul(wanted, NULL, 10);
   nowhere = fopen("/dev/null", "w");

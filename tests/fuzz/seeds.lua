@@ -57,6 +57,15 @@ folder = prepare("results")
 local only = { "--only", "mpi_latesender,time", "--no-root-cause" }
 H.output("analyze", folder .. "/archive", "-o", folder .. "/seeds/saved.json", table.unpack(only))
 
+folder = prepare("kineto")
+local run = require("pytorch").everything()
+run:write(folder .. "/ranks")
+H.write(folder .. "/seeds/whole", run:text(0) .. "@@@@" .. run:text(1))
+H.write(
+  folder .. "/seeds/bare",
+  '[{"ph":"B","ts":1e2,"args":{"rank":1,"a":{"b":[null]}}},{"ph":"E","ts":"200"},'
+)
+
 folder = prepare("index")
 H.output("index", folder .. "/archive", "-o", folder .. "/index")
 H.write(folder .. "/seeds/whole", H.read(folder .. "/index/earl-index.store"))

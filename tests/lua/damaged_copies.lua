@@ -139,6 +139,30 @@ local function print_shares(name, outcomes)
   )
 end
 
+-- Most damage to JSON only makes it invalid, so some changes nothing but a digit.
+local function change_digit(bytes)
+  local at = bytes:find("%d", anywhere(bytes) + 1) or bytes:find("%d")
+  return A.overwritten(bytes, at - 1, tostring(math.random(9)))
+end
+
+H.test(COPIES .. " damaged copies of PyTorch's files end in a result or a refusal", function()
+  local training = require("pytorch").everything()
+  local plain, zipped = training:write(H.temp()), training:write(H.temp())
+  H.shell("gzip " .. H.quote(zipped) .. "/rank1.json")
+  for seed = 1, COPIES do
+    math.randomseed(seed)
+    local folder, way = seed % 4 == 0 and zipped or plain, pick({ "flip", "cut", "fill", "gap" })
+    local path = A.glob(folder .. "/rank1.*")[1]
+    local bytes, what = H.read(path), ("seed %d"):format(seed)
+    H.write(path, seed % 2 == 1 and change_digit(change_digit(bytes)) or DAMAGE[way](bytes))
+    local outcome = run(what, "analyze", folder, "--fix-clocks")
+    if seed % 2 == 0 and way == "cut" then H.equal(outcome.status, 1, what) end
+    if outcome.status == 1 then H.contains(outcome.err, path, what) end
+    if seed % 2 == 0 then H.equal(run(what, "analyze", folder, "--salvage").status, 0, what) end
+    H.write(path, bytes)
+  end
+end)
+
 H.test(COPIES .. " damaged copies end in a result or a refusal", function()
   local flips, failures = { all = {} }, {}
   for seed = 1, COPIES do

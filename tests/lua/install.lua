@@ -89,7 +89,7 @@ target_link_libraries(lua_host earl::lua)
 end)
 
 test("the static library links", function()
-  local rest = "$(pkg-config --libs otf2 libpcre2-8 jansson libarchive) -lm -pthread"
+  local rest = "$(pkg-config --libs otf2 libpcre2-8 jansson libarchive yajl zlib) -lm -pthread"
   installed("cc late_sends.c $(pkg-config --cflags earl) $p/lib/libearl.a " .. rest .. " -o static")
   H.contains(installed("./static " .. H.quote(stencil)), "The latest send")
 end)

@@ -19,10 +19,14 @@ local function expect_findings(result, expected)
   end
 end
 
+local function analyze(case)
+  local run = case.pytorch and require("pytorch").run() or test.trace(case.trace);
+  (case.pytorch or case.build)(run)
+  return (case.pytorch and earl.open(run:write(H.temp())) or run):analyze({ set = case.set })
+end
+
 local function run_case(case)
-  local run = test.trace(case.trace)
-  case.build(run)
-  local result = run:analyze({ set = case.set })
+  local result = analyze(case)
   for metric, expected in pairs(case.metrics) do
     test.expect(result, metric, expected)
   end

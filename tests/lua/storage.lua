@@ -231,6 +231,18 @@ H.test("any number of ranks gives the plain result", function()
   end
 end)
 
+H.test("ranks share PyTorch's files, damaged ones too", function()
+  local folder = require("pytorch").everything():write(H.temp())
+  H.write(folder .. "/rank2.json", '{"traceEvents": [')
+  local out, warnings = mpi(3, "analyze", folder, "--salvage", "--format", "csv")
+  assert(out == H.earl("analyze", folder, "--salvage", "--format", "csv"), "another result")
+  H.contains(out, "gpu_collective_wait")
+  H.contains(warnings, "rank2.json")
+  local _, err, status = mpi(2, "analyze", folder)
+  H.contains(err, "rank2.json', at byte 17: the file is cut")
+  H.equal(status, 1)
+end)
+
 local own_patterns = [[
   local earl = require "earl"
   local function count(name, state)

@@ -48,6 +48,26 @@ return {
     end,
   },
   {
+    "collective kernels without records are matched by their order",
+    trace = { ranks = 2 },
+    build = function(run)
+      for rank, start in pairs({ [0] = 10, 40 }) do
+        run:rank(rank):call("main", 0, 100)
+        run
+          :stream(rank)
+          :call("ncclDevKernel_AllReduce_Sum", start, 50)
+          :call("ncclDevKernel_AllReduce_Sum", 70 - 5 * rank, 80)
+      end
+    end,
+    metrics = {
+      gpu_collective_wait = {
+        ["0.1 ncclDevKernel_AllReduce_Sum"] = 30,
+        ["1.1 ncclDevKernel_AllReduce_Sum"] = 5,
+      },
+      mpi_wait_nxn = 0,
+    },
+  },
+  {
     "a host whose work overlaps the kernel's neither waits nor leaves it idle",
     build = function(run)
       run

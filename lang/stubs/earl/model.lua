@@ -120,7 +120,10 @@
 ---@field polling_ticks integer[] That loop's time until `awaited`: in the polls, in their caller, and so on up. It is empty if the loop overlaps real work.
 ---@field probed earl.Message For a probe, the message of the receive that is posted next.
 ---@field kernel earl.Visit For a launch, the visit on the device, if the trace tells.
----@field launch earl.Visit For a kernel, the call that launched it, if the trace tells.
+---@field kernels earl.Visit[] All that it launches, as a graph's launch does.
+---@field launch earl.Visit For work on a device, in gloo or in autograd, the call that started it, if the trace tells.
+---@field forward earl.Visit For a backward operator, the forward one whose gradient it computes.
+---@field backward earl.Visit For a forward operator, the first such backward one.
 ---@field stream earl.Location The device stream that a call on the host names.
 
 ---A send and the receive that it matches.
@@ -262,10 +265,11 @@
 ---@field group earl.LocationGroup Its recorded definition.
 ---@field node earl.SystemNode The node that it runs on.
 ---@field machine earl.SystemNode The machine of that node.
+---@field devices earl.Device[] Its devices that do any work.
 
 ---The trace as a whole: one object, with the id 0.
 ---@class earl.Trace
----@field path string The path of its anchor file.
+---@field path string The path of its anchor file, or of its JSON file or folder.
 ---@field producer string The program that wrote it, or "".
 ---@field otf2_version string The version of OTF2 that it was written with.
 ---@field event_count integer The number of its events.
@@ -300,6 +304,17 @@
 ---@field location earl.Location The first location that shows it.
 ---@field worst number The largest error, for a defect of time.
 
+---A GPU or other accelerator, as one process uses it.
+---@class earl.Device
+---@field process integer The number of its process.
+---@field group earl.LocationGroup Its recorded definition.
+---@field kernels integer The number of its kernels.
+---@field span number The time from the first start to the last end of its kernels and copies.
+---@field busy number The time in which any of those runs.
+---@field compute number The time in which a kernel runs that does not communicate.
+---@field communication number The time in which a kernel runs that does.
+---@field exposed number The part of `communication` that `compute` does not overlap.
+
 ---A thread, a device's stream, or another source of events.
 ---@class earl.Location
 ---@field name string Its name.
@@ -316,6 +331,9 @@
 ---@field machine earl.SystemNode The machine of that node.
 ---@field declared_events integer The number of events that its definition claims.
 ---@field id integer Its id in the archive.
+---@field device_idle_periods integer[] The timestamps at which its process's devices start and stop idling, in turn.
+---@field device_copy_periods integer[] The same for copying.
+---@field device_exposed_periods integer[] The same for communicating while that device computes nothing.
 
 ---A process or a device, as it was recorded.
 ---@class earl.LocationGroup

@@ -150,7 +150,8 @@ function Wait:explain()
   local hops = native.explain(core.owner(self) --[[@as earl.Result]], self)
   for _, hop in ipairs(hops) do
     if hop.delayed and hop.charged >= (hops.origin and hops.origin.cost or 0) then
-      hops.origin = { callpath = hop.delayed, location = hop.cause.location, cost = hop.charged }
+      hops.origin =
+        { callpath = hop.delayed, location = hop.cause_since.location, cost = hop.charged }
     end
   end
   return setmetatable(hops, require("earl.causes.wording").explanation_metatable)

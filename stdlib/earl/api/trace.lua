@@ -19,7 +19,7 @@ local Trace = core.Trace
 ---@field salvage? boolean Reads what can be read of a damaged archive.
 ---@field reader? "earl"|"libotf2" The decoder of event files.
 
----Opens an OTF2 anchor file, a folder that holds exactly one, or a saved index.
+---Opens an OTF2 anchor file, a JSON trace, a folder with one of the first or several of the second, or a saved index.
 ---Raises an error that names the file and the cause if that fails.
 ---```lua
 ---local again <close> = earl.open(trace.path, { threads = 2 })

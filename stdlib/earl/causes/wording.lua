@@ -51,7 +51,7 @@ local function reason_sentence(hop)
   if not hop.cause_since then return "This analysis does not follow such waits." end
   return ("Since %s, %s did %s more work than %s, and itself waited %s."):format(
     format.time(hop.cause_since.time),
-    cell.text(hop.cause.location),
+    cell.text(hop.cause_since.location),
     seconds(hop.delay),
     cell.text(hop.event.location),
     seconds(hop.cause_waited)
