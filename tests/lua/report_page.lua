@@ -53,3 +53,17 @@ H.test("the mean waiting of an iteration leaves out locations that only hold cou
   local data = data_of(run:write(H.temp()))
   H.equal({ data.trace.locations, data.iterations.locations }, { 3, 2 })
 end)
+
+H.test("a finding's instance lies in the call path that its card names", function()
+  local run = test.trace({ ranks = 2 })
+  run:rank(1):call("once", 0, 30):recv(0, 30, { from = 0 })
+  run:rank(0):send(25, 26, { to = 1 })
+  for start = 30, 90, 20 do
+    run:rank(1):call("often", start, start + 20):recv(start, start + 20, { from = 0 })
+    run:rank(0):send(start + 15, start + 16, { to = 1 })
+  end
+  local loss = data_of(run:write(H.temp())).losses[1]
+  local hop = loss.instance.hops[1]
+  H.equal({ loss.seconds, loss.there, hop.to - hop.from }, { 85, 60, 15 })
+  H.contains(hop.place.path, "often/MPI_Recv")
+end)

@@ -63,7 +63,14 @@ class DetailsPanel {
     this.show(
       undefined,
       instance.hops,
-      make("h3", "The longest instance ", make("span", `of ${title}, and what led to it`)),
+      make(
+        "h3",
+        "The longest instance ",
+        make(
+          "span",
+          `of ${title}${node === null || instance.elsewhere ? "" : " in the finding's call path"}, and what led to it`,
+        ),
+      ),
       instance.elsewhere &&
         node !== null &&
         make(
