@@ -38,10 +38,9 @@ static earl_error *measure(earl_analysis *analysis, earl_result *result) {
   if (is_first_rank) EARL_TRY(earl_plan_derive(&plan));
   EARL_TRY(earl_result_draw_account(result));
   if (plan.seeks_causes) EARL_TRY(earl_cause_run(result, analysis->causes));
-  if (!is_first_rank) return NULL;
-  EARL_TRY(earl_result_focus(result));
+  if (is_first_rank) EARL_TRY(earl_result_focus(result));
   if (earl_result_has_causes(result)) EARL_TRY(earl_result_seek_fixes(result));
-  return earl_plan_select(&plan);
+  return is_first_rank ? earl_plan_select(&plan) : NULL;
 }
 
 earl_error *earl_analysis_run(earl_analysis *analysis, const earl_trace *trace, earl_result **ret) {

@@ -29,20 +29,17 @@ static uint64_t weigh_files(void *sizes, size_t location) {
 }
 
 /* Each rank asks the file system about a slice of the files only. */
-static earl_error *share_out(earl_source *source, earl_mail *mail) {
+static earl_error *share_out(earl_source *source) {
   earl_trace *trace = source->trace;
   earl_cluster *cluster = trace->cluster;
+  EARL_AUTOVEC(uint64_t) sizes = {0};
   for (uint32_t i = 0; i < trace->locations.count; i++) {
     if (earl_cluster_runner(cluster, i, trace->locations.count) != cluster->rank) continue;
     uint64_t size = 0;
     EARL_TRY(source->reader->weigh(source, i, &size));
-    EARL_TRY(earl_mail_put(mail, 0, &size, 1));
+    EARL_TRY(earl_vec_push(&sizes, size));
   }
-  EARL_TRY(earl_mail_broadcast(mail));
-  EARL_AUTOVEC(uint64_t) sizes = {0};
-  EARL_EACH (bytes, mail->in) {
-    EARL_EACH_IN (uint64_t, size, bytes) EARL_TRY(earl_vec_push(&sizes, *size));
-  }
+  EARL_TRY(earl_cluster_join(cluster, &sizes));
   if (sizes.count != trace->locations.count)
     return earl_error_create(EARL_ERR_IO, "the ranks see different traces at '%s'",
                              earl_trace_path(trace));
@@ -53,19 +50,18 @@ static earl_error *share_out(earl_source *source, earl_mail *mail) {
 }
 
 /* Gives every rank the losses from `first` on of all ranks. */
-static earl_error *pool_losses(earl_trace *trace, size_t first, earl_mail *mail) {
+static earl_error *pool_losses(earl_trace *trace, size_t first) {
+  EARL_AUTOVEC(char) texts = {0};
   for (size_t i = first; i < trace->losses.count; i++) {
     const char *text = earl_text(&trace->defs, trace->losses.at[i]);
-    EARL_TRY(earl_mail_put(mail, 0, text, strlen(text) + 1));
+    EARL_TRY(earl_vec_append(&texts, text, strlen(text) + 1));
   }
   trace->losses.count = first;
-  EARL_TRY(earl_mail_broadcast(mail));
-  EARL_EACH (texts, mail->in) {
-    for (size_t at = 0; at < texts->count; at += strlen(texts->at + at) + 1) {
-      uint64_t text = 0;
-      EARL_TRY(earl_text_add(&trace->defs, texts->at + at, &text));
-      EARL_TRY(earl_vec_push(&trace->losses, text));
-    }
+  EARL_TRY(earl_cluster_join(trace->cluster, &texts));
+  for (size_t at = 0; at < texts.count; at += strlen(texts.at + at) + 1) {
+    uint64_t text = 0;
+    EARL_TRY(earl_text_add(&trace->defs, texts.at + at, &text));
+    EARL_TRY(earl_vec_push(&trace->losses, text));
   }
   return NULL;
 }
@@ -73,12 +69,10 @@ static earl_error *pool_losses(earl_trace *trace, size_t first, earl_mail *mail)
 earl_error *earl_read_together(earl_source *source) {
   earl_trace *trace = source->trace;
   const size_t common_losses = trace->losses.count;
-  EARL_MAIL(mail);
-  EARL_TRY(earl_mail_init(&mail, trace->cluster, NULL));
-  EARL_TRY(share_out(source, &mail));
+  EARL_TRY(share_out(source));
   EARL_TRY(source->reader->read(source));
   EARL_TRY(earl_link_within(trace));
-  EARL_TRY(pool_losses(trace, common_losses, &mail));
+  EARL_TRY(pool_losses(trace, common_losses));
   EARL_TRY(publish(trace, EARL_STAGE_WITHIN));
   EARL_TRY(earl_link_between(trace));
   EARL_TRY(earl_graph_infer(trace));

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { SLAB_BYTES = 128 << 20, UNIT = 4096, UNITS = SLAB_BYTES / UNIT, SLABS_TRIED = 8 };
+enum { SLAB_BYTES = 256 << 20, UNIT = 4096, UNITS = SLAB_BYTES / UNIT, SLABS_TRIED = 8 };
 enum { HUGE_UNITS = (2 << 20) / UNIT, HUGE_PAGES = UNITS / HUGE_UNITS };
 
 /* It stands at the start of its memory, whose address is a multiple of its size. */

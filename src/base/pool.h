@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { EARL_POOL_LEAST = 64 << 10, EARL_POOL_MOST = 24 << 20 };
+enum { EARL_POOL_LEAST = 64 << 10, EARL_POOL_MOST = 120 << 20 };
 
 /** A block of EARL_POOL_LEAST to EARL_POOL_MOST bytes, or NULL. Threads: any, as for all here. */
 void *earl_pool_take(size_t size);

@@ -2,7 +2,7 @@
 #include "base/vec.h"
 
 enum { SHORTEST_RUN = 8, TRIM_STRIDE = 1 << 14, FEW = 256 };
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, KEY_BITS = 96 };
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 
 static inline void copy_item(char *to, const char *from, size_t size) {
   if (size % 8) {
@@ -84,11 +84,14 @@ void earl_vec_sort_raw(earl_vec *vec, size_t item_size, earl_compare_fn compare)
 }
 
 /* The upper bits of an item's keys, each less its least value, and then the item's index. */
-typedef unsigned __int128 __attribute__((aligned(8))) packed;
+typedef uint64_t packed;
 typedef EARL_VEC(packed) packed_keys;
+
+static unsigned width_of(uint64_t number) { return number ? 64 - __builtin_clzll(number) : 0; }
 
 /* Returns the number of bits that tell the packed keys apart. */
 static unsigned pack_keys(const earl_vec *vec, size_t size, earl_keys_fn keys_of, packed *ret) {
+  const unsigned index_bits = width_of(vec->count);
   uint64_t keys[EARL_SORT_KEYS] = {0}, least[EARL_SORT_KEYS], most[EARL_SORT_KEYS] = {0};
   memset(least, 0xFF, sizeof least);
   for (size_t i = 0; i < vec->count; i++) {
@@ -101,8 +104,8 @@ static unsigned pack_keys(const earl_vec *vec, size_t size, earl_keys_fn keys_of
   }
   unsigned kept[EARL_SORT_KEYS], dropped[EARL_SORT_KEYS], bits = 0;
   for (size_t k = 0; k < EARL_SORT_KEYS; k++) {
-    const unsigned width = most[k] == least[k] ? 0 : 64 - __builtin_clzll(most[k] - least[k]);
-    bits += kept[k] = (unsigned)earl_min(width, KEY_BITS - bits);
+    const unsigned width = width_of(most[k] - least[k]);
+    bits += kept[k] = (unsigned)earl_min(width, 64 - index_bits - bits);
     dropped[k] = width - kept[k];
   }
   for (size_t i = 0; i < vec->count; i++) {
@@ -112,7 +115,7 @@ static unsigned pack_keys(const earl_vec *vec, size_t size, earl_keys_fn keys_of
     for (size_t k = 0; k < EARL_SORT_KEYS; k++) {
       if (kept[k]) key = key << kept[k] | (keys[k] - least[k]) >> dropped[k];
     }
-    ret[i] = key << 32 | i;
+    ret[i] = key << index_bits | i;
   }
   return bits;
 }
@@ -145,8 +148,8 @@ static earl_error *order_by_keys(const earl_vec *vec, size_t size, earl_keys_fn 
   EARL_TRY(earl_vec_resize(ret, vec->count));
   EARL_TRY(earl_vec_resize(&other, vec->count));
   const unsigned bits = pack_keys(vec, size, keys_of, ret->at);
-  for (unsigned shift = 32; shift < 32 + bits; shift += DIGIT_BITS)
-    sort_by_digit(ret, &other, shift);
+  for (unsigned shift = 0; shift < bits; shift += DIGIT_BITS)
+    sort_by_digit(ret, &other, width_of(vec->count) + shift);
   return NULL;
 }
 
@@ -160,15 +163,16 @@ earl_error *earl_vec_sort_by_raw(earl_vec *vec, size_t size, earl_keys_fn keys_o
   EARL_CLEANUP(earl_vec_free) earl_vec sorted = {.space = vec->space};
   EARL_TRY(order_by_keys(vec, size, keys_of, &order));
   EARL_TRY(earl_vec_resize_raw(&sorted, vec->count, size));
+  const packed index = ((packed)1 << width_of(vec->count)) - 1;
   char *from = vec->at, *to = sorted.at;
   for (size_t i = 0; i < vec->count; i++) {
     if (i % 256 == 0) earl_space_trim(vec->space);
-    if (i + 16 < vec->count) __builtin_prefetch(from + (uint32_t)order.at[i + 16] * size);
-    copy_item(to + i * size, from + (uint32_t)order.at[i] * size, size);
+    if (i + 16 < vec->count) __builtin_prefetch(from + (order.at[i + 16] & index) * size);
+    copy_item(to + i * size, from + (order.at[i] & index) * size, size);
   }
   for (size_t first = 0, end = 1; first < vec->count; first = end++) {
     if (first % TRIM_STRIDE == 0) earl_space_trim(vec->space);
-    while (end < vec->count && order.at[end] >> 32 == order.at[first] >> 32) end++;
+    while (end < vec->count && (order.at[end] ^ order.at[first]) <= index) end++;
     if (end - first > 1) merge_runs(&s, to + first * size, end - first, from);
   }
   const earl_vec unsorted = *vec;

@@ -12,6 +12,13 @@
 /** A function that only prefetches needs this, or a compiler drops its calls as having no effect.
  */
 #define EARL_INLINE static inline __attribute__((always_inline))
+/** Compiles a function for wider vectors too, where the loader can choose. The figures are the
+ * same. */
+#if defined __x86_64__ && defined __GLIBC__ && !defined __clang__ && !defined EARL_SANITIZE
+#define EARL_WIDE __attribute__((target_clones("avx2", "default")))
+#else
+#define EARL_WIDE
+#endif
 #define EARL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define EARL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

@@ -5,6 +5,8 @@
 #include "cause/pace.h"
 #include "cause/sync.h"
 
+enum { LOOKAHEAD = 8 };
+
 /* What is still to be passed on a location: all before these. */
 typedef struct {
   uint32_t row;
@@ -49,6 +51,12 @@ static void serve(walker *w, cursor *at, const earl_cause_point *point) {
   uint32_t count;
   const earl_id *waits = earl_peers_waits(w->peers, point, &(earl_id){0}, &count);
   earl_id wait = waits[at->listed_parts++];
+  if (at->listed_parts + LOOKAHEAD < count) {
+    const earl_id soon = waits[at->listed_parts + LOOKAHEAD];
+    __builtin_prefetch(&w->sync->waited.at[earl_sync_number(w->sync, soon)]);
+    __builtin_prefetch(&w->listed.at[earl_sync_number(w->sync, soon)]);
+    __builtin_prefetch(earl_wait_at(w->sync->result, soon));
+  }
   if (is_due(w, wait)) {
     bool is_circle = w->cursors.at[earl_id_location(wait)].goal != EARL_NONE;
     if (is_circle) list(w, wait);

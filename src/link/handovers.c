@@ -121,6 +121,6 @@ earl_error *earl_hand_over_requests(earl_trace *trace, uint32_t location, earl_w
     earl_defects_forget(&first[i].defects, EARL_DEFECT_UNFINISHED_REQUEST);
   }
   EARL_TRY(pair_notes(trace, &notes));
-  for (uint32_t i = 0; i < threads; i++) earl_sort_links(first + i);
+  for (uint32_t i = 0; i < threads; i++) EARL_TRY(earl_sort_links(first + i));
   return count_unpaired(trace, &notes);
 }

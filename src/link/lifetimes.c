@@ -119,6 +119,16 @@ static earl_id last_release(earl_run run) {
   return EARL_NIL;
 }
 
+static earl_error *link_turn(earl_trace *trace, earl_id acquire, earl_id previous) {
+  EARL_TRY(earl_link_add(trace, acquire, EARL_LINK_PREVIOUS_HOLDER, previous));
+  return earl_link_add(trace, previous, EARL_LINK_NEXT_HOLDER, acquire);
+}
+
+static earl_error *link_hold(earl_trace *trace, earl_id acquire, earl_id release) {
+  EARL_TRY(earl_link_add(trace, release, EARL_LINK_ACQUIRE, acquire));
+  return earl_link_add(trace, acquire, EARL_LINK_RELEASE, release);
+}
+
 /* A thread lock's run is one turn with the lock: the key ends in its number. It holds several
  * acquisitions only if the lock nests. */
 earl_error *earl_link_lock(earl_trace *trace, earl_run run, earl_run before) {
@@ -126,17 +136,18 @@ earl_error *earl_link_lock(earl_trace *trace, earl_run run, earl_run before) {
   bool follows = first->topic == EARL_TOPIC_LOCK && before.first->topic == first->topic &&
                  before.first->a == first->a && before.first->b + 1 == first->b;
   earl_id previous = follows ? last_release(before) : EARL_NIL;
+  if (run.end - first == 2 && first[0].role == EARL_OPENS && first[1].role == EARL_CLOSES) {
+    EARL_TRY(link_turn(trace, first[0].event, previous));
+    return link_hold(trace, first[0].event, first[1].event);
+  }
   EARL_AUTOVEC(earl_id) held = {0};
   for (const earl_note *note = first; note < run.end; note++) {
     if (note->role == EARL_OPENS) {
       EARL_TRY(earl_vec_push(&held, note->event));
-      EARL_TRY(earl_link_add(trace, note->event, EARL_LINK_PREVIOUS_HOLDER, previous));
-      EARL_TRY(earl_link_add(trace, previous, EARL_LINK_NEXT_HOLDER, note->event));
+      EARL_TRY(link_turn(trace, note->event, previous));
       previous = EARL_NIL;
     } else if (held.count) {
-      earl_id acquire = held.at[--held.count];
-      EARL_TRY(earl_link_add(trace, note->event, EARL_LINK_ACQUIRE, acquire));
-      EARL_TRY(earl_link_add(trace, acquire, EARL_LINK_RELEASE, note->event));
+      EARL_TRY(link_hold(trace, held.at[--held.count], note->event));
     }
   }
   return NULL;

@@ -87,6 +87,12 @@ static earl_error *note_process(earl_trace *trace, const earl_process *process, 
   bool has_device = false;
   for (uint32_t location = process->first; location < end; location++)
     has_device |= trace->defs.places.at[location].type == EARL_LOCATION_STREAM;
+  size_t expected = 0;
+  for (uint32_t location = process->first; location < end; location++) {
+    EARL_EACH (row, trace->locations.at[location].census)
+      expected += takes_part(row->event) ? row->value : 0;
+  }
+  if (expected) EARL_TRY(earl_vec_reserve(notes, expected));
   for (uint32_t location = process->first; location < end; location++) {
     EARL_TRY(note_records(trace, location, notes, worker));
     if (!is_own(trace, location)) continue;
@@ -128,8 +134,11 @@ static earl_error *link_between(void *context, size_t task, earl_worker *worker)
   (void)task;
   const linking *all = context;
   EARL_CLEANUP(earl_vec_free) earl_notes notes = {.space = all->trace->job.space};
+  size_t count = 0;
+  EARL_EACH (some, all->shared) count += some->count;
+  EARL_TRY(earl_vec_reserve(&notes, count));
   EARL_EACH (some, all->shared) {
-    EARL_EACH (note, *some) EARL_TRY(earl_vec_push(&notes, *note));
+    EARL_TRY(earl_vec_append(&notes, some->at, some->count));
     if (some->count) EARL_TRY(earl_worker_poll(worker, 0));
     earl_vec_free(some);
   }
@@ -150,18 +159,61 @@ static int by_source(const void *left, const void *right) {
                                     : EARL_ORDER(x->target, y->target);
 }
 
-void earl_sort_links(earl_location *l) {
-  size_t sorted = 1;
-  while (sorted < l->links.count && by_source(&l->links.at[sorted - 1], &l->links.at[sorted]) <= 0)
-    sorted++;
-  if (sorted < l->links.count) earl_vec_sort(&l->links, by_source);
+static earl_error *find_link_starts(earl_location *l) {
+  EARL_TRY(earl_vec_fill(&l->link_starts, earl_event_count(l) / EARL_LINK_BLOCK + 2, 0));
+  for (size_t i = 0; i < l->links.count; i++) {
+    if (i % EARL_POLL_STRIDE == 0) earl_space_trim(l->links.space);
+    l->link_starts.at[l->links.at[i].event / EARL_LINK_BLOCK + 1]++;
+  }
+  for (size_t i = 1; i < l->link_starts.count; i++)
+    l->link_starts.at[i] += l->link_starts.at[i - 1];
+  return NULL;
+}
+
+/* Sorts the links of one block, which are mostly few. */
+static void sort_block(earl_link *links, size_t count, earl_space *space) {
+  if (count > 64)
+    return earl_vec_sort_raw(&(earl_vec){links, count, 0, space}, sizeof *links, by_source);
+  for (size_t i = 1; i < count; i++) {
+    const earl_link moved = links[i];
+    size_t place = i;
+    for (; place && by_source(&links[place - 1], &moved) > 0; place--)
+      links[place] = links[place - 1];
+    links[place] = moved;
+  }
+}
+
+earl_error *earl_sort_links(earl_location *l) {
+  const uint32_t *known =
+      l->link_starts.count ? &l->link_starts.at[l->link_starts.count - 1] : NULL;
+  if (known && *known == l->links.count) return NULL;
+  earl_vec_free(&l->link_starts);
+  if (l->links.count < 64 + earl_event_count(l) / 64 || l->links.count >= EARL_NONE)
+    return earl_vec_sort(&l->links, by_source), NULL;
+  EARL_TRY(find_link_starts(l));
+  EARL_CLEANUP(earl_vec_free) __typeof__(l->links) unsorted = l->links;
+  l->links = (__typeof__(l->links)){.space = unsorted.space};
+  EARL_TRY(earl_vec_resize(&l->links, unsorted.count));
+  uint32_t *starts = l->link_starts.at; /* Each moves to the end of its block, and then back. */
+  for (size_t i = 0; i < unsorted.count; i++) {
+    if (i % EARL_POLL_STRIDE == 0) earl_space_trim(unsorted.space);
+    l->links.at[starts[unsorted.at[i].event / EARL_LINK_BLOCK]++] = unsorted.at[i];
+  }
+  for (uint32_t block = 0, first = 0; block < l->link_starts.count; block++) {
+    const uint32_t end = starts[block];
+    starts[block] = first;
+    sort_block(l->links.at + first, end - first,
+               earl_space_is_file(unsorted.space) ? unsorted.space : NULL);
+    first = end;
+  }
+  return NULL;
 }
 
 static earl_error *sort_links(void *context, size_t task, earl_worker *worker) {
   (void)worker;
   earl_trace *trace = context;
   earl_location *l = &trace->locations.at[trace->own_first + task];
-  earl_sort_links(l);
+  EARL_TRY(earl_sort_links(l));
   earl_vec_shrink(&l->links);
   return NULL;
 }
@@ -180,9 +232,14 @@ earl_error *earl_link_relations(earl_trace *trace) {
   return earl_link_sort(trace);
 }
 
+static uint64_t count_links(void *context, size_t task) {
+  const earl_trace *trace = context;
+  return trace->locations.at[trace->own_first + task].links.count;
+}
+
 earl_error *earl_link_sort(earl_trace *trace) {
-  return earl_parallel_for(&trace->job, "linking", trace->own_end - trace->own_first, sort_links,
-                           trace);
+  return earl_parallel_each(&trace->job, "linking", trace->own_end - trace->own_first, count_links,
+                            sort_links, trace);
 }
 
 enum { FEW_LINKS = 16 };
@@ -205,6 +262,17 @@ static const earl_link *among_many(const earl_location *l, size_t first, uint32_
   return *count ? &l->links.at[first] : NULL;
 }
 
+static inline size_t first_link(const earl_location *l, uint32_t event) {
+  if (event / EARL_LINK_BLOCK + 1 >= l->link_starts.count)
+    return earl_rows_before(&l->links, event);
+  const uint32_t *block = &l->link_starts.at[event / EARL_LINK_BLOCK];
+  uint32_t row = block[0];
+  if (block[1] - row > 2 * FEW_LINKS)
+    return row + earl_rows_search(l->links.at + row, sizeof *l->links.at, block[1] - row, event, 0);
+  while (row < block[1] && l->links.at[row].event < event) row++;
+  return row;
+}
+
 const earl_link *earl_links_from(const earl_trace *trace, earl_id event, earl_relation relation,
                                  size_t *count) {
   *count = 0;
@@ -212,7 +280,7 @@ const earl_link *earl_links_from(const earl_trace *trace, earl_id event, earl_re
   const earl_location *l = earl_location_of(trace, event);
   const earl_link *links = l->links.at;
   const uint32_t index = earl_id_index(event);
-  size_t first = earl_rows_before(&l->links, index), end = first;
+  size_t first = first_link(l, index), end = first;
   for (; end < l->links.count && links[end].event == index && links[end].relation <= relation;
        end++) {
     if (end - first == FEW_LINKS) return among_many(l, first, index, relation, count);

@@ -46,7 +46,7 @@ EARL_NODISCARD earl_error *earl_link_add(earl_trace *trace, earl_id from, earl_r
                                          earl_id to);
 
 /** Puts a location's links in order. */
-void earl_sort_links(earl_location *l);
+EARL_NODISCARD earl_error *earl_sort_links(earl_location *l);
 
 /** Puts the own locations' links in order, which those below need. */
 EARL_NODISCARD earl_error *earl_link_sort(earl_trace *trace);

@@ -133,15 +133,7 @@ static earl_error *fill_table(survey_table *t, earl_cluster *cluster) {
   EARL_TRY(earl_vec_resize(&t->surveys, t->leaders.count * (rank + 1) / size - t->first_own));
   EARL_TRY(earl_parallel_each(job, "indexing", t->surveys.count, weigh_survey, fill_survey, t));
   earl_vec_free(&t->leaders);
-  if (!cluster) return NULL;
-  EARL_MAIL(mail);
-  EARL_TRY(earl_mail_init(&mail, cluster, job->space));
-  EARL_TRY(earl_mail_put(&mail, 0, t->surveys.at, t->surveys.count));
-  EARL_TRY(earl_mail_broadcast(&mail));
-  t->surveys.count = 0;
-  EARL_EACH (bytes, mail.in)
-    EARL_TRY(earl_vec_append(&t->surveys, bytes->at, bytes->count / sizeof *t->surveys.at));
-  return NULL;
+  return earl_cluster_join(cluster, &t->surveys);
 }
 
 static earl_error *create_table(const earl_trace *trace, earl_cluster *cluster, void **ret) {

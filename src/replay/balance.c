@@ -5,11 +5,13 @@
 #include "store/walk.h"
 
 #include <math.h>
+#include <wchar.h>
 
 enum { MOST_MARKERS = 6 };
 
 typedef struct {
   const earl_trace *trace;
+  earl_cluster *cluster;
   const earl_scenario *scenario;
   const earl_change *change;
   const earl_choice *locations;
@@ -21,6 +23,7 @@ void earl_spread_deinit(earl_spread *spread) {
   earl_vec_free(&spread->totals);
   EARL_EACH (parts, spread->parts) earl_vec_free(parts);
   earl_vec_free(&spread->parts);
+  earl_vec_free(&spread->loads);
 }
 
 static double factor_so_far(const weighing *w, uint32_t location, uint32_t callpath) {
@@ -39,6 +42,7 @@ typedef struct {
   const earl_location *l;
   uint32_t location;
   EARL_VEC(uint8_t) nodes;
+  uint32_t flagged[OUTERMOST], last_flagged[OUTERMOST]; /* By flag: how many nodes, and the last. */
   earl_steps *parts;
   size_t part; /* The current one. What precedes the first counts with it. */
   earl_pace pace;
@@ -50,6 +54,14 @@ static void scales_deinit(scales *s) { earl_vec_free(&s->nodes); }
 static uint32_t next_visit(const scales *s, uint32_t event, unsigned flag) {
   const uint8_t *kinds = s->l->kind.at, *nodes = s->nodes.at;
   const uint32_t *data = s->l->data.at, count = earl_event_count(s->l);
+  _Static_assert(sizeof(wchar_t) == sizeof *data, "wmemchr() must search 32-bit words");
+  for (; s->flagged[flag] == 1 && event < count; event++) {
+    const wchar_t *found =
+        wmemchr((const wchar_t *)data + event, (wchar_t)s->last_flagged[flag], count - event);
+    if (!found) return count;
+    event = (uint32_t)(found - (const wchar_t *)data);
+    if (earl_kind_is_enter(kinds[event])) return event;
+  }
   while (event < count &&
          !(nodes[earl_kind_is_enter(kinds[event]) ? data[event] : s->nodes.count - 1] & flag))
     event++;
@@ -81,6 +93,11 @@ static unsigned flag_nodes(scales *s) {
     if (path == EARL_NONE || own->type > EARL_NODE_PROGRAM) continue;
     if (s->w->change->callpaths.at[path]) s->nodes.at[node] = CHOSEN;
     if (path == s->w->marker) s->nodes.at[node] |= MARKS;
+    for (unsigned flag = CHOSEN; flag <= MARKS; flag++) {
+      if (!(s->nodes.at[node] & flag)) continue;
+      s->flagged[flag]++;
+      s->last_flagged[flag] = node;
+    }
     all |= s->nodes.at[node] |
            (own->type == EARL_NODE_PROGRAM && s->nodes.at[node] & CHOSEN ? OUTERMOST : 0);
   }
@@ -120,8 +137,68 @@ static earl_error *weigh(void *context, size_t task, earl_worker *worker) {
   return NULL;
 }
 
-static uint64_t events_of(void *context, size_t task) {
-  return ((const weighing *)context)->trace->locations.at[task].kind.count;
+/* Precedes a location's parts. */
+typedef struct {
+  uint32_t location, parts;
+  double total;
+} weight;
+
+static earl_error *share_weights(const weighing *w) {
+  earl_spread *spread = w->spread;
+  earl_space *space = w->trace->job.space;
+  EARL_MAIL(mail);
+  EARL_TRY(earl_mail_init(&mail, w->cluster, space));
+  for (uint32_t i = 0; i < spread->totals.count; i++) {
+    if (!(spread->totals.at[i] > 0)) continue;
+    const earl_steps *parts = &spread->parts.at[i];
+    EARL_TRY(
+        earl_mail_put(&mail, 0, (&(weight){i, (uint32_t)parts->count, spread->totals.at[i]}), 1));
+    EARL_TRY(earl_mail_put(&mail, 0, parts->at, parts->count));
+  }
+  EARL_TRY(earl_mail_broadcast(&mail));
+  EARL_EACH (bytes, mail.in) {
+    for (earl_letter letter = earl_letter_of(bytes); !earl_letter_is_read(&letter);) {
+      const weight *one = earl_letter_take(&letter, weight, 1);
+      earl_steps *parts = &spread->parts.at[one->location];
+      spread->totals.at[one->location] = one->total;
+      parts->count = 0;
+      if (!parts->at) parts->space = space;
+      EARL_TRY(
+          earl_vec_append(parts, earl_letter_take(&letter, earl_step, one->parts), one->parts));
+    }
+    earl_vec_free(bytes);
+  }
+  return NULL;
+}
+
+/* `mean` holds the sum so far. */
+static inline void add_load(earl_load *load, double ticks) {
+  load->mean += ticks;
+  load->workers += ticks > 0;
+  load->most = ticks > load->most ? ticks : load->most;
+}
+
+static earl_load finish_load(earl_load load) {
+  load.mean = load.workers ? load.mean / load.workers : 0;
+  return load;
+}
+
+static earl_error *find_loads(earl_spread *spread) {
+  EARL_TRY(earl_vec_fill(&spread->loads, spread->iterations, 0));
+  for (size_t location = 0; location < spread->totals.count; location++) {
+    for (uint32_t i = 0; spread->totals.at[location] > 0 && i < spread->iterations; i++)
+      add_load(&spread->loads.at[i], spread->parts.at[location].at[i].factor);
+  }
+  EARL_EACH (load, spread->loads) *load = finish_load(*load);
+  return NULL;
+}
+
+static earl_load whole_load(const earl_spread *spread) {
+  earl_load load = {0};
+  EARL_EACH (total, spread->totals) {
+    if (*total > 0) add_load(&load, *total);
+  }
+  return finish_load(load);
 }
 
 static earl_error *weigh_all(weighing *w) {
@@ -130,8 +207,8 @@ static earl_error *weigh_all(weighing *w) {
   *spread = (earl_spread){0};
   EARL_TRY(earl_vec_fill(&spread->totals, w->trace->locations.count, 0));
   EARL_TRY(earl_vec_fill(&spread->parts, w->trace->locations.count, 0));
-  EARL_TRY(earl_parallel_each(&w->trace->job, "weighing work", spread->totals.count, events_of,
-                              weigh, w));
+  EARL_TRY(earl_cluster_each(w->cluster, w->trace, "weighing work", weigh, w));
+  if (w->cluster) EARL_TRY(share_weights(w));
   bool agree = true;
   for (size_t location = 0; location < spread->totals.count; location++) {
     if (!(spread->totals.at[location] > 0)) continue;
@@ -139,7 +216,7 @@ static earl_error *weigh_all(weighing *w) {
     agree &= spread->iterations == spread->parts.at[location].count;
   }
   if (!agree || spread->iterations < 2) spread->iterations = 0;
-  return NULL;
+  return find_loads(spread);
 }
 
 /* The innermost call path that holds all the work, or EARL_NONE. */
@@ -177,60 +254,40 @@ static size_t list_markers(const earl_trace *trace, const earl_change *change,
   return count;
 }
 
-earl_error *earl_spread_measure(const earl_trace *trace, const earl_scenario *scenario,
-                                const earl_change *change, const earl_choice *locations,
-                                bool seeks_iterations, earl_spread *ret) {
+earl_error *earl_spread_measure(const earl_trace *trace, earl_cluster *cluster,
+                                const earl_scenario *scenario, const earl_change *change,
+                                const earl_choice *locations, bool seeks_iterations,
+                                earl_spread *ret) {
   uint32_t markers[MOST_MARKERS];
   const size_t count = seeks_iterations ? list_markers(trace, change, markers) : 0;
   for (size_t i = 0; !i || (i < count && !ret->iterations && ret->workers > 1); i++)
-    EARL_TRY(weigh_all(
-        &(weighing){trace, scenario, change, locations, count ? markers[i] : EARL_NONE, ret}));
+    EARL_TRY(weigh_all(&(weighing){trace, cluster, scenario, change, locations,
+                                   count ? markers[i] : EARL_NONE, ret}));
   return NULL;
 }
 
-/* Gets the mean and the most of one iteration, or of the whole run for EARL_NONE. */
-static void summarise(const earl_spread *spread, uint32_t iteration, double *mean, double *most) {
-  double sum = 0, workers = 0;
-  *most = 0;
-  for (size_t location = 0; location < spread->totals.count; location++) {
-    if (!(spread->totals.at[location] > 0)) continue;
-    const double own = iteration == EARL_NONE ? spread->totals.at[location]
-                                              : spread->parts.at[location].at[iteration].factor;
-    sum += own;
-    workers += own > 0;
-    *most = fmax(*most, own);
-  }
-  *mean = workers ? sum / workers : 0;
-}
-
 double earl_spread_excess(const earl_spread *spread, bool by_iteration) {
-  double excess = 0, mean, most;
-  for (uint32_t i = 0; i < (by_iteration ? spread->iterations : 1); i++) {
-    summarise(spread, by_iteration ? i : EARL_NONE, &mean, &most);
-    excess += most - mean;
-  }
+  if (!by_iteration) return whole_load(spread).most - whole_load(spread).mean;
+  double excess = 0;
+  EARL_EACH (load, spread->loads) excess += load->most - load->mean;
   return excess;
 }
 
 earl_error *earl_change_balance(earl_change *change, const earl_trace *trace,
                                 const earl_spread *spread, bool by_iteration) {
-  double mean, most;
-  summarise(spread, EARL_NONE, &mean, &most);
+  const double mean = whole_load(spread).mean;
   if (by_iteration) EARL_TRY(earl_vec_fill(&change->steps, spread->totals.count, 0));
   for (size_t location = 0; location < spread->totals.count; location++) {
     const double own = spread->totals.at[location];
     change->factors.at[location] = own > 0 && !by_iteration ? mean / own : 1;
     if (!by_iteration || !(own > 0)) continue;
-    change->steps.at[location].space = trace->job.space;
-    EARL_TRY(earl_vec_resize(&change->steps.at[location], spread->iterations));
-  }
-  for (uint32_t i = 0; by_iteration && i < spread->iterations; i++) {
-    summarise(spread, i, &mean, &most);
-    for (size_t location = 0; location < spread->totals.count; location++) {
-      if (!change->steps.at[location].count) continue;
+    earl_steps *steps = &change->steps.at[location];
+    steps->space = trace->job.space;
+    EARL_TRY(earl_vec_resize(steps, spread->iterations));
+    for (uint32_t i = 0; i < spread->iterations; i++) {
       const earl_step part = spread->parts.at[location].at[i];
-      change->steps.at[location].at[i] =
-          (earl_step){i ? part.event : 0, part.factor > 0 ? mean / part.factor : 1};
+      steps->at[i] = (earl_step){i ? part.event : 0,
+                                 part.factor > 0 ? spread->loads.at[i].mean / part.factor : 1};
     }
   }
   return NULL;

@@ -75,14 +75,35 @@ static earl_error *gather_edge(earl_course *course, const earl_location *l, earl
   return NULL;
 }
 
-static earl_error *add_edges(earl_course *course, const struct earl_transits *transits,
-                             uint32_t location) {
+typedef struct {
+  earl_course *course;
+  const struct earl_transits *transits;
+} listing;
+
+static uint64_t count_events(void *context, size_t location) {
+  const earl_runner *runner = &((const listing *)context)->course->runners.at[location];
+  return runner->end - runner->first;
+}
+
+static earl_error *list_edges(void *context, size_t location, earl_worker *worker) {
+  (void)worker;
+  const listing *all = context;
+  const earl_replay *replay = all->course->replay;
+  earl_runner *runner = &all->course->runners.at[location];
+  if (runner->first == runner->end) return NULL;
+  EARL_TRY(
+      earl_edges_into(&(earl_inquiry){replay->trace, (uint32_t)location, runner->first, runner->end,
+                                      replay->result, all->transits, replay->repairs},
+                      &runner->edges));
+  if (all->course->is_alone) earl_vec_shrink(&runner->edges);
+  return NULL;
+}
+
+/* Keeps those of a location's edges whose sources lie in the course, and asks for their marks. */
+static earl_error *add_edges(earl_course *course, uint32_t location) {
   const earl_replay *replay = course->replay;
   earl_runner *runner = &course->runners.at[location];
   if (runner->first == runner->end) return NULL;
-  EARL_TRY(earl_edges_into(&(earl_inquiry){replay->trace, location, runner->first, runner->end,
-                                           replay->result, transits, replay->repairs},
-                           &runner->edges));
   size_t kept = 0;
   EARL_EACH (edge, runner->edges) {
     if (replay->repairs && edge->trust == EARL_TRUST_LIKELY) continue;
@@ -126,7 +147,9 @@ earl_error *earl_course_lay(earl_course *course, const struct earl_transits *tra
   const earl_replay *replay = course->replay = course->tempo->replay;
   const earl_trace *trace = replay->trace;
   earl_space *space = trace->job.space;
-  course->lanes = replay->count > 1 ? EARL_LANES : 1;
+  course->lanes = replay->count > EARL_LANES / 2 ? EARL_LANES
+                  : replay->count > 1            ? EARL_LANES / 2
+                                                 : 1;
   course->words.space = course->marks.space = course->gatherings.space = course->arrivals.space =
       space;
   course->stretches.space = course->gathering_index.slots.space = space;
@@ -146,8 +169,13 @@ earl_error *earl_course_lay(earl_course *course, const struct earl_transits *tra
     EARL_TRY(earl_pace_spend(pace, earl_pace_search(earl_event_count(runner->l))));
   }
   EARL_TRY(earl_vec_fill(&course->words, words, 0));
+  listing all = {course, transits};
+  if (course->is_alone)
+    EARL_TRY(earl_parallel_each(&trace->job, "replaying", trace->locations.count, count_events,
+                                list_edges, &all));
   for (uint32_t location = 0; location < trace->locations.count; location++) {
-    EARL_TRY(add_edges(course, transits, location));
+    if (!course->is_alone) EARL_TRY(list_edges(&all, location, pace->worker));
+    EARL_TRY(add_edges(course, location));
     EARL_TRY(earl_pace_spend(pace, course->runners.at[location].end -
                                        course->runners.at[location].first));
   }

@@ -46,8 +46,9 @@ typedef struct {
 typedef struct {
   const earl_tempo *tempo;
   const earl_replay *replay;
-  int64_t from, to;               /* Its events lie after the one, and up to the other. */
-  size_t lanes;                   /* 1, or EARL_LANES. */
+  int64_t from, to; /* Its events lie after the one, and up to the other. */
+  bool is_alone;    /* Whether no other runs beside it, so that it may use all threads. */
+  size_t lanes;     /* 1, or half or all of EARL_LANES. */
   EARL_VEC(earl_runner) runners;  /* By location. */
   EARL_VEC(earl_lanes) stretches; /* By location, then class. */
   EARL_VEC(earl_mark_word) words;

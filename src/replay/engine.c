@@ -71,11 +71,12 @@ EARL_INLINE bool gather(race *r, const earl_runner *runner, earl_gathering *all,
     const double *before = mark - (all->has_prefixes && all->done ? lanes : 0);
     const bool is_first = !all->done || arrival[-1].latest == INT64_MIN;
     const double moved = is_first ? 0 : (double)(arrival[-1].latest - arrival->latest);
-    EACH_LANE(k) mark[k] = is_first ? -INFINITY : before[k] + moved;
-    if (!is_known) continue;
-    const double *own = earl_course_mark(course, arrival->event),
-                 lead = (double)(arrival->ticks - arrival->latest);
-    EACH_LANE(k) mark[k] = greater(mark[k], own[k] + lead);
+    earl_lanes latest, own;
+    EACH_LANE(k) latest.at[k] = own.at[k] = -INFINITY;
+    if (!is_first) memcpy(&latest, before, lanes * sizeof(double));
+    if (is_known) memcpy(&own, earl_course_mark(course, arrival->event), lanes * sizeof(double));
+    const double lead = is_known ? (double)(arrival->ticks - arrival->latest) : 0;
+    EACH_LANE(k) mark[k] = greater(latest.at[k] + moved, own.at[k] + lead);
   }
   return true;
 }
@@ -129,7 +130,7 @@ EARL_INLINE void arrive(const earl_course *course, earl_runner *runner, int64_t 
     const double *shift = edge->trust ? source_shift(course, edge) : NULL;
     if (!shift || *shift == -INFINITY) continue;
     const double lead = (double)earl_min(0, edge->source_ticks - ticks),
-                 transit = fmin((double)edge->transit, -lead);
+                 transit = -greater(-(double)edge->transit, lead);
     const bool is_message = !earl_is_stream(course->replay->trace, location_of(course, runner));
     EACH_LANE(k) {
       const double ready =
@@ -255,12 +256,13 @@ static void call(race *r, uint32_t location, uint32_t goal) {
 }
 
 /* A location that has reached its goal runs on for as long as it need not wait. */
-static earl_error *run_top(race *r, earl_pace *pace) {
+EARL_WIDE static earl_error *run_top(race *r, earl_pace *pace) {
   earl_runner *runner = &r->course->runners.at[r->stack.at[r->stack.count - 1]];
   const uint32_t start = runner->next,
                  limit = (uint32_t)earl_min(runner->end, (int64_t)start + EARL_POLL_STRIDE);
   r->awaited = EARL_NIL;
   if (r->course->lanes == 1) run_lanes(r, runner, limit, 1);
+  else if (r->course->lanes < EARL_LANES) run_lanes(r, runner, limit, EARL_LANES / 2);
   else run_lanes(r, runner, limit, EARL_LANES);
   if (runner->next > runner->goal) {
     runner->goal = EARL_NONE;

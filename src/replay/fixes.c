@@ -169,12 +169,13 @@ static void describe_spread(const earl_spread *spread, earl_fix *fix) {
 }
 
 /* Adds no change unless several locations do the work. Without `fix`, it balances over the run. */
-static earl_error *add_balancing(const earl_trace *trace, uint32_t callpath, earl_fix *fix,
+static earl_error *add_balancing(const earl_result *result, uint32_t callpath, earl_fix *fix,
                                  earl_scenario *scenario) {
+  const earl_trace *trace = result->trace;
   EARL_CLEANUP(earl_change_deinit) earl_change change = {0};
   EARL_CLEANUP(earl_spread_deinit) earl_spread spread = {0};
   EARL_TRY(start_change(trace, callpath, 1, &change));
-  EARL_TRY(earl_spread_measure(trace, scenario, &change, NULL, fix, &spread));
+  EARL_TRY(earl_spread_measure(trace, result->cluster, scenario, &change, NULL, fix, &spread));
   if (fix) describe_spread(&spread, fix);
   if (spread.workers < 2) return NULL;
   EARL_TRY(earl_change_balance(&change, trace, &spread, fix && fix->moves));
@@ -189,7 +190,8 @@ static earl_error *fill_lanes(seeker *s) {
     earl_scenario *scenario = &s->scenarios[own->lane = s->lanes++];
     if (own->fix.kind == EARL_FIX_INSTANT_NETWORK) scenario->network = EARL_NETWORK_INSTANT;
     else EARL_TRY(add_halving(trace, own->fix.callpath, scenario));
-    if (own->may_balance) EARL_TRY(add_balancing(trace, own->fix.callpath, &own->fix, ++scenario));
+    if (own->may_balance)
+      EARL_TRY(add_balancing(s->result, own->fix.callpath, &own->fix, ++scenario));
     if (own->may_balance && scenario->changes.count) own->balanced_lane = s->lanes++;
   }
   s->scenarios[s->lanes++].network = EARL_NETWORK_IDEAL;
@@ -198,8 +200,12 @@ static earl_error *fill_lanes(seeker *s) {
 
 static earl_error *replay_lanes(const seeker *s, earl_outcome *ret) {
   const earl_result *result = s->result;
-  earl_replay replay = {result->trace, earl_result_with_edges(result), .count = s->lanes,
-                        .from = result->account->from, .to = result->account->to};
+  earl_replay replay = {result->trace,
+                        earl_result_with_edges(result),
+                        .count = s->lanes,
+                        .from = result->account->from,
+                        .to = result->account->to,
+                        .cluster = result->cluster};
   for (size_t lane = 0; lane < s->lanes; lane++) replay.scenarios[lane] = &s->scenarios[lane];
   return earl_replay_run(&replay, ret);
 }
@@ -244,9 +250,12 @@ static int by_gain(const void *a, const void *b) {
 earl_error *earl_result_seek_fixes(earl_result *result) {
   EARL_CLEANUP(seeker_deinit) seeker s = {.result = result};
   earl_outcome outcome;
-  EARL_TRY(offer_all(&s));
+  const bool is_first_rank = earl_cluster_rank(result->cluster) == 0;
+  if (is_first_rank) EARL_TRY(offer_all(&s));
+  EARL_TRY(earl_cluster_join(result->cluster, &s.candidates));
   EARL_TRY(fill_lanes(&s));
   EARL_TRY(replay_lanes(&s, &outcome));
+  if (!is_first_rank) return NULL;
   EARL_EACH (own, s.candidates) {
     if (own->lane < EARL_LANES) EARL_TRY(earl_vec_push(&result->fixes, settle(&s, own, &outcome)));
   }
@@ -274,7 +283,7 @@ static earl_error *predict_some(earl_result *result, earl_origin **next, const e
         !earl_is_work(trace->callpaths.at[callpath].roles))
       continue;
     gains[s.lanes] = &figures[EARL_ORIGIN_GAIN_BALANCED];
-    EARL_TRY(add_balancing(trace, callpath, NULL, &s.scenarios[s.lanes++]));
+    EARL_TRY(add_balancing(result, callpath, NULL, &s.scenarios[s.lanes++]));
   }
   earl_outcome outcome;
   if (s.lanes) EARL_TRY(replay_lanes(&s, &outcome));

@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
   int64_t from, to;
+  bool is_last;
   extreme end, window_end, main_stop;
   extreme main_start; /* The earliest, with all signs turned. */
 } slice;
@@ -22,11 +23,16 @@ typedef struct {
 typedef struct {
   earl_tempo tempo;
   const earl_transits *transits;
+  uint32_t masters, replayed; /* Numbers of locations. */
+  uint64_t first_cut, stride; /* Events of the first location, near which cuts are sought. */
+  EARL_VEC(int64_t) moments;  /* Those found there, or EARL_NIL. */
   EARL_VEC(slice) slices;
+  bool is_alone; /* Whether there is one slice in all. */
 } slicer;
 
 static void slicer_deinit(slicer *s) {
   earl_tempo_deinit(&s->tempo);
+  earl_vec_free(&s->moments);
   earl_vec_free(&s->slices);
 }
 
@@ -69,6 +75,26 @@ static int64_t standstill_at(const earl_trace *trace, earl_id part, uint32_t mas
   return last_begin <= first_end && others_rest(trace, last_begin) ? last_begin : EARL_NIL;
 }
 
+/* The same for a barrier of all the threads of the only process, if they run nothing in it. It does
+ * not reach over the start of the ideal scenario's window. */
+static int64_t team_standstill_at(const slicer *s, earl_id part) {
+  const earl_replay *replay = s->tempo.replay;
+  const earl_trace *trace = replay->trace;
+  if (earl_meeting_size(trace, part) != s->replayed ||
+      earl_meeting_at(trace, part)->family != EARL_MEETING_BARRIER)
+    return EARL_NIL;
+  int64_t last_begin = INT64_MIN, first_end = INT64_MAX;
+  for (uint32_t position = 0; position < s->replayed; position++) {
+    const earl_id member = earl_meeting_member(trace, part, position);
+    if (member == EARL_NIL || earl_ready_of(trace, member) != earl_begin_of(trace, member) ||
+        (earl_replay_has_window(replay) && earl_begin_ticks(trace, member) < replay->from))
+      return EARL_NIL;
+    last_begin = earl_max(last_begin, earl_begin_ticks(trace, member));
+    first_end = earl_min(first_end, earl_end_ticks(trace, member));
+  }
+  return last_begin < first_end ? last_begin : EARL_NIL;
+}
+
 /* How many events of the first location a slice spans. Each slice sets up every location anew. */
 static uint64_t slice_stride(const earl_trace *trace) {
   const int64_t least = earl_max(1 << 17, 256 * (int64_t)trace->locations.count);
@@ -78,27 +104,55 @@ static uint64_t slice_stride(const earl_trace *trace) {
 
 static earl_error *add_slice(slicer *s, int64_t from, int64_t to) {
   const extreme none = {.ticks = INT64_MIN};
-  return earl_vec_push(&s->slices, ((slice){from, to, none, none, none, none}));
+  return earl_vec_push(&s->slices, ((slice){from, to, false, none, none, none, none}));
+}
+
+static earl_error *seek_cut(void *context, size_t task, earl_worker *worker) {
+  (void)worker;
+  const slicer *s = context;
+  const earl_trace *trace = s->tempo.replay->trace;
+  const earl_location *l = &trace->locations.at[0];
+  const uint32_t row = earl_rows_before(&l->meetings, (uint32_t)(s->first_cut + task * s->stride)),
+                 tries = 8;
+  int64_t *moment = &s->moments.at[task];
+  *moment = EARL_NIL;
+  for (uint32_t i = row; *moment == EARL_NIL && i < row + tries && i < l->meetings.count; i++)
+    *moment = s->masters == 1 ? team_standstill_at(s, earl_id_make(0, i))
+                              : standstill_at(trace, earl_id_make(0, i), s->masters);
+  return NULL;
+}
+
+/* This rank's run of `count` tasks. The last rank takes a single one, as the first has more to do.
+ */
+static void own_run(const earl_cluster *cluster, size_t count, size_t *first, size_t *own_count) {
+  const size_t rank = earl_cluster_rank(cluster), size = earl_cluster_size(cluster);
+  *first = count * rank / size;
+  *own_count = count * (rank + 1) / size - *first;
 }
 
 /* The cuts lie a stride or a little more apart. */
 static earl_error *cut(slicer *s, int64_t from, int64_t to) {
   const earl_replay *replay = s->tempo.replay;
   const earl_trace *trace = replay->trace;
-  uint32_t masters = 0;
-  for (uint32_t i = 0; i < trace->locations.count; i++) masters += earl_is_master(trace, i);
-  if (masters < 2 || replay->times || replay->result) return add_slice(s, from, to);
-  const earl_location *l = &trace->locations.at[0];
-  const uint64_t stride = slice_stride(trace), end = earl_clock_search(&l->clock, to), tries = 8;
-  for (uint64_t event = earl_clock_search(&l->clock, from) + stride; event < end; event += stride) {
-    const uint32_t row = earl_rows_before(&l->meetings, (uint32_t)event);
-    int64_t moment = EARL_NIL;
-    for (uint32_t i = row; moment == EARL_NIL && i < row + tries && i < l->meetings.count; i++)
-      moment = standstill_at(trace, earl_id_make(0, i), masters);
-    earl_space_trim(trace->job.space);
-    if (moment <= from || moment >= to) continue;
-    EARL_TRY(add_slice(s, from, moment));
-    from = moment;
+  for (uint32_t i = 0; i < trace->locations.count; i++) {
+    s->masters += earl_is_master(trace, i);
+    s->replayed += earl_is_replayed(trace, i);
+  }
+  if (!s->masters || s->replayed < 2 || replay->times || replay->result)
+    return add_slice(s, from, to);
+  const earl_clock *clock = &trace->locations.at[0].clock;
+  const uint64_t start = earl_clock_search(clock, from), end = earl_clock_search(clock, to);
+  s->stride = slice_stride(trace);
+  size_t first, count;
+  own_run(replay->cluster, end > start ? (end - start - 1) / s->stride : 0, &first, &count);
+  s->first_cut = start + (first + 1) * s->stride;
+  EARL_TRY(earl_vec_resize(&s->moments, count));
+  EARL_TRY(earl_parallel_for(&trace->job, "replaying", count, seek_cut, s));
+  EARL_TRY(earl_cluster_join(replay->cluster, &s->moments));
+  EARL_EACH (moment, s->moments) {
+    if (*moment <= from || *moment >= to) continue;
+    EARL_TRY(add_slice(s, from, *moment));
+    from = *moment;
   }
   return add_slice(s, from, to);
 }
@@ -121,7 +175,8 @@ static void extend_by_mark(extreme *known, const earl_course *course, earl_id ev
 }
 
 /* An idle worker would only fill the window up, so the other threads decide when that ends. */
-static void take_outcome(slice *own, const earl_course *course, bool is_last) {
+static void take_outcome(slice *own, const earl_course *course, bool ends_in_team) {
+  const bool is_last = own->is_last;
   const earl_replay *replay = course->replay;
   const earl_trace *trace = replay->trace;
   for (uint32_t location = 0; location < course->runners.count; location++) {
@@ -131,7 +186,8 @@ static void take_outcome(slice *own, const earl_course *course, bool is_last) {
     if (is_last)
       extend_by_mark(&own->end, course,
                      earl_id_or_nil(location, earl_last_binding_event(trace, location)), 1);
-    else if (is_master) extend(&own->end, runner->ticks, runner->shift.at, course->lanes, 1);
+    else if (is_master || (ends_in_team && earl_is_replayed(trace, location)))
+      extend(&own->end, runner->ticks, runner->shift.at, course->lanes, 1);
     const earl_meeting_part *init = runner->first ? NULL : earl_init_of(l);
     const earl_meeting_part *finalize =
         runner->end < earl_event_count(l) ? NULL : earl_finalize_of(l);
@@ -144,6 +200,8 @@ static void take_outcome(slice *own, const earl_course *course, bool is_last) {
              earl_min(earl_min(replay->to, own->to), earl_ticks(l, earl_event_count(l) - 1)),
              &runner->window_shift, 1, 1);
   }
+  if (ends_in_team && earl_replay_has_window(replay) && own->to < replay->to)
+    own->window_end.shift.at[0] = own->end.shift.at[replay->count - 1];
 }
 
 static earl_error *run_slice(void *context, size_t task, earl_worker *worker) {
@@ -151,10 +209,10 @@ static earl_error *run_slice(void *context, size_t task, earl_worker *worker) {
   slice *own = &s->slices.at[task];
   earl_pace pace = {.worker = worker};
   EARL_CLEANUP(earl_course_deinit)
-  earl_course course = {&s->tempo, .from = own->from, .to = own->to};
+  earl_course course = {&s->tempo, .from = own->from, .to = own->to, .is_alone = s->is_alone};
   EARL_TRY(earl_course_lay(&course, s->transits, &pace));
   EARL_TRY(earl_course_run(&course, &pace));
-  take_outcome(own, &course, task + 1 == s->slices.count);
+  take_outcome(own, &course, s->masters == 1 && !own->is_last);
   return NULL;
 }
 
@@ -188,6 +246,12 @@ earl_error *earl_replay_run(const earl_replay *replay, earl_outcome *ret) {
   if (!is_only_window && !replay->repairs) EARL_TRY(earl_transits_of(trace, &s.transits));
   EARL_TRY(cut(&s, (is_only_window ? replay->from : trace->facts.first_ticks) - 1,
                is_only_window ? replay->to : trace->facts.last_ticks));
+  s.slices.at[s.slices.count - 1].is_last = true;
+  s.is_alone = s.slices.count == 1;
+  size_t first;
+  own_run(replay->cluster, s.slices.count, &first, &s.slices.count);
+  memmove(s.slices.at, s.slices.at + first, s.slices.count * sizeof *s.slices.at);
   EARL_TRY(earl_parallel_for(&trace->job, "replaying", s.slices.count, run_slice, &s));
+  EARL_TRY(earl_cluster_join(replay->cluster, &s.slices));
   return add_up(&s, ret);
 }

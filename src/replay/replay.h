@@ -44,6 +44,7 @@ typedef struct {
   int64_t from, to;
   bool repairs;          /* Whether strict edges overrule the recording, and no event moves back. */
   earl_timetable *times; /* If not NULL, gets the new times of the only scenario. */
+  earl_cluster *cluster; /* The ranks that all make this call, and share its slices; or NULL. */
 } earl_replay;
 
 /** How many ticks later than recorded these come, in each scenario. */

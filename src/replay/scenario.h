@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cause/choice.h"
-#include "store/trace.h"
+#include "store/cluster.h"
 
 /** From after `event` on, the work takes `factor` times as long. */
 typedef struct {
@@ -52,6 +52,12 @@ static inline bool earl_is_work(earl_roles roles) {
          roles.use < EARL_USE_IDLE;
 }
 
+/** The work of one iteration, in ticks. */
+typedef struct {
+  double mean, most;
+  uint32_t workers;
+} earl_load;
+
 /** How the work of a change is spread over the locations that do it. */
 typedef struct {
   EARL_VEC(double) totals; /* By location, in ticks. */
@@ -60,13 +66,15 @@ typedef struct {
   uint32_t iterations;
   EARL_VEC(earl_steps)
   parts; /* By location: each iteration's first event and, for `factor`, its ticks. */
+  EARL_VEC(earl_load) loads; /* By iteration. */
 } earl_spread;
 
 void earl_spread_deinit(earl_spread *spread);
 
 /** Fills `ret`, which starts as all zeros, with the work on the chosen locations as the scenario
- * has left it. `locations` may be NULL for all. */
-EARL_NODISCARD earl_error *earl_spread_measure(const earl_trace *trace,
+ * has left it. `locations` may be NULL for all. The ranks of `cluster`, which may be NULL, do it
+ * together. */
+EARL_NODISCARD earl_error *earl_spread_measure(const earl_trace *trace, earl_cluster *cluster,
                                                const earl_scenario *scenario,
                                                const earl_change *change,
                                                const earl_choice *locations, bool seeks_iterations,

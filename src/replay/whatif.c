@@ -123,7 +123,7 @@ static earl_error *balance(earl_whatif *whatif, const earl_filter *callpaths,
   EARL_CLEANUP(earl_spread_deinit) earl_spread spread = {0};
   EARL_TRY(choose_work(whatif, callpaths, locations, false, &r));
   r.change.has_teams = false;
-  EARL_TRY(earl_spread_measure(whatif->trace, &whatif->scenario, &r.change, &r.locations,
+  EARL_TRY(earl_spread_measure(whatif->trace, NULL, &whatif->scenario, &r.change, &r.locations,
                                by_iteration, &spread));
   if (by_iteration && !spread.iterations)
     return earl_error_create(

@@ -137,6 +137,18 @@ earl_error *earl_mail_broadcast(earl_mail *mail) {
   return deliver(mail, copies.at, &mail->out.at[0]);
 }
 
+earl_error *earl_cluster_join_raw(earl_cluster *cluster, earl_vec *vec, size_t item_size) {
+  if (!cluster) return NULL;
+  EARL_MAIL(mail);
+  EARL_TRY(earl_mail_init(&mail, cluster, vec->space));
+  EARL_TRY(earl_mail_put(&mail, 0, (const char *)vec->at, vec->count * item_size));
+  EARL_TRY(earl_mail_broadcast(&mail));
+  vec->count = 0;
+  EARL_EACH (bytes, mail.in)
+    EARL_TRY(earl_vec_append_raw(vec, bytes->at, bytes->count / item_size, item_size));
+  return NULL;
+}
+
 earl_error *earl_cluster_sum(earl_cluster *cluster, const earl_trace *trace, int64_t *numbers,
                              size_t rows, size_t width, size_t row_bytes) {
   if (!cluster) return NULL;

@@ -121,6 +121,13 @@ static inline const void *earl_letter_skip(earl_letter *letter, size_t size) {
   for (const type *item = (const type *)earl_letter_of(bytes).next;                                \
        (const char *)(item) != earl_letter_of(bytes).end; (item)++)
 
+/** Replaces an array, on every rank, by the items of all ranks in their order. */
+#define earl_cluster_join(cluster, vec)                                                            \
+  earl_cluster_join_raw((cluster), &(vec)->raw, sizeof *(vec)->at)
+
+EARL_NODISCARD earl_error *earl_cluster_join_raw(earl_cluster *cluster, earl_vec *vec,
+                                                 size_t item_size);
+
 /** Adds the other ranks' numbers to those of rank 0: `width` in each of `rows` rows, which start
  *  `row_bytes` apart. */
 EARL_NODISCARD earl_error *earl_cluster_sum(earl_cluster *cluster, const earl_trace *trace,

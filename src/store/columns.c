@@ -45,6 +45,7 @@ const earl_column earl_location_columns[] = {
     BETWEEN(meeting_members),
     BETWEEN(unseen),
     BETWEEN(links),
+    BETWEEN(link_starts),
     {0},
 };
 

@@ -178,7 +178,11 @@ typedef struct {
   earl_ids meeting_members; /* By position; EARL_NIL where a part is missing. */
   EARL_VEC(earl_unseen) unseen;
   EARL_VEC(earl_link) links; /* By event, then relation, then target. */
+  EARL_VEC(uint32_t)
+      link_starts; /* By block of EARL_LINK_BLOCK events: its first link. Or empty. */
 } earl_location;
+
+enum { EARL_LINK_BLOCK = 8 };
 
 static inline uint32_t earl_event_count(const earl_location *l) { return (uint32_t)l->kind.count; }
 
