@@ -293,11 +293,11 @@ end
 
 -- A query is held against the ring's read_floor, and the preparation against the trace's own.
 function parts.view()
-  for _, shape in ipairs({
+  for _, run in ipairs({
     { "ten times the ring's steps", trace("long", "make_trace", "16 430000") },
     { "65,536 ranks", trace("wide", "make_trace", "65536 10") },
   }) do
-    local path, columns = shape[2], { {}, {}, {}, {}, {}, {} }
+    local path, columns = run[2], { {}, {}, {}, {}, {}, {} }
     for turn = 1, FEW_TURNS do
       local pipe <close> = assert(io.popen(("%s/view %s"):format(folder, path)))
       local figures = { pipe:read("n", "n", "n", "n") }
@@ -309,7 +309,7 @@ function parts.view()
     end
     print(
       ("\nearl view, %s: %d events\n  %-44s %8s %8s"):format(
-        shape[1],
+        run[1],
         events_of(path),
         "",
         "seconds",

@@ -220,7 +220,7 @@ scenario(
   async (r, isServed) => {
     await r.clickAt(20, 1, { part: 0.8 });
     await has(r, "#details", "Late Sender on rank 1, 20.0 s from 10 s");
-    if (isServed) await has(r, "#details", "Origin: main/work", "on rank 0");
+    if (isServed) await has(r, "#details", "Origin: main/work", "holds up rank 0");
     await r.clickAt(40, 1, { part: 0.5 });
     await has(r, "#details", "Message", "800");
     await r.clickAt(20, 1);

@@ -16,6 +16,7 @@ class Controls {
     canvas.addEventListener("pointerup", (event) => this.release(event));
     canvas.addEventListener("pointercancel", () => (this.drag = timeline.marks.range = undefined));
     canvas.addEventListener("pointerleave", hideTip);
+    addEventListener("wheel", hideTip, { passive: true });
     canvas.addEventListener("dblclick", ({ offsetX }) => {
       if (offsetX >= this.layout.left)
         view.step(timeline.zoomed(0.25, this.layout.timeAt(offsetX)));

@@ -122,7 +122,12 @@ class DetailsPanel {
       make("ol", ...hops.map((hop) => this.hop(hop))),
       skipped > 0 && make("p.faint", `${plural(skipped, "wait")} before the last are left out.`),
       origin?.delayed &&
-        make("p", make("b", "Origin: "), showPlace(origin.delayed), ` on ${origin.label}`),
+        make(
+          "p",
+          make("b", "Origin: "),
+          showPlace(origin.delayed),
+          `, which holds up ${origin.label}`,
+        ),
     ];
   }
 
