@@ -1,5 +1,6 @@
 /* The types "event" and "visit", which share their ids and some getters. */
 #include "query/collective.h"
+#include "query/logical.h"
 #include "query/message.h"
 
 #include "query/recorded.h"
@@ -90,6 +91,11 @@ static const earl_field event_members[] = {
      .prepare = earl_order_prepare},
     {"ticks", "The timestamp.", EARL_INTEGER(ticks)},
     {"time", "The time since the trace's first event.", EARL_SECONDS(seconds)},
+    {"logical_time",
+     "If locations meet at it: the most such events on a chain of dependencies up to it.",
+     EARL_CELL_INTEGER, .read = earl_read_logical_time, .prepare = earl_logical_prepare},
+    {"lateness", "The time since the first event with its logical time.", EARL_CELL_SECONDS,
+     .read = earl_read_lateness, .prepare = earl_logical_prepare},
     {"prev", "The event before it on its location.", EARL_LINK(event, prev)},
     {"next", "The event after it on its location.", EARL_LINK(event, next)},
     {"visit", "The innermost visit that holds it; an Enter or Leave belongs to its own.",

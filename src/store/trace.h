@@ -54,6 +54,7 @@ typedef enum {
   EARL_LAZY_LEADS,
   EARL_LAZY_TRANSITS,
   EARL_LAZY_DEVICES,
+  EARL_LAZY_LOGICAL,
   EARL_LAZY_COUNT
 } earl_lazy_slot;
 

@@ -415,3 +415,76 @@ H.test(
     end
   end
 )
+
+H.test("logical time is Lamport's clock over messages and collective operations", function()
+  local test = require "earl.test"
+  for seed = 1, SEEDS do
+    math.randomseed(seed)
+    local ranks = math.random(2, 5)
+    local run, now, clocks, steps, earliest = test.trace({ ranks = ranks }), 0, {}, {}, {}
+    local function step(rank, ticks, after)
+      clocks[rank] = math.max(clocks[rank] or 0, after or 0) + 1
+      steps[ticks] = clocks[rank]
+      return clocks[rank]
+    end
+    for _ = 1, 60 do
+      now = now + 20 + math.random(9)
+      if math.random(8) > 1 then
+        local from = math.random(0, ranks - 1)
+        local to = (from + math.random(ranks - 1)) % ranks
+        run:rank(from):send(now, now + 5, { to = to })
+        run:rank(to):recv(now + math.random(-2, 2), now + 7, { from = from })
+        step(to, now + 7, step(from, now))
+      else
+        local call, arrivals, last = math.random(2) == 1 and "MPI_Allreduce" or "MPI_Scan", {}, 0
+        for rank = 0, ranks - 1 do
+          run:rank(rank):collective(call, now + rank, now + 10 + rank)
+          last = math.max(last, step(rank, now + rank))
+          arrivals[rank] = last
+        end
+        for rank = 0, ranks - 1 do
+          step(rank, now + 10 + rank, call == "MPI_Scan" and arrivals[rank] or last)
+          if call == "MPI_Allreduce" or rank == ranks - 1 then steps[now + rank] = last end
+        end
+      end
+    end
+    for ticks, time in pairs(steps) do
+      earliest[time] = math.min(earliest[time] or ticks, ticks)
+    end
+    local trace <close> = run:open({ threads = 1 + seed % 3 })
+    local rows =
+      trace:events({ logical_time = true }):table({ "ticks", "logical_time", "lateness" })
+    H.equal(#rows, size(steps))
+    for _, row in ipairs(rows) do
+      H.equal(
+        { row.logical_time, row.lateness },
+        { steps[row.ticks], row.ticks - earliest[steps[row.ticks]] }
+      )
+    end
+  end
+end)
+
+H.test(
+  "logical time grows along every link of the fixtures, and ends on links in a circle",
+  function()
+    for _, name in ipairs(H.fixtures) do
+      local trace <close> = earl.open(H.fixture(name))
+      H.equal(#trace:messages():where("not (recv.logical_time > send.logical_time)"), 0, name)
+      H.equal(
+        #trace:events({ kind = "thread_team_begin" }):where("logical_time <= fork.logical_time"),
+        0,
+        name
+      )
+      H.equal(
+        #trace:events({ kind = "thread_team_end" }):where("logical_time >= join.logical_time"),
+        0,
+        name
+      )
+    end
+    local run = require("earl.test").trace({ ranks = 2 })
+    for rank = 0, 1 do
+      run:rank(rank):recv(0, 1, { from = 1 - rank }):send(2, 3, { to = 1 - rank })
+    end
+    H.equal(run:open():events():agg("max(logical_time)")[1]["max(logical_time)"], 4)
+  end
+)

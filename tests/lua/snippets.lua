@@ -64,6 +64,7 @@ local answers = {
   between_nodes = "0 of 1146880 bytes travel between nodes",
   gaps = "MPI_Allreduce    57.0 ms  82.0 ms",
   hidden_transfer = "3   178 ms  306 ms   174 ms  97.4%",
+  lateness = "3  8.58 ms  8.37 ms",
   latency = "4.00 KiB      137  77.1 µs  8.68 ms",
   mergeable = "(no rows)",
   polling = "(no rows)",

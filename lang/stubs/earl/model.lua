@@ -7,6 +7,8 @@
 ---@field pos integer Its position in time order, from 1.
 ---@field ticks integer The timestamp.
 ---@field time number The time since the trace's first event.
+---@field logical_time integer If locations meet at it: the most such events on a chain of dependencies up to it.
+---@field lateness number The time since the first event with its logical time.
 ---@field prev earl.Event The event before it on its location.
 ---@field next earl.Event The event after it on its location.
 ---@field visit earl.Visit The innermost visit that holds it; an Enter or Leave belongs to its own.
