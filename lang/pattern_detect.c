@@ -147,8 +147,10 @@ static inline void push_value(lua_State *L, const argument *arg, const earl_batc
   else earl_lua_push_object(L, OWNER, earl_batch_type(batch), cell);
 }
 
-/* A missing item is false, so that the array has no holes. */
-static void push_list(lua_State *L, const argument *arg, const earl_batch *batch, earl_id id) {
+/* A missing item is false, so that the array has no holes. It is the table at index `reused`, or a
+ * new one if that is 0. */
+static void push_list(lua_State *L, const argument *arg, const earl_batch *batch, earl_id id,
+                      int reused) {
   int64_t few[256], *cells = few;
   earl_scope scope = earl_batch_scope(batch);
   size_t count = earl_field_read_list(arg->field, scope, id, sizeof few / sizeof *few, few);
@@ -156,7 +158,12 @@ static void push_list(lua_State *L, const argument *arg, const earl_batch *batch
     cells = lua_newuserdatauv(L, count * sizeof *cells, 0);
     count = earl_field_read_list(arg->field, scope, id, count, cells);
   }
-  lua_createtable(L, (int)count, 0);
+  if (reused) lua_pushvalue(L, reused);
+  else lua_createtable(L, (int)count, 0);
+  for (size_t i = reused ? lua_rawlen(L, -1) : 0; i > count; i--) {
+    lua_pushnil(L);
+    lua_rawseti(L, -2, (lua_Integer)i);
+  }
   for (size_t i = 0; i < count; i++) {
     if (cells[i] == EARL_NIL) lua_pushboolean(L, false);
     else push_value(L, arg, batch, cells[i]);
@@ -177,7 +184,7 @@ static void detect_with_fields(lua_State *L, call *c) {
   argument args[MOST_FIELDS];
   size_t arg_count = c->pattern->field_count;
   if (arg_count > MOST_FIELDS) luaL_error(L, "a pattern takes at most %d fields", MOST_FIELDS);
-  luaL_checkstack(L, MOST_FIELDS + LUA_MINSTACK, NULL);
+  luaL_checkstack(L, 2 * MOST_FIELDS + LUA_MINSTACK, NULL);
   for (size_t i = 0; i < arg_count; i++) {
     const earl_field *field = earl_batch_field(batch, i);
     bool is_integer = field ? earl_field_cell_type(field) == EARL_CELL_INTEGER ||
@@ -189,16 +196,20 @@ static void detect_with_fields(lua_State *L, call *c) {
   const bool has_names = lua_getfield(L, PATTERN, "names") == LUA_TTABLE;
   const int names = lua_gettop(L) + 1;
   for (size_t i = 0; has_names && i < arg_count; i++) lua_rawgeti(L, names - 1, (lua_Integer)i + 1);
+  /* A pattern without state keeps nothing, so that table and its arrays serve the whole batch. */
+  const int shared = has_names && !c->pattern->has_state ? lua_gettop(L) + 1 : 0;
+  if (shared) lua_createtable(L, 0, (int)arg_count);
+  for (size_t i = 0; shared && i < arg_count; i++) lua_newtable(L);
   const earl_id *ids = earl_batch_ids(batch);
   for (size_t n = 0, count = earl_batch_count(batch); n < count; n++) {
     c->current = ids[n];
     lua_pushvalue(L, DETECT);
-    if (has_names) lua_createtable(L, 0, (int)arg_count);
-    else lua_pushvalue(L, REPORT);
+    if (has_names && !shared) lua_createtable(L, 0, (int)arg_count);
+    else lua_pushvalue(L, shared ? shared : REPORT);
     for (const argument *arg = args; arg < args + arg_count; arg++) {
       if (has_names) lua_pushvalue(L, names + (int)(arg - args));
       if (arg->cells) push_value(L, arg, batch, arg->cells[n]);
-      else push_list(L, arg, batch, ids[n]);
+      else push_list(L, arg, batch, ids[n], shared ? shared + 1 + (int)(arg - args) : 0);
       if (has_names) lua_rawset(L, -3);
     }
     if (has_names) lua_pushvalue(L, REPORT);

@@ -329,3 +329,36 @@ H.test(
     })
   end
 )
+
+H.test(
+  "named fields hold nothing of the call before, and a pattern with state may keep them",
+  function()
+    local run = require("earl.test").trace({ ranks = 3 })
+    run:rank(0):enter("outer", 0):call("a", 1, 2):call("b", 2, 3):call("c", 3, 4):leave(5)
+    run:rank(0):enter("outer", 10):call("a", 11, 12):leave(15):call("outer", 20, 21)
+    local file = H.temp(".lua")
+    H.write(
+      file,
+      [[
+    local function declare(name, state, detect)
+      return require("earl").pattern {
+        name = name, unit = "count", on = "visit", where = { region = "^outer$" }, state = state,
+        fields = { at = "enter", inner = "children.enter" }, detect = detect,
+      }
+    end
+    return {
+      declare("fresh", nil, function(visit, report)
+        report:add(visit.at, #visit.inner)
+        table.insert(visit.inner, 0)
+      end),
+      declare("kept", "location", function(visit, report)
+        report.state.first = report.state.first or visit
+        report:add(visit.at, #report.state.first.inner)
+      end),
+    }
+  ]]
+    )
+    local result = run:open():analyze({ patterns = file })
+    H.equal({ result:value("fresh"), result:value("kept") }, { 4, 9 })
+  end
+)
