@@ -1,22 +1,20 @@
 -- What the patterns on NCCL's and gloo's operations share.
 
+local collective = require "earl.collective"
+
 local M = {}
 
 ---The fields that `wait_in_collective` takes.
-M.collective_fields = { "root", table.unpack(require("earl.collective").awaited_fields) }
+M.collective_fields = collective.extend(collective.awaited_fields, { root = "root" })
 
 ---Each member waits for the last, or for the root that it receives from, but no longer than it takes.
+---@param members earl.Members|{root: earl.Participant|false}
 ---@param report earl.Report
----@param root earl.Participant|false
----@param events earl.Reference[]
----@param began integer[]
----@param causes earl.Reference[]
----@param came integer[]
----@param ended integer[]
-function M.wait_in_collective(report, root, events, began, causes, came, ended)
-  local record = root and report.wait or report.group
-  for i, event in ipairs(events) do
-    record(report, event, began[i], math.min(came[i], ended[i]), causes[i])
+function M.wait_in_collective(members, report)
+  local record = members.root and report.wait or report.group
+  local began, came, ended = members.began, members.came, members.ended
+  for i, event in ipairs(members.event) do
+    record(report, event, began[i], math.min(came[i], ended[i]), members.awaited[i])
   end
 end
 

@@ -4,16 +4,41 @@
 
 local M = {}
 
----The fields of a collective that the functions here take, each an array by member.
+---A collective as the functions here take it. Each array has an element for each member.
+---@class earl.Members
+---@field event earl.Reference[] The record of its end.
+---@field began integer[]
+---@field ended integer[]
+---@field left (integer|false)[] When it leaves the call; false outside any.
+---@field sent integer[] Bytes.
+---@field received integer[]
+---@field is_inter boolean
+---@field is_root boolean[] Only with `rooted_fields`.
+---@field awaited earl.Reference[] Only with `awaited_fields`: the last of those that it needs.
+---@field came integer[] When that one arrives.
+
 M.fields = {
-  "members.stop",
-  "members.start.ticks",
-  "members.stop.ticks",
-  "members.stop.visit.stop_ticks",
-  "members.bytes_sent",
-  "members.bytes_received",
-  "communicator.is_inter",
+  event = "members.stop",
+  began = "members.start.ticks",
+  ended = "members.stop.ticks",
+  left = "members.stop.visit.stop_ticks",
+  sent = "members.bytes_sent",
+  received = "members.bytes_received",
+  is_inter = "communicator.is_inter",
 }
+
+---Adds `fields` to `more`, and returns that.
+---@param fields table<string, string>
+---@param more table<string, string>
+---@return table<string, string>
+function M.extend(fields, more)
+  for name, field in pairs(fields) do
+    more[name] = field
+  end
+  return more
+end
+
+M.rooted_fields = M.extend(M.fields, { is_root = "members.is_root" })
 
 ---Returns the index of the member that arrives last, the lowest among equals. With `sent`, it is the
 ---last that sends bytes; nil if none does.
@@ -65,21 +90,22 @@ function M.resume(left, ended, completing)
 end
 
 ---Says who meets in an instance: the cause, or nil for nobody, and the participants, or nil for all.
----@alias earl.Meeting fun(began: integer[], ended: integer[], sent: integer[], received: integer[]): integer?, boolean[]?
+---@alias earl.Meeting fun(members: earl.Members): integer?, boolean[]?
 
 ---Everybody waits for the last, as in a barrier.
 ---@type earl.Meeting
-function M.everybody(began)
-  return M.last(began)
+function M.everybody(members)
+  return M.last(members.began)
 end
 
 ---Everybody waits for the last, unless someone is through before that one arrives. Then the
 ---operation did not synchronise, and only those who receive wait, for the last who sends.
 ---@type earl.Meeting
-function M.exchange(began, ended, sent, received)
+function M.exchange(members)
+  local began, received = members.began, members.received
   local last = M.last(began)
-  if M.first_end(ended) > began[last] then return last end
-  local cause, takes_part = M.last(began, sent), {}
+  if M.first_end(members.ended) > began[last] then return last end
+  local cause, takes_part = M.last(began, members.sent), {}
   for i = 1, cause and #began or 0 do
     takes_part[i] = i == cause or received[i] ~= 0 and began[i] < began[cause]
   end
@@ -88,45 +114,40 @@ end
 
 ---The fields of a collective that `wait_for_awaited` takes.
 M.awaited_fields = {
-  "members.stop",
-  "members.start.ticks",
-  "awaited.stop",
-  "awaited.start.ticks",
-  "members.stop.ticks",
+  event = "members.stop",
+  began = "members.start.ticks",
+  ended = "members.stop.ticks",
+  awaited = "awaited.stop",
+  came = "awaited.start.ticks",
 }
 
 ---Each member waits for the last of those that it needs, unless it is through before that one arrives.
+---@param members earl.Members
 ---@param report earl.Report
----@param events earl.Reference[]
----@param began integer[]
----@param causes earl.Reference[]
----@param came integer[]
----@param ended integer[]
-function M.wait_for_awaited(report, events, began, causes, came, ended)
-  for i, event in ipairs(events) do
+function M.wait_for_awaited(members, report)
+  local began, came, ended = members.began, members.came, members.ended
+  for i, event in ipairs(members.event) do
     if began[i] < came[i] and came[i] <= ended[i] then
-      report:wait_inside(event, began[i], came[i], causes[i])
+      report:wait_inside(event, began[i], came[i], members.awaited[i])
     end
   end
 end
 
 ---On an intercommunicator, each group waits only for the other.
+---@param members earl.Members
 ---@param report earl.Report
----@param events earl.Reference[]
----@param began integer[]
----@param ended integer[]
-local function wait_across(report, events, began, ended)
+local function wait_across(members, report)
+  local events, began, ended = members.event, members.began, members.ended
   for i, cause in ipairs(assert(report:event(events[1])).collective.awaited) do
     report:wait(events[i], began[i], math.min(cause.start.ticks, ended[i]), cause.stop)
   end
 end
 
 ---A member completes from when the first of those that wait for the same cause is through.
+---@param members earl.Members
 ---@param report earl.Report
----@param events earl.Reference[]
----@param began integer[]
----@param ended integer[]
-local function complete_across(report, events, began, ended)
+local function complete_across(members, report)
+  local events, began, ended = members.event, members.began, members.ended
   local causes, first_end = assert(report:event(events[1])).collective.awaited, {}
   for i, cause in ipairs(causes) do
     first_end[cause.rank] = math.min(first_end[cause.rank] or ended[i], ended[i])
@@ -141,10 +162,11 @@ end
 ---@param waits? false Reports only that they met.
 ---@return function
 function M.waiting(meeting, waits)
-  return function(report, events, began, ended, left, sent, received, is_inter)
-    if is_inter then return wait_across(report, events, began, ended) end
-    local cause, takes_part = meeting(began, ended, sent, received)
+  return function(members, report)
+    if members.is_inter then return wait_across(members, report) end
+    local cause, takes_part = meeting(members)
     if not cause then return end
+    local events, began, ended, left = members.event, members.began, members.ended, members.left
     local arrival, awaited = began[cause], events[cause]
     local through = math.max(arrival, M.first_end(ended, takes_part))
     for i = 1, #events do
@@ -163,11 +185,12 @@ end
 ---@param meeting earl.Meeting
 ---@return function
 function M.completing(meeting)
-  return function(report, events, began, ended, _, sent, received, is_inter)
-    if is_inter then return complete_across(report, events, began, ended) end
-    local cause, takes_part = meeting(began, ended, sent, received)
+  return function(members, report)
+    if members.is_inter then return complete_across(members, report) end
+    local cause, takes_part = meeting(members)
     if not cause then return end
-    local through = math.max(began[cause], M.first_end(ended, takes_part))
+    local events, ended = members.event, members.ended
+    local through = math.max(members.began[cause], M.first_end(ended, takes_part))
     for i = 1, #events do
       if not takes_part or takes_part[i] then report:span(events[i], through, ended[i]) end
     end
@@ -175,24 +198,22 @@ function M.completing(meeting)
 end
 
 ---Returns the index of the root, or nil if its part is missing.
----@param is_root boolean[]
+---@param members earl.Members
 ---@return integer?
-function M.root(is_root)
-  for i = 1, #is_root do
-    if is_root[i] then return i end
+function M.root(members)
+  for i, is_root in ipairs(members.is_root) do
+    if is_root then return i end
   end
 end
 
 ---Reports the waits of a rooted operation, in which each waiter meets only the cause.
+---@param members earl.Members
 ---@param report earl.Report
 ---@param cause integer
 ---@param waits table<integer, boolean>
 ---@param first_end integer
----@param events earl.Reference[]
----@param began integer[]
----@param ended integer[]
----@param left integer[]
-function M.report_waits(report, cause, waits, first_end, events, began, ended, left)
+function M.report_waits(members, report, cause, waits, first_end)
+  local events, began, ended, left = members.event, members.began, members.ended, members.left
   local _, cause_completing = M.phases(began[cause], first_end, ended[cause])
   local cause_resume = M.resume(left[cause], ended[cause], cause_completing)
   for i = 1, #events do

@@ -9,12 +9,12 @@ return earl.pattern {
   advice = "Balance the work before the operation, or give the root other work with MPI_Ireduce.",
   on = "collective_call",
   where = collective.operations("reduce", "gather", "gatherv"),
-  fields = { "members.is_root", table.unpack(collective.fields) },
+  fields = collective.rooted_fields,
   cause = collective.cause("n21"),
-  detect = function(report, is_root, events, began, ended, left, sent)
-    local root, last = collective.root(is_root), collective.last(began, sent)
-    if not (root and last) or began[root] >= began[last] then return end
-    local first_end = math.min(ended[root], ended[last])
-    collective.report_waits(report, last, { [root] = true }, first_end, events, began, ended, left)
+  detect = function(members, report)
+    local root, last = collective.root(members), collective.last(members.began, members.sent)
+    if not (root and last) or members.began[root] >= members.began[last] then return end
+    local first_end = math.min(members.ended[root], members.ended[last])
+    collective.report_waits(members, report, last, { [root] = true }, first_end)
   end,
 }

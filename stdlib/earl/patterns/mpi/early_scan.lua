@@ -11,7 +11,8 @@ return earl.pattern {
   where = collective.operations("scan", "exscan"),
   fields = collective.fields,
   cause = { kind = "scan", family = "mpi", group = "delay_collective" },
-  detect = function(report, events, began, ended, _, sent)
+  detect = function(members, report)
+    local events, began, ended, sent = members.event, members.began, members.ended, members.sent
     local last
     for i, event in ipairs(events) do
       if sent[i] ~= 0 and (not last or began[i] > began[last]) then last = i end

@@ -9,23 +9,20 @@ return earl.pattern {
   advice = "Relieve the root of work before the operation, or choose a root that arrives early.",
   on = "collective_call",
   where = collective.operations("bcast", "scatter", "scatterv"),
-  fields = { "members.is_root", table.unpack(collective.fields) },
+  fields = collective.rooted_fields,
   cause = collective.cause("12n"),
-  detect = function(report, is_root, events, began, ended, left, _, received)
-    local root, waits = collective.root(is_root), {}
+  detect = function(members, report)
+    local root, began, waits = collective.root(members), members.began, {}
     if not root then return end
-    for i = 1, #events do
-      waits[i] = received[i] ~= 0 and began[i] < began[root]
+    for i, received in ipairs(members.received) do
+      waits[i] = received ~= 0 and began[i] < began[root]
     end
     collective.report_waits(
+      members,
       report,
       root,
       waits,
-      collective.first_end(ended, waits),
-      events,
-      began,
-      ended,
-      left
+      collective.first_end(members.ended, waits)
     )
   end,
 }

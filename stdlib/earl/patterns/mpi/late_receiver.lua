@@ -20,13 +20,13 @@ return {
       },
       ["completion.callpath.operation"] = classes.mpi("S?send|Wait(any|all|some)?"),
     },
-    fields = {
-      "completion",
-      "completion.enter.ticks",
-      "completion.visit.stop_ticks",
-      "posting",
-      "posting.enter.ticks",
-      "posting.visit.stop_ticks",
+    wait = {
+      at = "completion",
+      from = "completion.enter.ticks",
+      to = "posting.enter.ticks",
+      cause = "posting",
+      resume = "max(completion.visit.stop_ticks, posting.visit.stop_ticks)",
+      cause_resume = "min(completion.visit.stop_ticks, posting.visit.stop_ticks)",
     },
     keep = { per = "call", largest = "last" },
     unless = "mpi_latesender",
@@ -38,13 +38,6 @@ return {
       capped = true,
       scalasca = true,
     },
-    detect = function(report, done, done_entered, done_left, post, post_entered, post_left)
-      local first, last = done_left, post_left
-      if last < first then
-        first, last = last, first
-      end
-      report:wait(done, done_entered, post_entered, post, last, first)
-    end,
   },
   earl.pattern {
     name = "mpi_clr_count",

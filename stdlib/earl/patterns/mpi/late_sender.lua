@@ -17,13 +17,14 @@ return {
       ["send.enter.ticks"] = { above = "recv.enter.ticks" },
       except = { ["recv.callpath.operation"] = classes.mpi("Test.*") },
     },
-    fields = {
-      "recv",
-      "recv.enter.ticks",
-      "recv.visit.stop_ticks",
-      "send",
-      "send.enter.ticks",
-      "send.visit.stop_ticks",
+    with = { first_return = "min(send.visit.stop_ticks, recv.visit.stop_ticks)" },
+    wait = {
+      at = "recv",
+      from = "recv.enter.ticks",
+      to = "min(send.enter.ticks, recv.visit.stop_ticks)",
+      cause = "send",
+      resume = "first_return",
+      cause_resume = "first_return",
     },
     keep = { per = "call", largest = "first" },
     cause = {
@@ -34,11 +35,6 @@ return {
       capped = true,
       scalasca = true,
     },
-    detect = function(report, recv, recv_entered, recv_left, send, send_entered, send_left)
-      local released = send_entered < recv_left and send_entered or recv_left
-      local resume = send_left < recv_left and send_left or recv_left
-      report:wait(recv, recv_entered, released, send, resume, resume)
-    end,
   },
   earl.pattern {
     name = "mpi_cls_count",

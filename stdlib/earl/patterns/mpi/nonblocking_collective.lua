@@ -12,19 +12,20 @@ return earl.pattern {
   on = "collective_call",
   where = { is_blocking = false, size = { min = 2 } },
   fields = {
-    "members.stop",
-    "members.stop.callpath.operation",
-    "members.stop.visit.partner_ticks",
-    "members.stop.visit.stop_ticks",
-    "awaited.start",
-    "awaited.start.ticks",
+    completion = "members.stop",
+    call = "members.stop.callpath.operation",
+    free = "members.stop.visit.partner_ticks",
+    left = "members.stop.visit.stop_ticks",
+    awaited = "awaited.start",
+    came = "awaited.start.ticks",
   },
   keep = { per = "call", largest = "first" },
   cause = { kind = "icollective", family = "mpi", group = "delay_collective" },
-  detect = function(report, stops, calls, free, left, starts, started)
-    for i, stop in ipairs(stops) do
-      if calls[i] and free[i] < started[i] and calls[i]:find("^MPI_Wait") then
-        report:wait(stop, free[i], math.min(started[i], left[i]), starts[i])
+  detect = function(members, report)
+    for i, completion in ipairs(members.completion) do
+      local call, free, came = members.call[i], members.free[i], members.came[i]
+      if call and free < came and call:find("^MPI_Wait") then
+        report:wait(completion, free, math.min(came, members.left[i]), members.awaited[i])
       end
     end
   end,

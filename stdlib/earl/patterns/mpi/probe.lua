@@ -14,9 +14,11 @@ return earl.pattern {
     ["callpath.operation"] = classes.mpi("M?probe"),
     ["probed.send.enter.ticks"] = { above = "start_ticks", max = "stop_ticks" },
   },
-  fields = { "enter", "start_ticks", "stop_ticks", "probed.send", "probed.send.enter.ticks" },
+  wait = {
+    at = "enter",
+    from = "start_ticks",
+    to = "probed.send.enter.ticks",
+    cause = "probed.send",
+  },
   cause = { kind = "probe", family = "mpi", group = "delay_p2p", capped = true },
-  detect = function(report, probe, entered, left, send, send_entered)
-    report:wait(probe, entered, math.min(send_entered, left), send)
-  end,
 }

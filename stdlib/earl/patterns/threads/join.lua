@@ -8,9 +8,11 @@ return earl.pattern {
   advice = "Give the joining thread a share of the work, or balance the threads that it joins.",
   on = "thread_wait",
   where = { ["callpath.operation"] = "^pthread_join$", awaited = true },
-  fields = { "self", "enter.ticks", "visit.stop_ticks", "awaited", "awaited.ticks" },
+  wait = {
+    at = "self",
+    from = "enter.ticks",
+    to = "min(awaited.ticks, visit.stop_ticks)",
+    cause = "awaited",
+  },
   cause = { kind = "pthreadjoin", family = "pthread", group = "delay_pthread" },
-  detect = function(report, join, entered, left, thread_end, ended)
-    report:wait(join, entered, math.min(ended, left), thread_end)
-  end,
 }

@@ -9,11 +9,12 @@ local earl = require "earl"
 local function contention(pattern, call)
   call["previous_holder.ticks"] = { above = "enter.ticks" }
   pattern.on, pattern.where = "acquire", call
-  pattern.fields =
-    { "self", "enter.ticks", "visit.stop_ticks", "previous_holder", "previous_holder.ticks" }
-  pattern.detect = function(report, acquire, entered, left, release, released)
-    report:wait(acquire, entered, math.min(released, left), release)
-  end
+  pattern.wait = {
+    at = "self",
+    from = "enter.ticks",
+    to = "min(previous_holder.ticks, visit.stop_ticks)",
+    cause = "previous_holder",
+  }
   return earl.pattern(pattern)
 end
 
