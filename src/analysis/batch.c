@@ -26,6 +26,7 @@ void earl_batch_free(earl_batch *batch) {
 
 earl_error *earl_batch_deliver(earl_batch *batch, const earl_plan_step *step, const earl_id *ids,
                                size_t count) {
+  earl_space_trim(batch->trace->job.space);
   memcpy(batch->ids, ids, count * sizeof *ids);
   if (step->matcher) EARL_TRY(earl_matcher_apply(step->matcher, batch->ids, &count));
   if (!count) return NULL;

@@ -169,6 +169,8 @@ earl_error *earl_report_group(earl_batch *batch, earl_id event, int64_t from, in
 static earl_error *tally_quickly(earl_batch *batch, const int64_t *values, double scale) {
   const earl_id *ids = batch->ids;
   const size_t count = batch->count;
+  earl_charge charges[EARL_BATCH];
+  size_t found = 0;
   for (size_t i = 0; i < count;) {
     if (ids[i] == EARL_NIL) {
       i++;
@@ -186,11 +188,12 @@ static earl_error *tally_quickly(earl_batch *batch, const int64_t *values, doubl
     } while (++i < count && earl_id_location(ids[i]) == location &&
              earl_node_of(l, earl_id_index(ids[i])) == node);
     if (!(fabs(sum) < EARL_VALUE_LIMIT)) return not_finite();
-    if (sum == 0 || node == EARL_NONE || l->callpaths.at[node] == EARL_NONE) continue;
-    EARL_TRY(earl_adder_add(&batch->adder, batch->step->metric->pattern,
-                            (earl_charge){sum, location, l->callpaths.at[node]}));
+    if (sum != 0 && node != EARL_NONE) charges[found++] = (earl_charge){sum, location, node};
   }
-  return NULL;
+  for (size_t i = 0; i < found; i++)
+    charges[i].callpath =
+        batch->trace->locations.at[charges[i].location].callpaths.at[charges[i].callpath];
+  return earl_adder_add_all(&batch->adder, batch->step->metric->pattern, charges, found);
 }
 
 earl_error *earl_batch_tally(earl_batch *batch) {

@@ -31,10 +31,23 @@ static earl_error *grow(earl_adder *adder) {
 earl_error *earl_adder_insert(earl_adder *adder, uint32_t pattern, earl_charge charge) {
   if (adder->yield->entries.count >= INT32_MAX / 4)
     return earl_error_create(EARL_ERR_LIMIT, "a task charges more than 2^29 values");
-  if (2 * adder->used >= adder->slots.count) EARL_TRY(grow(adder));
+  if (4 * adder->used >= adder->slots.count) EARL_TRY(grow(adder));
   EARL_TRY(earl_yield_charge(adder->yield, pattern, charge));
   *earl_adder_probe(adder, pattern, charge) = (uint32_t)adder->yield->entries.count - 1;
   adder->used++;
+  return NULL;
+}
+
+earl_error *earl_adder_add_all(earl_adder *adder, uint32_t pattern, const earl_charge *charges,
+                               size_t count) {
+  const size_t cached_entries = 1024;
+  for (size_t i = 0; adder->used > cached_entries && i < count; i++) {
+    const uint32_t entry = adder->slots.at[earl_adder_home(adder, pattern, charges[i])];
+    __builtin_prefetch(&adder->yield->entries.at[entry == EARL_NONE ? 0 : entry], 1);
+  }
+  for (size_t i = 0; i < count; i++) {
+    if (charges[i].callpath != EARL_NONE) EARL_TRY(earl_adder_add(adder, pattern, charges[i]));
+  }
   return NULL;
 }
 

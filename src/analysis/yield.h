@@ -50,7 +50,8 @@ EARL_NODISCARD static inline earl_error *earl_yield_charge(earl_yield *yield, ui
 /** Adds up a task's charges, so that it yields one entry per metric, location and call path. */
 typedef struct {
   earl_yield *yield;
-  EARL_VEC(uint32_t) slots; /* A hash table of indices in the yield's entries, at most half full. */
+  EARL_VEC(uint32_t)
+      slots; /* A hash table of indices in the yield's entries, at most a quarter full. */
   size_t used;
 } earl_adder;
 
@@ -59,12 +60,16 @@ static inline void earl_adder_free(earl_adder *adder) {
   adder->used = 0;
 }
 
+static inline size_t earl_adder_home(const earl_adder *adder, uint64_t pattern, earl_charge at) {
+  const uint64_t place = (uint64_t)at.location << 32 | at.callpath;
+  const uint64_t mixed = place * 0x9E3779B97F4A7C15U + pattern * 0xBF58476D1CE4E5B9U;
+  return ((mixed ^ mixed >> 32) * 0x94D049BB133111EBU >> 32) * adder->slots.count >> 32;
+}
+
 /** The slot of an entry, or the free one where it would go. There must be slots. */
 static inline uint32_t *earl_adder_probe(const earl_adder *adder, uint64_t pattern,
                                          earl_charge at) {
-  const uint64_t place = (uint64_t)at.location << 32 | at.callpath;
-  const uint64_t hash = (place * 0x9E3779B97F4A7C15U + pattern * 0xBF58476D1CE4E5B9U) >> 32;
-  for (size_t i = hash * adder->slots.count >> 32;; i = (i + 1) & (adder->slots.count - 1)) {
+  for (size_t i = earl_adder_home(adder, pattern, at);; i = (i + 1) & (adder->slots.count - 1)) {
     uint32_t *slot = &adder->slots.at[i];
     if (*slot == EARL_NONE) return slot;
     const earl_yield_entry *entry = &adder->yield->entries.at[*slot];
@@ -84,6 +89,10 @@ EARL_NODISCARD static inline earl_error *earl_adder_add(earl_adder *adder, uint3
   adder->yield->entries.at[entry].charge.value += charge.value;
   return NULL;
 }
+
+/** Adds several, and skips those at EARL_NONE. */
+EARL_NODISCARD earl_error *earl_adder_add_all(earl_adder *adder, uint32_t pattern,
+                                              const earl_charge *charges, size_t count);
 
 /** The call that holds an event. One outside every region is a call of its own. */
 static inline uint32_t earl_call_of(const earl_location *l, uint32_t event) {

@@ -1,8 +1,10 @@
 /* Runs an analysis: puts detection, derived metrics, root causes and conclusions in order. */
 #include "analysis/plan.h"
+#include "base/pool.h"
 #include "cause/cause.h"
 #include "query/collective.h"
 #include "replay/fixes.h"
+#include "replay/replay.h"
 #include "result/account.h"
 #include "result/focus.h"
 #include "store/cluster.h"
@@ -24,6 +26,14 @@ static earl_error *narrow_to_main_phase(earl_result *result) {
   return NULL;
 }
 
+/* A rank but the first has only its part of the replay left to do. */
+static void drop_unneeded(earl_result *result) {
+  if (result->causes.data) result->causes.destroy(EARL_TAKE(result->causes.data));
+  if (!earl_result_with_edges(result))
+    EARL_EACH (waits, result->waits) earl_vec_free(waits);
+  earl_pool_give_back(SIZE_MAX);
+}
+
 static earl_error *measure(earl_analysis *analysis, earl_result *result) {
   const bool is_first_rank = earl_cluster_rank(result->cluster) == 0;
   if (result->cluster) EARL_TRY(earl_surveys_share(result->trace));
@@ -38,8 +48,10 @@ static earl_error *measure(earl_analysis *analysis, earl_result *result) {
   if (is_first_rank) EARL_TRY(earl_plan_derive(&plan));
   EARL_TRY(earl_result_draw_account(result));
   if (plan.seeks_causes) EARL_TRY(earl_cause_run(result, analysis->causes));
+  const bool has_causes = earl_result_has_causes(result);
   if (is_first_rank) EARL_TRY(earl_result_focus(result));
-  if (earl_result_has_causes(result)) EARL_TRY(earl_result_seek_fixes(result));
+  else drop_unneeded(result);
+  if (has_causes) EARL_TRY(earl_result_seek_fixes(result));
   return is_first_rank ? earl_plan_select(&plan) : NULL;
 }
 

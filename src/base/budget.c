@@ -13,6 +13,7 @@
 enum {
   LEAST_MAPPED_BYTES = 64 << 20,
   LOOK_NS = 200000, /* Between two looks at the memory in use. */
+  LOOSE_LOOK_NS = 1000000,
   SHORTEST_SLEEP_NS = 500000,
   LONGEST_SLEEP_NS = 8000000
 };
@@ -72,7 +73,7 @@ void earl_budget_keep(earl_budget *budget) {
   pthread_mutex_lock(&budget->lock);
   if (now_ns() >= budget->next_look_ns) {
     if (is_exceeded(budget)) drop_pages(budget);
-    budget->next_look_ns = now_ns() + LOOK_NS;
+    budget->next_look_ns = now_ns() + (budget->is_loose ? LOOSE_LOOK_NS : LOOK_NS);
   }
   pthread_mutex_unlock(&budget->lock);
 }

@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -200,13 +201,28 @@ static void *remap(void *block, size_t old_size, size_t size) {
   return moved == MAP_FAILED ? NULL : moved;
 }
 
+static bool is_outside_pool(home where) { return where == HEAP || where == OWN_MAPPING; }
+
+/* As the memory outside the pool reaches new heights, the pool gives up pages that it has no use
+ * for. */
+static void balance_pool(int64_t more) {
+  static _Atomic int64_t outside, highest;
+  const int64_t least = 512, step = 4 << 20;
+  if (llabs(more) < least) return;
+  const int64_t now = outside += more, before = highest;
+  if (now < before + step && now > before - 64 * step) return;
+  highest = now;
+  if (now > before) earl_pool_give_back((size_t)(now - before));
+}
+
 static earl_error *resize_anonymous(earl_space *packed, void **block, size_t old_size, size_t used,
                                     size_t size) {
   home from = home_of(packed, old_size), to = home_of(packed, size);
   if (from == ARENA && to == ARENA && earl_arena_resize(&packed->arena, *block, old_size, size))
     return NULL;
   if (from == POOL && to == POOL && earl_pool_resize(*block, old_size, size)) return NULL;
-  if (to == OWN_MAPPING && size > old_size) earl_pool_give_back(size - old_size);
+  balance_pool((is_outside_pool(to) ? (int64_t)size : 0) -
+               (is_outside_pool(from) ? (int64_t)old_size : 0));
   if (from == to && (to == HEAP || to == OWN_MAPPING)) {
     void *moved = to == HEAP ? realloc(*block, size) : remap(*block, old_size, size);
     if (!moved) return &earl_error_nomem;

@@ -47,6 +47,7 @@ earl_error *earl_sink_add(earl_sink *sink, earl_edge edge) {
   if (inquiry->is_literal) edge.earliest = 0;
   else edge.target = landing(sink, edge.target, edge.source_ticks);
   if (!edge.end) earl_edge_land(sink->l, inquiry->first, &edge);
+  if (sink->edges->count % 64 == 63) earl_space_trim(sink->edges->space);
   return earl_vec_push(sink->edges, edge);
 }
 

@@ -197,10 +197,11 @@ static earl_error *write_links(const writer *w) {
   }
   for (size_t t = 0; t < w->p->tracks.count; t++) {
     earl_location *l = &trace->locations.at[w->p->first_location + t];
-    earl_sort_links(l);
+    EARL_TRY(earl_sort_links(l));
+    earl_vec_free(&l->link_starts);
     drop_repeated_links(l);
     keep_one_awaited(trace, l);
-    earl_sort_links(l);
+    EARL_TRY(earl_sort_links(l));
   }
   return NULL;
 }

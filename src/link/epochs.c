@@ -156,6 +156,7 @@ earl_error *earl_link_rma_locks(earl_trace *trace, earl_run run) {
   EARL_AUTOMAP latest = {0}; /* By target, and by whether only exclusive holds count: a place. */
   for (const earl_note *note = run.first; note < run.end; note++) {
     uint32_t target = target_of(trace, note->other), place = (uint32_t)(note - run.first);
+    if (place % 64 == 63) earl_space_trim(trace->job.space);
     bool exclusive = earl_field_of(trace, note->other, EARL_AT(RmaRequestLock, lock_type)) ==
                      EARL_LOCK_EXCLUSIVE;
     uint32_t here =

@@ -72,7 +72,7 @@ static inline uint32_t current_node(const nester *n) {
                                                             : n->l->data.at[n->enter];
 }
 
-static earl_error *displace(nester *n, uint32_t event) {
+static inline earl_error *displace(nester *n, uint32_t event) {
   return earl_vec_push(&n->l->displaced, ((earl_pair){event, n->l->data.at[event]}));
 }
 
@@ -102,7 +102,7 @@ static inline earl_error *leave_region(nester *n, uint32_t event, uint32_t regio
   return NULL;
 }
 
-static uint32_t context_of(const nester *n, uint32_t event) {
+static inline uint32_t context_of(const nester *n, uint32_t event) {
   uint64_t id = earl_plain_field(n->l, event, EARL_AT(CallingContextEnter, context));
   return earl_def_find(&n->trace->defs, EARL_DEF_CALLING_CONTEXT, id);
 }

@@ -107,12 +107,26 @@ typedef struct {
   EARL_VEC(earl_notes) shared; /* By process. */
 } linking;
 
+/* Every other switch is to an implicit task. Those have the generation 0, and no creation. */
+static void drop_implicit_tasks(earl_notes *notes) {
+  size_t kept = 0;
+  EARL_EACH (note, *notes) {
+    if (note->topic == EARL_TOPIC_TASK && note->role == EARL_OPENS && !note->b) return;
+  }
+  EARL_EACH (note, *notes) {
+    if (note->topic != EARL_TOPIC_TASK || note->b) notes->at[kept++] = *note;
+  }
+  notes->count = kept;
+  earl_vec_shrink(notes);
+}
+
 static earl_error *link_within(void *context, size_t task, earl_worker *worker) {
   const linking *all = context;
   earl_trace *trace = all->trace;
   const earl_process *process = &trace->defs.processes.at[task];
   EARL_CLEANUP(earl_vec_free) earl_notes notes = {.space = trace->job.space};
   EARL_TRY(note_process(trace, process, &notes, worker));
+  if (trace->locations.count > trace->defs.processes.count) drop_implicit_tasks(&notes);
   if (!notes.count) return NULL;
   EARL_TRY(earl_vec_sort_by(&notes, note_keys, by_key_then_time));
   EARL_AUTOVEC(const earl_note *) opened = {0};
@@ -127,6 +141,7 @@ static earl_error *link_within(void *context, size_t task, earl_worker *worker) 
     EARL_POLL_ROW(worker, runs, notes.count);
     runs++;
   }
+  earl_vec_shrink(&all->shared.at[task]);
   return NULL;
 }
 
@@ -186,7 +201,7 @@ static void sort_block(earl_link *links, size_t count, earl_space *space) {
 earl_error *earl_sort_links(earl_location *l) {
   const uint32_t *known =
       l->link_starts.count ? &l->link_starts.at[l->link_starts.count - 1] : NULL;
-  if (known && *known == l->links.count) return NULL;
+  if (known && *known == l->links.count) return earl_vec_sort(&l->links, by_source), NULL;
   earl_vec_free(&l->link_starts);
   if (l->links.count < 64 + earl_event_count(l) / 64 || l->links.count >= EARL_NONE)
     return earl_vec_sort(&l->links, by_source), NULL;

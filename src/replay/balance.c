@@ -122,6 +122,7 @@ static earl_error *weigh(void *context, size_t task, earl_worker *worker) {
     EARL_TRY(earl_vec_push(s.parts, ((earl_step){event, 0})));
     EARL_TRY(earl_pace_spend(&s.pace, 64));
   }
+  earl_vec_shrink(s.parts);
   if (has_outside || all & OUTERMOST) {
     const int64_t outside =
         earl_ticks(l, count - 1) - earl_ticks(l, 0) - weigh_span(&s, 0, count - 1);
@@ -137,38 +138,31 @@ static earl_error *weigh(void *context, size_t task, earl_worker *worker) {
   return NULL;
 }
 
-/* Precedes a location's parts. */
 typedef struct {
   uint32_t location, parts;
   double total;
 } weight;
 
-static earl_error *share_weights(const weighing *w) {
+/* Fills `workers` and `iterations`, and gives every rank all totals. */
+static earl_error *count_workers(const weighing *w) {
   earl_spread *spread = w->spread;
-  earl_space *space = w->trace->job.space;
-  EARL_MAIL(mail);
-  EARL_TRY(earl_mail_init(&mail, w->cluster, space));
+  EARL_AUTOVEC(weight) weights = {0};
   for (uint32_t i = 0; i < spread->totals.count; i++) {
-    if (!(spread->totals.at[i] > 0)) continue;
-    const earl_steps *parts = &spread->parts.at[i];
-    EARL_TRY(
-        earl_mail_put(&mail, 0, (&(weight){i, (uint32_t)parts->count, spread->totals.at[i]}), 1));
-    EARL_TRY(earl_mail_put(&mail, 0, parts->at, parts->count));
+    const weight own = {i, (uint32_t)spread->parts.at[i].count, spread->totals.at[i]};
+    if (own.total > 0) EARL_TRY(earl_vec_push(&weights, own));
   }
-  EARL_TRY(earl_mail_broadcast(&mail));
-  EARL_EACH (bytes, mail.in) {
-    for (earl_letter letter = earl_letter_of(bytes); !earl_letter_is_read(&letter);) {
-      const weight *one = earl_letter_take(&letter, weight, 1);
-      earl_steps *parts = &spread->parts.at[one->location];
-      spread->totals.at[one->location] = one->total;
-      parts->count = 0;
-      if (!parts->at) parts->space = space;
-      EARL_TRY(
-          earl_vec_append(parts, earl_letter_take(&letter, earl_step, one->parts), one->parts));
-    }
-    earl_vec_free(bytes);
+  EARL_TRY(earl_cluster_join(w->cluster, &weights));
+  spread->workers = (uint32_t)weights.count;
+  spread->iterations = weights.count && weights.at[0].parts >= 2 ? weights.at[0].parts : 0;
+  EARL_EACH (one, weights) {
+    spread->totals.at[one->location] = one->total;
+    if (one->parts != spread->iterations) spread->iterations = 0;
   }
   return NULL;
+}
+
+static bool has_own_parts(const earl_spread *spread, size_t location) {
+  return spread->totals.at[location] > 0 && earl_cluster_owns(spread->cluster, (uint32_t)location);
 }
 
 /* `mean` holds the sum so far. */
@@ -183,12 +177,22 @@ static earl_load finish_load(earl_load load) {
   return load;
 }
 
+/* Ranks weigh only unchanged work, which is whole ticks, so the order of the sums does not matter.
+ */
 static earl_error *find_loads(earl_spread *spread) {
-  EARL_TRY(earl_vec_fill(&spread->loads, spread->iterations, 0));
+  const size_t count = spread->iterations;
+  EARL_TRY(earl_vec_fill(&spread->loads, count, 0));
   for (size_t location = 0; location < spread->totals.count; location++) {
-    for (uint32_t i = 0; spread->totals.at[location] > 0 && i < spread->iterations; i++)
+    for (uint32_t i = 0; i < count && has_own_parts(spread, location); i++)
       add_load(&spread->loads.at[i], spread->parts.at[location].at[i].factor);
   }
+  EARL_TRY(earl_cluster_join(spread->cluster, &spread->loads));
+  for (size_t i = count; count && i < spread->loads.count; i++) {
+    earl_load *sum = &spread->loads.at[i % count], added = spread->loads.at[i];
+    *sum = (earl_load){sum->mean + added.mean, fmax(sum->most, added.most),
+                       sum->workers + added.workers};
+  }
+  spread->loads.count = count;
   EARL_EACH (load, spread->loads) *load = finish_load(*load);
   return NULL;
 }
@@ -204,18 +208,11 @@ static earl_load whole_load(const earl_spread *spread) {
 static earl_error *weigh_all(weighing *w) {
   earl_spread *spread = w->spread;
   earl_spread_deinit(spread);
-  *spread = (earl_spread){0};
+  *spread = (earl_spread){.cluster = w->cluster};
   EARL_TRY(earl_vec_fill(&spread->totals, w->trace->locations.count, 0));
   EARL_TRY(earl_vec_fill(&spread->parts, w->trace->locations.count, 0));
   EARL_TRY(earl_cluster_each(w->cluster, w->trace, "weighing work", weigh, w));
-  if (w->cluster) EARL_TRY(share_weights(w));
-  bool agree = true;
-  for (size_t location = 0; location < spread->totals.count; location++) {
-    if (!(spread->totals.at[location] > 0)) continue;
-    if (!spread->workers++) spread->iterations = (uint32_t)spread->parts.at[location].count;
-    agree &= spread->iterations == spread->parts.at[location].count;
-  }
-  if (!agree || spread->iterations < 2) spread->iterations = 0;
+  EARL_TRY(count_workers(w));
   return find_loads(spread);
 }
 
@@ -273,22 +270,37 @@ double earl_spread_excess(const earl_spread *spread, bool by_iteration) {
   return excess;
 }
 
-earl_error *earl_change_balance(earl_change *change, const earl_trace *trace,
-                                const earl_spread *spread, bool by_iteration) {
+typedef struct {
+  const earl_trace *trace;
+  const earl_cluster *cluster;
+  earl_change *change;
+} publication;
+
+static earl_error *pass_steps(earl_segment *segment, unsigned rank, void *context) {
+  const publication *p = context;
+  const uint32_t end = earl_cluster_first(p->cluster, p->trace, rank + 1);
+  for (uint32_t i = earl_cluster_first(p->cluster, p->trace, rank); i < end; i++)
+    EARL_TRY(earl_segment_pass(segment, &p->change->steps.at[i]));
+  return NULL;
+}
+
+earl_error *earl_change_balance(earl_change *change, const earl_trace *trace, earl_spread *spread,
+                                bool by_iteration) {
   const double mean = whole_load(spread).mean;
   if (by_iteration) EARL_TRY(earl_vec_fill(&change->steps, spread->totals.count, 0));
   for (size_t location = 0; location < spread->totals.count; location++) {
     const double own = spread->totals.at[location];
     change->factors.at[location] = own > 0 && !by_iteration ? mean / own : 1;
-    if (!by_iteration || !(own > 0)) continue;
-    earl_steps *steps = &change->steps.at[location];
-    steps->space = trace->job.space;
-    EARL_TRY(earl_vec_resize(steps, spread->iterations));
+    if (!by_iteration || !spread->iterations || !has_own_parts(spread, location)) continue;
+    const earl_steps steps = change->steps.at[location] = spread->parts.at[location];
+    spread->parts.at[location] = (earl_steps){0};
     for (uint32_t i = 0; i < spread->iterations; i++) {
-      const earl_step part = spread->parts.at[location].at[i];
-      steps->at[i] = (earl_step){i ? part.event : 0,
-                                 part.factor > 0 ? spread->loads.at[i].mean / part.factor : 1};
+      const earl_step part = steps.at[i];
+      steps.at[i] = (earl_step){i ? part.event : 0,
+                                part.factor > 0 ? spread->loads.at[i].mean / part.factor : 1};
     }
   }
-  return NULL;
+  if (!by_iteration) return NULL;
+  return earl_cluster_publish(spread->cluster, trace, pass_steps,
+                              &(publication){trace, spread->cluster, change});
 }

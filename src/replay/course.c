@@ -142,6 +142,14 @@ static earl_error *number_marks(earl_course *course) {
   return earl_vec_resize(&course->marks, count * course->lanes);
 }
 
+/* It guesses that the events are spread evenly over the run. */
+static uint32_t events_until(const earl_trace *trace, const earl_location *l, int64_t ticks) {
+  const double share = (double)(ticks - trace->facts.first_ticks + 1) /
+                       ((double)(trace->facts.last_ticks - trace->facts.first_ticks) + 1);
+  return earl_clock_search_near(&l->clock, ticks + 1,
+                                (uint32_t)(fmin(1, fmax(0, share)) * earl_event_count(l)));
+}
+
 earl_error *earl_course_lay(earl_course *course, const struct earl_transits *transits,
                             earl_pace *pace) {
   const earl_replay *replay = course->replay = course->tempo->replay;
@@ -162,8 +170,8 @@ earl_error *earl_course_lay(earl_course *course, const struct earl_transits *tra
     *runner = (earl_runner){&trace->locations.at[location], .goal = EARL_NONE, .edges.space = space,
                             .words = words};
     if (replay->repairs || earl_is_replayed(trace, location)) {
-      runner->first = runner->next = earl_clock_search(&runner->l->clock, course->from + 1);
-      runner->end = earl_clock_search(&runner->l->clock, course->to + 1);
+      runner->first = runner->next = events_until(trace, runner->l, course->from);
+      runner->end = events_until(trace, runner->l, course->to);
     }
     words += (runner->end - runner->first) / 64 + 1;
     EARL_TRY(earl_pace_spend(pace, earl_pace_search(earl_event_count(runner->l))));

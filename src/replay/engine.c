@@ -270,7 +270,7 @@ EARL_WIDE static earl_error *run_top(race *r, earl_pace *pace) {
   } else if (r->awaited != EARL_NIL) {
     call(r, earl_id_location(r->awaited), earl_id_index(r->awaited));
   }
-  return earl_pace_spend(pace, runner->next - start + 16);
+  return earl_pace_spend(pace, runner->next - start + EARL_PACE_JUMP);
 }
 
 static void line_up(const earl_course *course, earl_runner *runner) {
@@ -287,9 +287,13 @@ static void line_up(const earl_course *course, earl_runner *runner) {
   runner->window_first = runner->window_end = EARL_NONE;
   if (!earl_replay_has_window(replay)) return;
   runner->window_first =
-      (uint32_t)earl_max(runner->first, earl_clock_search(&l->clock, replay->from));
+      replay->from <= course->from
+          ? runner->first
+          : (uint32_t)earl_max(runner->first, earl_clock_search(&l->clock, replay->from));
   runner->window_end =
-      (uint32_t)earl_max(runner->first, earl_clock_search(&l->clock, replay->to + 1));
+      replay->to >= course->to
+          ? runner->end
+          : (uint32_t)earl_max(runner->first, earl_clock_search(&l->clock, replay->to + 1));
 }
 
 earl_error *earl_course_run(earl_course *course, earl_pace *pace) {

@@ -97,7 +97,9 @@ static int64_t team_standstill_at(const slicer *s, earl_id part) {
 
 /* How many events of the first location a slice spans. Each slice sets up every location anew. */
 static uint64_t slice_stride(const earl_trace *trace) {
-  const int64_t least = earl_max(1 << 17, 256 * (int64_t)trace->locations.count);
+  const int64_t locations = (int64_t)trace->locations.count;
+  const int64_t ample = earl_min(4096 * locations, (int64_t)trace->facts.event_count / 56);
+  const int64_t least = earl_max(earl_max(1 << 17, 256 * locations), ample);
   const int64_t slices = earl_max(1, (int64_t)trace->facts.event_count / least);
   return earl_event_count(&trace->locations.at[0]) / (uint64_t)slices + 1;
 }
@@ -122,12 +124,13 @@ static earl_error *seek_cut(void *context, size_t task, earl_worker *worker) {
   return NULL;
 }
 
-/* This rank's run of `count` tasks. The last rank takes a single one, as the first has more to do.
- */
+/* This rank's run of `count` tasks. Among four or more the first takes none, as it holds the
+ * result. */
 static void own_run(const earl_cluster *cluster, size_t count, size_t *first, size_t *own_count) {
-  const size_t rank = earl_cluster_rank(cluster), size = earl_cluster_size(cluster);
-  *first = count * rank / size;
-  *own_count = count * (rank + 1) / size - *first;
+  const size_t spared = earl_cluster_size(cluster) >= 4, rank = earl_cluster_rank(cluster);
+  const size_t size = earl_cluster_size(cluster) - spared;
+  *first = rank < spared ? 0 : count * (rank - spared) / size;
+  *own_count = count * (rank + 1 - spared) / size - *first;
 }
 
 /* The cuts lie a stride or a little more apart. */

@@ -67,6 +67,7 @@ typedef struct {
   EARL_VEC(earl_steps)
   parts; /* By location: each iteration's first event and, for `factor`, its ticks. */
   EARL_VEC(earl_load) loads; /* By iteration. */
+  earl_cluster *cluster;     /* With one, only the own locations have parts. */
 } earl_spread;
 
 void earl_spread_deinit(earl_spread *spread);
@@ -83,6 +84,7 @@ EARL_NODISCARD earl_error *earl_spread_measure(const earl_trace *trace, earl_clu
 /** The ticks by which the slowest exceeds the mean: over the run, or summed over the iterations. */
 double earl_spread_excess(const earl_spread *spread, bool by_iteration);
 
-/** Sets a change's factors so that each worker gets the mean: of the run, or of each iteration. */
+/** Sets a change's factors so that each worker gets the mean: of the run, or of each iteration,
+ *  which uses up the parts. */
 EARL_NODISCARD earl_error *earl_change_balance(earl_change *change, const earl_trace *trace,
-                                               const earl_spread *spread, bool by_iteration);
+                                               earl_spread *spread, bool by_iteration);

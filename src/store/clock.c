@@ -38,12 +38,29 @@ earl_error *earl_clock_append(earl_clock *clock, const int64_t *ticks, size_t co
   return NULL;
 }
 
-uint32_t earl_clock_search(const earl_clock *clock, int64_t ticks) {
-  uint32_t low = 0, high = (uint32_t)clock->low.count;
+static uint32_t search_between(const earl_clock *clock, int64_t ticks, size_t low, size_t high) {
   while (low < high) {
-    uint32_t middle = low + (high - low) / 2;
-    if (earl_clock_at(clock, middle) < ticks) low = middle + 1;
+    const size_t middle = (low + high) / 2;
+    if (earl_clock_at(clock, (uint32_t)middle) < ticks) low = middle + 1;
     else high = middle;
   }
-  return low;
+  return (uint32_t)low;
+}
+
+uint32_t earl_clock_search(const earl_clock *clock, int64_t ticks) {
+  return search_between(clock, ticks, 0, clock->low.count);
+}
+
+uint32_t earl_clock_search_near(const earl_clock *clock, int64_t ticks, uint32_t guess) {
+  const int64_t count = (int64_t)clock->low.count;
+  int64_t low = earl_min(guess, count), high = low;
+  for (int64_t step = 16; low && earl_clock_at(clock, (uint32_t)low - 1) >= ticks; step *= 4) {
+    high = low;
+    low = earl_max(0, low - step);
+  }
+  for (int64_t step = 16; high < count && earl_clock_at(clock, (uint32_t)high) < ticks; step *= 4) {
+    low = high;
+    high = earl_min(count, high + step);
+  }
+  return search_between(clock, ticks, low, high);
 }

@@ -28,6 +28,9 @@ EARL_NODISCARD earl_error *earl_clock_reserve(earl_clock *clock, size_t count);
 /** The number of events before `ticks`, which is the index of the first at or after it. */
 uint32_t earl_clock_search(const earl_clock *clock, int64_t ticks);
 
+/** The same, searching outwards from `guess`. It reads fewer far-off pages. */
+uint32_t earl_clock_search_near(const earl_clock *clock, int64_t ticks, uint32_t guess);
+
 /** An empty clock in `space`. */
 static inline earl_clock earl_clock_empty(earl_space *space) {
   return (earl_clock){.low.space = space, .high.space = space, .spill.space = space};

@@ -111,6 +111,9 @@ static void a_clock_keeps_every_timestamp(void **state) {
     for (uint32_t i = 0; i < EARL_COUNT(model); i++) {
       assert_int_equal(earl_clock_at(&clock, i), model[i]);
       if (!i || model[i - 1] < model[i]) assert_int_equal(earl_clock_search(&clock, model[i]), i);
+      assert_int_equal(
+          earl_clock_search_near(&clock, model[i] + i % 2, i * 7919 % (EARL_COUNT(model) + 9)),
+          earl_clock_search(&clock, model[i] + i % 2));
     }
   }
 }

@@ -69,7 +69,7 @@ end
 ---@param trace earl.Trace
 ---@return boolean
 local function uses_openmp(trace)
-  return #trace:select(trace.callpaths, { runtime = "openmp" }) > 0
+  return #trace:visits({ ["region.runtime"] = "openmp" }):head(1) > 0
 end
 
 ---@param figures earl.Efficiency

@@ -1,7 +1,7 @@
 local devices = require "earl.devices"
 local earl = require "earl"
 
-local LOADERS = { operation = "^load_data$" }
+local LOADERS = { ["region.operation"] = "^load_data$" }
 
 return {
   earl.metric {
@@ -10,7 +10,7 @@ return {
     description = "Time in which a thread fetches a batch from a DataLoader.",
     advice = "Raise the DataLoader's num_workers and prefetch_factor, set persistent_workers, or prepare the data beforehand.",
     of = function(_, trace)
-      return #trace:select(trace.callpaths, LOADERS) > 0 and "comp"
+      return #trace:visits(LOADERS):head(1) > 0 and "comp"
     end,
     class = devices.under("load_data"),
   },
