@@ -197,11 +197,11 @@ static earl_error *define_regions(definer *d, earl_recording *r) {
   return NULL;
 }
 
-/* Defines the region of a kind of pause, if the name of any other starts with `sign`. */
+/* Defines the region of a kind of pause, if the name of any other holds `sign`. */
 static earl_error *define_pause(definer *d, const char *name, const char *sign, uint32_t *ret) {
   *ret = EARL_NONE;
   for (uint32_t i = 0; i < earl_interner_count(&d->regions); i++) {
-    if (!earl_after(earl_interner_at(&d->regions, i) + 1, sign)) continue;
+    if (!strstr(earl_interner_at(&d->regions, i) + 1, sign)) continue;
     *ret = next_id(d->run, EARL_DEF_REGION);
     return define_region(d->run, name, "inferred", EARL_ROLE_ARTIFICIAL, EARL_PARADIGM_NONE);
   }
@@ -250,5 +250,5 @@ earl_error *earl_run_define(earl_run_source *run) {
     earl_space_trim(run->source.trace->job.space);
   }
   EARL_TRY(define_pause(&d, "<waits for gloo>", "gloo:", &run->gloo_pause));
-  return define_pause(&d, "<waits for autograd>", "autograd::engine::", &run->autograd_pause);
+  return define_pause(&d, "<waits for autograd>", "autograd::", &run->autograd_pause);
 }

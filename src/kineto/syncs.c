@@ -109,6 +109,17 @@ static earl_error *link_pageable_copy(linker *l, uint32_t index, uint32_t copy) 
   return earl_await(l->p, index, true, last_anywhere(l, EARL_NONE, call->start, work->start));
 }
 
+/* A launch blocks while the device's queue is full, until a command ends. */
+static earl_error *link_full_queue(linker *l, uint32_t index, uint32_t work) {
+  enum { DEEP_QUEUE = 256 };
+  const earl_slice *call = at(l, index);
+  const earl_track *stream = &l->r->tracks.at[at(l, work)->track];
+  if (call->stop - call->start <= START_LATENCY || work - stream->first < DEEP_QUEUE ||
+      at(l, work - DEEP_QUEUE)->stop <= call->stop)
+    return NULL;
+  return earl_await(l->p, index, true, last_anywhere(l, EARL_NONE, call->start, call->stop));
+}
+
 static const earl_sync_record *first_record(const earl_recording *r, uint32_t slice) {
   size_t low = 0, high = r->syncs.count;
   while (low < high) {
@@ -136,6 +147,7 @@ static earl_error *link_calls(linker *l, const earl_track *thread, earl_worker *
             l->p, work, false,
             last_anywhere(l, at(l, work)->track, at(l, stream_wait)->start, at(l, work)->start)));
       if (kind == EARL_CALL_COPY_START) EARL_TRY(link_pageable_copy(l, i, work));
+      EARL_TRY(link_full_queue(l, i, work));
       latest = work;
       stream_wait = EARL_NONE;
     } else if (kind == EARL_CALL_STREAM_SYNC) {

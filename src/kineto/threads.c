@@ -130,7 +130,7 @@ static earl_error *link_autograd(linker *l, const earl_track *worker) {
     bool is_autograd = false;
     for (next = first; next < end && r->slices.at[next].stop < quiet.to;
          next = next_outermost(r, next, end)) {
-      is_autograd |= earl_after(earl_name_of(r, &r->slices.at[next]), "autograd::engine::") != NULL;
+      is_autograd |= strstr(earl_name_of(r, &r->slices.at[next]), "autograd::") != NULL;
       last = next;
     }
     if (next == first) next = next_outermost(r, first, end);

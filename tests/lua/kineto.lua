@@ -296,6 +296,16 @@ H.test("a recorded synchronisation names its work, and an unrecorded one is infe
   H.equal(awaited(false), { "late", "held" })
 end)
 
+H.test("the main thread waits for autograd under the old names too", function()
+  local run = P.run()
+  run:rank(0):range("main", 0, 10).thread = P.AUTOGRAD
+  run
+    :rank(0)
+    :slice("Operator", "AddBackward0", 1, 4)
+    :slice("Operator", "torch::autograd::AccumulateGrad", 5, 8)
+  H.equal(visits(open(run), { region = "waits" }), { "main/<waits for autograd> 0-8" })
+end)
+
 H.test("a thread that computes while gloo works does not wait", function()
   local run = P.run({ unit = 1000 })
   run

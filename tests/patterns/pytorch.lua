@@ -119,7 +119,8 @@ return {
       "gloo_collective_wait",
       "gloo_pipeline_bubble",
       "gloo_send_wait",
-      "gpu_launch_bound"
+      "gpu_launch_bound",
+      "gpu_queue_wait"
     ),
     findings = silent(
       "unhidden_communication",
@@ -158,6 +159,18 @@ return {
     end,
     metrics = { data_loading = 30 },
     findings = { slow_loader = 30 },
+  },
+  {
+    "a long launch waits only behind a deep queue",
+    pytorch = function(run)
+      local rank = run:rank(0):range("main", 0, 4000)
+      for i = 1, 300 do
+        local start = i == 10 and 5 or i == 300 and 15 or i < 10 and 0 or 12
+        rank:call("cudaLaunchKernel", start, i == 10 and 11 or i == 300 and 21 or start)
+        rank:work("gemm", 10 * i - 10, 10 * i)
+      end
+    end,
+    metrics = { gpu_queue_wait = 5 },
   },
   {
     "only a long enough run of tiny kernels is launch-bound",

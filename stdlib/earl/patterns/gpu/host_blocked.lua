@@ -97,5 +97,11 @@ return {
     description = "Calls to the device's runtime take this long apart from waiting for the device.",
     parameters = { threshold = 0.05 },
   },
+  blocked({
+    name = "gpu_queue_wait",
+    title = "Launch Waits for Queue",
+    description = "A launch is blocked because the device's queue is full: the host is far ahead.",
+    advice = "The device is the bottleneck, so speed its kernels up.",
+  }, "^launch$"),
   for_values("gpu_copy_value_wait", "gpu_copy_wait"),
 }
