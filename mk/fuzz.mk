@@ -37,5 +37,5 @@ test-scale: $(BUILD)/tests/lua $(BUILD)/earl ## Try the limits, and awkward trac
 test-allocations: $(BUILD)/tests/out_of_memory ## Fail every one of earl's allocations in turn
 	@$(IN_TEMP) EARL_STRIDE=1 $<
 
-WRAPPED := malloc calloc realloc strdup strndup asprintf open_memstream free unlink
+WRAPPED := malloc calloc realloc strdup strndup asprintf open_memstream free unlink pthread_mutex_lock
 $(BUILD)/tests/out_of_memory: TEST_LDFLAGS = $(WRAPPED:%=-Wl,--wrap=%)

@@ -10,7 +10,7 @@ WITHOUT_TLS = $$(nm -u --quiet "$$($(CC) -print-file-name=libmicrohttpd.a)" | \
 # Dropping unused sections drops libarchive's other formats, and the libraries that they need.
 $(BUILD)/earl-portable: $(BUILD)/obj/tools/portable/stand_ins.o $(CLI_OBJECTS) $(LIBRARIES)
 	$(LINK) -static-pie -s -Wl,--gc-sections,--fatal-warnings,-Map=$@.map $(PORTABLE_WRAPPED:%=-Wl,--wrap=%) \
-	  $(if $(HTTP_PACKAGE),$(WITHOUT_TLS)) $(CLI_LIBS) -ltinfo
+	  $(if $(HTTP_PACKAGE),$(WITHOUT_TLS)) $(patsubst -lyajl,-lyajl_s,$(CLI_LIBS)) -ltinfo
 
 portable: $(BUILD)/earl-portable ## Pack an earl that needs nothing installed, with its licences
 	rm -rf $(PORTABLE)

@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <lauxlib.h>
 #include <lualib.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -76,6 +77,14 @@ void *__wrap_realloc(void *block, size_t size) {
 }
 
 void __real_free(void *block);
+/* A child has another thread id, so it can never release a recursive lock that it was born with. */
+int __real_pthread_mutex_lock(pthread_mutex_t *mutex);
+int __wrap_pthread_mutex_lock(pthread_mutex_t *mutex) {
+  if (role != CHILD) return __real_pthread_mutex_lock(mutex);
+  (void)pthread_mutex_trylock(mutex);
+  return 0;
+}
+
 void __wrap_free(void *block) {
   forget(block);
   __real_free(block);
