@@ -69,7 +69,7 @@ static earl_error *explain(stream *s) {
       earl_error_create(EARL_ERR_FORMAT, "invalid JSON: %.*s", (int)strcspn(cause, ".\n"), cause));
 }
 
-static earl_error *finish(stream *s) {
+static earl_error *finish(stream *s, bool is_cut) {
   int code = Z_OK;
   const char *text = gzerror(s->file, &code);
   if (code == Z_MEM_ERROR) return &earl_error_nomem;
@@ -78,7 +78,8 @@ static earl_error *finish(stream *s) {
     return at_byte(s, s->offset,
                    earl_error_create(EARL_ERR_FORMAT, "the gzip data is damaged%s",
                                      strrchr(text, ':') ? strrchr(text, ':') : ""));
-  if (code == Z_OK && (yajl_complete_parse(s->parser) == yajl_status_ok || s->state->may_end))
+  if (code == Z_OK && !is_cut &&
+      (yajl_complete_parse(s->parser) == yajl_status_ok || s->state->may_end))
     return NULL;
   earl_error_destroy(EARL_TAKE(s->state->error)); /* It would be about half a number. */
   return at_byte(s, s->offset,
@@ -88,7 +89,11 @@ static earl_error *finish(stream *s) {
 static earl_error *pass_pieces(stream *s, off_t file_size, earl_worker *worker) {
   static const char byte_order_mark[] = "\xEF\xBB\xBF";
   uint64_t silent_since = 0;
+  bool is_cut = false; /* zlib 1.3.2 forgets that at the next read. */
   for (int size; (size = gzread(s->file, s->piece, PIECE)) > 0; s->offset += (unsigned)size) {
+    int code;
+    gzerror(s->file, &code);
+    is_cut |= code == Z_BUF_ERROR;
     if (!s->offset && size >= 3 && !memcmp(s->piece, byte_order_mark, 3)) memset(s->piece, ' ', 3);
     const uint64_t tokens = s->state->tokens;
     if (yajl_parse(s->parser, s->piece, (size_t)size) != yajl_status_ok) return explain(s);
@@ -98,7 +103,7 @@ static earl_error *pass_pieces(stream *s, off_t file_size, earl_worker *worker) 
     if (worker && s->offset / PIECE % 16 == 15)
       EARL_TRY(earl_worker_poll(worker, (double)gzoffset(s->file) / ((double)file_size + 1)));
   }
-  return finish(s);
+  return finish(s, is_cut);
 }
 
 static earl_error *parse(stream *s, const yajl_callbacks *callbacks, off_t file_size,
