@@ -90,7 +90,8 @@ static earl_error *note_process(earl_trace *trace, const earl_process *process, 
   size_t expected = 0;
   for (uint32_t location = process->first; location < end; location++) {
     EARL_EACH (row, trace->locations.at[location].census)
-      expected += takes_part(row->event) ? row->value : 0;
+      expected +=
+          takes_part(row->event) || (has_device && earl_kind_is_enter(row->event)) ? row->value : 0;
   }
   if (expected) EARL_TRY(earl_vec_reserve(notes, expected));
   for (uint32_t location = process->first; location < end; location++) {

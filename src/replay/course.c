@@ -6,8 +6,8 @@
 
 void earl_course_deinit(earl_course *course) {
   EARL_EACH (runner, course->runners) earl_vec_free(&runner->edges);
-  void *arrays[] = {&course->runners, &course->stretches,  &course->words,
-                    &course->marks,   &course->gatherings, &course->arrivals};
+  void *arrays[] = {&course->runners, &course->stretches,  &course->words,   &course->marks,
+                    &course->shifts,  &course->gatherings, &course->arrivals};
   for (size_t i = 0; i < EARL_COUNT(arrays); i++) earl_vec_free(arrays[i]);
   earl_map_free(&course->gathering_index);
 }
@@ -100,7 +100,7 @@ static earl_error *list_edges(void *context, size_t location, earl_worker *worke
 }
 
 /* Keeps those of a location's edges whose sources lie in the course, and asks for their marks. */
-static earl_error *add_edges(earl_course *course, uint32_t location) {
+static earl_error *add_edges(earl_course *course, uint32_t location, earl_ids *outcomes) {
   const earl_replay *replay = course->replay;
   earl_runner *runner = &course->runners.at[location];
   if (runner->first == runner->end) return NULL;
@@ -120,9 +120,28 @@ static earl_error *add_edges(earl_course *course, uint32_t location) {
   const earl_meeting_part *init = runner->first ? NULL : earl_init_of(runner->l);
   const earl_meeting_part *finalize =
       runner->end < earl_event_count(runner->l) ? NULL : earl_finalize_of(runner->l);
-  if (init) want_mark(course, earl_id_make(location, init->end));
-  if (finalize) want_mark(course, earl_id_make(location, finalize->begin));
-  want_mark(course, earl_id_or_nil(location, earl_last_binding_event(replay->trace, location)));
+  const uint32_t lasting[] = {init ? init->end : EARL_NONE, finalize ? finalize->begin : EARL_NONE,
+                              earl_last_binding_event(replay->trace, location)};
+  for (size_t i = 0; i < EARL_COUNT(lasting); i++) {
+    const earl_id event = earl_id_or_nil(location, lasting[i]);
+    if (want_mark(course, event)) EARL_TRY(earl_vec_push(outcomes, event));
+  }
+  return NULL;
+}
+
+/* The marks of `outcomes` get one use that never comes. */
+static earl_error *count_uses(earl_course *course, const earl_ids *outcomes, earl_pace *pace) {
+  EARL_EACH (event, *outcomes) earl_course_mark(course, *event)->uses++;
+  EARL_EACH (arrival, course->arrivals) {
+    if (arrival->event != EARL_NIL) earl_course_mark(course, arrival->event)->uses++;
+    EARL_TRY(earl_pace_spend(pace, 8));
+  }
+  EARL_EACH (runner, course->runners) {
+    EARL_EACH (edge, runner->edges) {
+      if (!edge->end) earl_course_mark(course, edge->source)->uses++;
+      EARL_TRY(earl_pace_spend(pace, 8));
+    }
+  }
   return NULL;
 }
 
@@ -133,13 +152,16 @@ static earl_error *number_marks(earl_course *course) {
     count += (size_t)__builtin_popcountll(word->bits);
   }
   EARL_EACH (runner, course->runners) runner->mark = (uint32_t)course->words.at[runner->words].mark;
+  size_t places = 0;
   EARL_EACH (gathering, course->gatherings) {
-    gathering->mark = (uint32_t)count;
-    count += gathering->has_prefixes ? gathering->count : 1;
+    gathering->place = (uint32_t)places;
+    places += gathering->has_prefixes ? gathering->count : 1;
   }
-  if (count >= EARL_NONE)
+  if (count + places >= EARL_NONE)
     return earl_error_create(EARL_ERR_LIMIT, "a replay would have to keep more than 2^32 events");
-  return earl_vec_resize(&course->marks, count * course->lanes);
+  course->free_place = EARL_NONE;
+  EARL_TRY(earl_vec_resize(&course->shifts, places * course->lanes));
+  return earl_vec_fill(&course->marks, count, 0);
 }
 
 /* It guesses that the events are spread evenly over the run. */
@@ -158,8 +180,8 @@ earl_error *earl_course_lay(earl_course *course, const struct earl_transits *tra
   course->lanes = replay->count > EARL_LANES / 2 ? EARL_LANES
                   : replay->count > 1            ? EARL_LANES / 2
                                                  : 1;
-  course->words.space = course->marks.space = course->gatherings.space = course->arrivals.space =
-      space;
+  course->words.space = course->marks.space = course->shifts.space = course->gatherings.space =
+      course->arrivals.space = space;
   course->stretches.space = course->gathering_index.slots.space = space;
   EARL_TRY(earl_vec_fill(&course->runners, trace->locations.count, 0));
   EARL_TRY(
@@ -177,15 +199,17 @@ earl_error *earl_course_lay(earl_course *course, const struct earl_transits *tra
     EARL_TRY(earl_pace_spend(pace, earl_pace_search(earl_event_count(runner->l))));
   }
   EARL_TRY(earl_vec_fill(&course->words, words, 0));
+  EARL_CLEANUP(earl_vec_free) earl_ids outcomes = {0};
   listing all = {course, transits};
   if (course->is_alone)
     EARL_TRY(earl_parallel_each(&trace->job, "replaying", trace->locations.count, count_events,
                                 list_edges, &all));
   for (uint32_t location = 0; location < trace->locations.count; location++) {
     if (!course->is_alone) EARL_TRY(list_edges(&all, location, pace->worker));
-    EARL_TRY(add_edges(course, location));
+    EARL_TRY(add_edges(course, location, &outcomes));
     EARL_TRY(earl_pace_spend(pace, course->runners.at[location].end -
                                        course->runners.at[location].first));
   }
-  return number_marks(course);
+  EARL_TRY(number_marks(course));
+  return count_uses(course, &outcomes, pace);
 }

@@ -11,8 +11,8 @@
 typedef struct {
   size_t first;         /* In `arrivals`. */
   uint32_t count, done; /* Its members, and those whose shifts are taken in. */
-  /* The shift of the latest arrival. With `has_prefixes`, a mark for each number of members. */
-  uint32_t mark;
+  /* The shift of the latest arrival. With `has_prefixes`, one for each number of members. */
+  uint32_t place;
   bool has_prefixes;
 } earl_gathering;
 
@@ -20,6 +20,11 @@ typedef struct {
   earl_id event;         /* EARL_NIL if it is missing, or outside the slice. */
   int64_t ticks, latest; /* Its own, and the latest so far; INT64_MIN for none. */
 } earl_arrival;
+
+/** An event's shifts have a place only from when they are known until their last use. */
+typedef struct {
+  uint32_t place, uses;
+} earl_mark;
 
 /** 64 events: which of them have marks, and the first of those. */
 typedef struct {
@@ -52,7 +57,9 @@ typedef struct {
   EARL_VEC(earl_runner) runners;  /* By location. */
   EARL_VEC(earl_lanes) stretches; /* By location, then class. */
   EARL_VEC(earl_mark_word) words;
-  EARL_VEC(double) marks; /* By mark, then lane. */
+  EARL_VEC(earl_mark) marks;
+  EARL_VEC(double) shifts; /* By place, then lane. */
+  uint32_t free_place;     /* Or EARL_NONE. Each free one starts with the number of the next. */
   EARL_VEC(earl_gathering) gatherings;
   EARL_VEC(earl_arrival) arrivals;
   earl_map gathering_index; /* By leader and first position. */
@@ -74,12 +81,15 @@ static inline bool earl_course_holds(const earl_course *course, earl_id event) {
   return earl_id_index(event) >= runner->first && earl_id_index(event) < runner->end;
 }
 
-/** The shifts of an event that has a mark. */
-static inline double *earl_course_mark(const earl_course *course, earl_id event) {
+/** The mark of an event that has one. */
+static inline earl_mark *earl_course_mark(const earl_course *course, earl_id event) {
   const earl_runner *runner = &course->runners.at[earl_id_location(event)];
   const uint32_t place = earl_id_index(event) - runner->first;
   const earl_mark_word *word = &course->words.at[runner->words + place / 64];
-  return course->marks.at +
-         course->lanes * (word->mark + (size_t)__builtin_popcountll(
-                                           word->bits & ((UINT64_C(1) << place % 64) - 1)));
+  return course->marks.at + word->mark +
+         __builtin_popcountll(word->bits & ((UINT64_C(1) << place % 64) - 1));
+}
+
+static inline double *earl_course_shifts(const earl_course *course, uint32_t place) {
+  return course->shifts.at + course->lanes * place;
 }

@@ -10,6 +10,8 @@
  * until the location is back on its own clock. */
 static const double CATCH_UP = 0.01;
 
+enum { MOST_AT_ONCE = 4096 }; /* Events of one location. */
+
 typedef struct {
   earl_course *course;
   EARL_VEC(uint32_t) stack;
@@ -58,6 +60,30 @@ static inline bool is_settled(race *r, const earl_runner *runner, earl_id event,
   return false;
 }
 
+/* Gives the runner's next mark its shifts. There is room for them. */
+EARL_INLINE void keep_shifts(earl_course *course, earl_runner *runner, const double *shifts,
+                             size_t lanes) {
+  uint32_t place = course->free_place;
+  if (place == EARL_NONE) {
+    place = (uint32_t)(course->shifts.count / lanes);
+    course->shifts.count += lanes;
+  } else {
+    memcpy(&course->free_place, course->shifts.at + lanes * place, sizeof place);
+  }
+  course->marks.at[runner->mark++].place = place;
+  memcpy(course->shifts.at + lanes * place, shifts, lanes * sizeof *shifts);
+}
+
+/* Gets an event's shifts for one of their uses. */
+EARL_INLINE void use_shifts(earl_course *course, earl_id event, earl_lanes *ret, size_t lanes) {
+  earl_mark *mark = earl_course_mark(course, event);
+  double *shifts = course->shifts.at + lanes * mark->place;
+  memcpy(ret, shifts, lanes * sizeof *shifts);
+  if (--mark->uses) return;
+  memcpy(shifts, &course->free_place, sizeof course->free_place);
+  course->free_place = mark->place;
+}
+
 /* Takes in arrivals up to `end`. Each mark holds the shift of the latest so far. */
 EARL_INLINE bool gather(race *r, const earl_runner *runner, earl_gathering *all, uint32_t end,
                         size_t lanes) {
@@ -67,14 +93,14 @@ EARL_INLINE bool gather(race *r, const earl_runner *runner, earl_gathering *all,
     bool is_known = false;
     if (arrival->event != EARL_NIL && !is_settled(r, runner, arrival->event, &is_known))
       return false;
-    double *mark = course->marks.at + lanes * (all->mark + (all->has_prefixes ? all->done : 0));
+    double *mark = course->shifts.at + lanes * (all->place + (all->has_prefixes ? all->done : 0));
     const double *before = mark - (all->has_prefixes && all->done ? lanes : 0);
     const bool is_first = !all->done || arrival[-1].latest == INT64_MIN;
     const double moved = is_first ? 0 : (double)(arrival[-1].latest - arrival->latest);
     earl_lanes latest, own;
     EACH_LANE(k) latest.at[k] = own.at[k] = -INFINITY;
     if (!is_first) memcpy(&latest, before, lanes * sizeof(double));
-    if (is_known) memcpy(&own, earl_course_mark(course, arrival->event), lanes * sizeof(double));
+    if (is_known) use_shifts(r->course, arrival->event, &own, lanes);
     const double lead = is_known ? (double)(arrival->ticks - arrival->latest) : 0;
     EACH_LANE(k) mark[k] = greater(latest.at[k] + moved, own.at[k] + lead);
   }
@@ -97,21 +123,25 @@ EARL_INLINE bool is_ready(race *r, earl_runner *runner, size_t lanes) {
   return true;
 }
 
-static inline const double *source_shift(const earl_course *course, const earl_edge *edge) {
-  if (!edge->end) return earl_course_mark(course, edge->source);
+EARL_INLINE void source_shifts(earl_course *course, const earl_edge *edge, earl_lanes *ret,
+                               size_t lanes) {
+  if (!edge->end) return use_shifts(course, edge->source, ret, lanes);
   const earl_gathering *all = &course->gatherings.at[edge->source];
-  return course->marks.at + course->lanes * (all->mark + (all->has_prefixes ? edge->end - 1 : 0));
+  memcpy(ret, earl_course_shifts(course, all->place + (all->has_prefixes ? edge->end - 1 : 0)),
+         lanes * sizeof(double));
 }
 
-static void repair(const earl_course *course, earl_runner *runner, int64_t ticks) {
+static void repair(earl_course *course, earl_runner *runner, int64_t ticks) {
   double shift = greater(0, runner->shift.at[0] - CATCH_UP * (double)(ticks - runner->ticks));
   for (; runner->edge < runner->checked; runner->edge++) {
     const earl_edge *edge = &runner->edges.at[runner->edge];
     const int64_t lead = edge->source_ticks - ticks;
-    if (edge->trust)
-      shift =
-          greater(shift, ceil(*source_shift(course, edge)) +
-                             (double)(edge->trust == EARL_TRUST_STRICT ? lead : earl_min(0, lead)));
+    if (!edge->trust) continue;
+    earl_lanes source;
+    source_shifts(course, edge, &source, 1);
+    shift =
+        greater(shift, ceil(source.at[0]) +
+                           (double)(edge->trust == EARL_TRUST_STRICT ? lead : earl_min(0, lead)));
   }
   runner->shift.at[0] = shift;
 }
@@ -119,16 +149,17 @@ static void repair(const earl_course *course, earl_runner *runner, int64_t ticks
 /* Moves the runner's shift on to its next event. Times are relative to that event's, in the
  * recording and in the replay. Where the recording has the event before a source, it stays as far
  * ahead. */
-EARL_INLINE void arrive(const earl_course *course, earl_runner *runner, int64_t ticks,
-                        size_t lanes) {
+EARL_INLINE void arrive(earl_course *course, earl_runner *runner, int64_t ticks, size_t lanes) {
   earl_lanes recorded, replayed;
   EACH_LANE(k) recorded.at[k] = replayed.at[k] = -INFINITY;
   int64_t slack = 0;
   bool has_edges = false;
   for (; runner->edge < runner->checked; runner->edge++) {
     const earl_edge *edge = &runner->edges.at[runner->edge];
-    const double *shift = edge->trust ? source_shift(course, edge) : NULL;
-    if (!shift || *shift == -INFINITY) continue;
+    if (!edge->trust) continue;
+    earl_lanes shift;
+    source_shifts(course, edge, &shift, lanes);
+    if (shift.at[0] == -INFINITY) continue;
     const double lead = (double)earl_min(0, edge->source_ticks - ticks),
                  transit = -greater(-(double)edge->transit, lead);
     const bool is_message = !earl_is_stream(course->replay->trace, location_of(course, runner));
@@ -136,7 +167,7 @@ EARL_INLINE void arrive(const earl_course *course, earl_runner *runner, int64_t 
       const double ready =
           lead + (is_message ? transit * course->tempo->keeps_transit.at[k] : transit);
       recorded.at[k] = greater(recorded.at[k], ready);
-      replayed.at[k] = greater(replayed.at[k], ready + shift[k]);
+      replayed.at[k] = greater(replayed.at[k], ready + shift.at[k]);
     }
     if (edge->slack && (!slack || edge->slack > slack)) slack = edge->slack;
     has_edges = true;
@@ -172,7 +203,7 @@ static void close_window(const earl_course *course, earl_runner *runner) {
 
 /* Gives the next event its shift, unless it must wait. */
 EARL_INLINE bool step(race *r, earl_runner *runner, size_t lanes) {
-  const earl_course *course = r->course;
+  earl_course *course = r->course;
   const earl_location *l = runner->l;
   const uint32_t event = runner->next, place = event - runner->first;
   if (!is_ready(r, runner, lanes)) return false;
@@ -188,7 +219,7 @@ EARL_INLINE bool step(race *r, earl_runner *runner, size_t lanes) {
     runner->ticks = earl_min(earl_ticks(l, event + 1), ticks + l->gaps.at[runner->gap++].ticks);
   runner->class = class_after(course, l, event, runner->class);
   if (course->words.at[runner->words + place / 64].bits >> place % 64 & 1)
-    memcpy(course->marks.at + lanes * runner->mark++, runner->shift.at, lanes * sizeof(double));
+    keep_shifts(course, runner, runner->shift.at, lanes);
   if (course->replay->times) {
     const double shift = fmax(-0x1p62, fmin(0x1p62, course->replay->repairs
                                                         ? ceil(runner->shift.at[0])
@@ -210,8 +241,7 @@ static inline uint32_t next_stop(const earl_runner *runner, uint32_t limit) {
 }
 
 /* Does what step() would, for events that have no edge. */
-EARL_INLINE void coast(const earl_course *course, earl_runner *runner, uint32_t stop,
-                       size_t lanes) {
+EARL_INLINE void coast(earl_course *course, earl_runner *runner, uint32_t stop, size_t lanes) {
   const earl_location *l = runner->l;
   const uint8_t *kinds = l->kind.at;
   const uint32_t *data = l->data.at, *callpaths = l->callpaths.at,
@@ -234,8 +264,7 @@ EARL_INLINE void coast(const earl_course *course, earl_runner *runner, uint32_t 
       class = classes[callpaths[data[data[event]]]];
     else if (kind == EARL_KIND_LEAVE || kind >= EARL_KIND_THREAD_FORK)
       class = class_after(course, l, event, class);
-    if (words[place / 64].bits >> place % 64 & 1)
-      memcpy(course->marks.at + lanes * runner->mark++, shift.at, lanes * sizeof(double));
+    if (words[place / 64].bits >> place % 64 & 1) keep_shifts(course, runner, shift.at, lanes);
   }
   EACH_LANE(k) runner->shift.at[k] = shift.at[k];
   runner->ticks = since;
@@ -259,7 +288,8 @@ static void call(race *r, uint32_t location, uint32_t goal) {
 EARL_WIDE static earl_error *run_top(race *r, earl_pace *pace) {
   earl_runner *runner = &r->course->runners.at[r->stack.at[r->stack.count - 1]];
   const uint32_t start = runner->next,
-                 limit = (uint32_t)earl_min(runner->end, (int64_t)start + EARL_POLL_STRIDE);
+                 limit = (uint32_t)earl_min(runner->end, (int64_t)start + MOST_AT_ONCE);
+  EARL_TRY(earl_vec_reserve(&r->course->shifts, (limit - start) * r->course->lanes));
   r->awaited = EARL_NIL;
   if (r->course->lanes == 1) run_lanes(r, runner, limit, 1);
   else if (r->course->lanes < EARL_LANES) run_lanes(r, runner, limit, EARL_LANES / 2);

@@ -118,7 +118,9 @@ static earl_error *seek_cut(void *context, size_t task, earl_worker *worker) {
                  tries = 8;
   int64_t *moment = &s->moments.at[task];
   *moment = EARL_NIL;
-  for (uint32_t i = row; *moment == EARL_NIL && i < row + tries && i < l->meetings.count; i++)
+  for (uint32_t i = row; *moment == EARL_NIL && i < row + tries && i < l->meetings.count &&
+                         l->meetings.at[i].begin < s->first_cut + (task + 1) * s->stride;
+       i++)
     *moment = s->masters == 1 ? team_standstill_at(s, earl_id_make(0, i))
                               : standstill_at(trace, earl_id_make(0, i), s->masters);
   return NULL;
@@ -152,6 +154,10 @@ static earl_error *cut(slicer *s, int64_t from, int64_t to) {
   EARL_TRY(earl_vec_resize(&s->moments, count));
   EARL_TRY(earl_parallel_for(&trace->job, "replaying", count, seek_cut, s));
   EARL_TRY(earl_cluster_join(replay->cluster, &s->moments));
+  size_t found = 0;
+  EARL_EACH (moment, s->moments) found += *moment != EARL_NIL;
+  /* One large slice is better off alone, with all threads. */
+  if (found < 3 && s->moments.count > 8) return add_slice(s, from, to);
   EARL_EACH (moment, s->moments) {
     if (*moment <= from || *moment >= to) continue;
     EARL_TRY(add_slice(s, from, *moment));
@@ -174,7 +180,7 @@ static void extend(extreme *known, int64_t ticks, const double *shift, size_t la
 static void extend_by_mark(extreme *known, const earl_course *course, earl_id event, int sign) {
   if (event != EARL_NIL && earl_course_holds(course, event))
     extend(known, sign * earl_ticks_of(course->replay->trace, event),
-           earl_course_mark(course, event), course->lanes, sign);
+           earl_course_shifts(course, earl_course_mark(course, event)->place), course->lanes, sign);
 }
 
 /* An idle worker would only fill the window up, so the other threads decide when that ends. */
