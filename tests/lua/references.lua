@@ -32,8 +32,16 @@ local function by_metric(text)
   return metrics
 end
 
+-- The references that each fixture must have: tests/fixtures/README.md.
+local uncorrected = { blocking = true, fileio = true, openmp = true, pthreads = true, rma = true }
+local beyond_scalasca = { ["eztrace-mixed"] = true, ["openmp-teams"] = true, tasks = true }
+
 local function reference(fixture, name)
-  return by_metric((H.shell(("gzip -dc %s/%s.csv.gz"):format(H.fixture(fixture), name))))
+  local text, problem, status = H.shell(("gzip -dc %s/%s.csv.gz"):format(H.fixture(fixture), name))
+  H.equal(status, 0, problem)
+  local metrics = by_metric(text)
+  assert(next(metrics), name .. " has no rows")
+  return metrics
 end
 
 local function compare(metric, found, expected)
@@ -49,10 +57,10 @@ local function compare(metric, found, expected)
 end
 
 for _, fixture in ipairs(H.fixtures) do
-  local expected = reference(fixture, "scalasca")
-  if next(expected) then
+  if not beyond_scalasca[fixture] then
     H.test(fixture .. " has Scalasca's figures", function()
-      for metric, values in pairs(reference(fixture, "corrected")) do
+      local expected = reference(fixture, "scalasca")
+      for metric, values in pairs(uncorrected[fixture] and {} or reference(fixture, "corrected")) do
         expected[metric] = values
       end
       local csv = H.output("analyze", H.fixture(fixture), "--format", "csv", "--causes", "scalasca")
