@@ -30,6 +30,9 @@ EARL_API const char *earl_fix_kind_name(earl_fix_kind kind);
 /** The call path whose work it changes, or EARL_EVERY. */
 EARL_API uint32_t earl_fix_callpath(const earl_fix *fix);
 
+/** Whether it changes a call path: its own, or the same place in a task that runs elsewhere. */
+EARL_API bool earl_fix_covers(const earl_result *result, const earl_fix *fix, uint32_t callpath);
+
 /** The seconds by which the whole run gets shorter. */
 EARL_API double earl_fix_gain(const earl_fix *fix);
 

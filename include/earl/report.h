@@ -42,6 +42,10 @@ EARL_API EARL_NODISCARD earl_error *earl_trace_write_info(const earl_trace *trac
 EARL_API EARL_NODISCARD earl_error *earl_trace_write_warnings(const earl_trace *trace,
                                                               const char *prefix, FILE *stream);
 
+/** The same for a result's trace, and a line for each user's pattern that exceeds its parent. */
+EARL_API EARL_NODISCARD earl_error *earl_result_write_warnings(const earl_result *result,
+                                                               const char *prefix, FILE *stream);
+
 /** Fails with EARL_ERR_FORMAT, and each kind of defect with its count, unless the trace has none.
  */
 EARL_API EARL_NODISCARD earl_error *earl_trace_check_sound(const earl_trace *trace);

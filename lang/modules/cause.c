@@ -65,6 +65,14 @@ static int fixes(lua_State *L) {
     lua_setfield(L, -2, "kind");
     if (earl_fix_callpath(fix) != EARL_EVERY)
       set_object(L, "callpath", "callpath", earl_fix_callpath(fix));
+    lua_newtable(L);
+    const int64_t paths = earl_type_count(earl_type_find("callpath"), earl_result_trace(result));
+    for (uint32_t path = 0, covered = 0; path < paths; path++) {
+      if (!earl_fix_covers(result, fix, path)) continue;
+      lua_pushinteger(L, path);
+      lua_rawseti(L, -2, ++covered);
+    }
+    lua_setfield(L, -2, "change");
     set_seconds(L, "gain", earl_fix_gain(fix));
     set_seconds(L, "main_gain", earl_fix_main_gain(fix));
     lua_rawseti(L, -2, (lua_Integer)i + 1);

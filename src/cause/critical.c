@@ -14,11 +14,21 @@ typedef struct {
 typedef struct {
   earl_blame *blame;
   EARL_VEC(uint32_t) reached; /* By location: the earliest event that the path has passed. */
-  /* Whether the path follows links too, which takes a reader that knows every launch. Then, by
+  /* Whether the path follows the links of threads too, which takes a reader that knows every launch. Then, by
    * location: the last hand-over that was found, or EARL_NONE for none yet. */
   bool follows_links;
   EARL_VEC(earl_pair) handovers;
 } tracer;
+
+/* A stream's commands lead back to their launches, wherever any is known. */
+static bool follows_links_on(const tracer *t, uint32_t location) {
+  const earl_trace *trace = t->blame->sync.trace;
+  if (t->follows_links || !earl_is_stream(trace, location)) return t->follows_links;
+  EARL_EACH (link, trace->locations.at[location].links) {
+    if (link->relation == EARL_LINK_LAUNCH || link->relation == EARL_LINK_AWAITED) return true;
+  }
+  return false;
+}
 
 static void tracer_deinit(tracer *t) {
   earl_vec_free(&t->reached);
@@ -92,7 +102,7 @@ static earl_error *add_leg(tracer *t, earl_leg leg) {
   return leg.first < leg.last ? earl_vec_push(&t->blame->legs.by_time, leg) : NULL;
 }
 
-/* A device's stream is idle between its commands, and has no waits that would say for whom. So the
+/* A stream without any launch does not say for whom it is idle between its commands. So the
  * path takes in only the commands that ran during the wait, and then returns to the waiter. */
 static earl_error *add_excursion(tracer *t, const earl_wait *wait, place at) {
   const earl_location *l = &t->blame->sync.trace->locations.at[at.location];
@@ -126,7 +136,7 @@ static earl_error *add_hop(tracer *t, place *at, uint32_t row) {
                  earl_sync_cause_cut(sync, wait)};
   EARL_TRY(add_leg(t, (earl_leg){at->location, waiter.cut, at->cut, row, 0}));
   t->reached.at[at->location] = wait->event;
-  const bool is_device = earl_is_stream(sync->trace, cause.location) && !t->follows_links;
+  const bool is_device = earl_is_stream(sync->trace, cause.location) && !follows_links_on(t, cause.location);
   *at = is_device ? waiter : cause;
   return is_device ? add_excursion(t, wait, cause) : NULL;
 }
@@ -149,7 +159,7 @@ static earl_id handed_over_by(const earl_trace *trace, earl_id event) {
 /* The nearest such event before `at`, or EARL_NONE. The path only moves back, so the last search
  * holds until the path has passed its result. */
 static uint32_t find_handover(tracer *t, place at) {
-  if (!t->follows_links) return EARL_NONE;
+  if (!follows_links_on(t, at.location)) return EARL_NONE;
   const earl_trace *trace = t->blame->sync.trace;
   const earl_location *l = &trace->locations.at[at.location];
   earl_pair *known = &t->handovers.at[at.location]; /* Its value is 0 once it is known. */
@@ -194,7 +204,7 @@ earl_error *earl_trace_critical_path(earl_blame *blame, earl_pace *pace) {
   blame->legs.by_time.space = blame->legs.by_location.space = trace->job.space;
   EARL_CLEANUP(tracer_deinit) tracer t = {.blame = blame};
   EARL_TRY(earl_vec_fill(&t.reached, trace->locations.count, 0xFF));
-  if ((t.follows_links = earl_has_process_groups(&trace->defs)))
-    EARL_TRY(earl_vec_fill(&t.handovers, trace->locations.count, 0xFF));
+  t.follows_links = earl_has_process_groups(&trace->defs);
+  EARL_TRY(earl_vec_fill(&t.handovers, trace->locations.count, 0xFF));
   return trace_back(&t, pace);
 }

@@ -12,6 +12,10 @@ enum { OBJECTS = EARL_HOP_DELAYED_CALLPATH + 1, FIGURES = EARL_HOP_CHARGED + 1 }
  * only if it accounts for that share of its hop. */
 static const double NEGLIGIBLE = 0.01;
 
+/* A chain that comes back to one location's waits of one kind so often is a convoy, as at a
+ * contended lock: it would go on to the start of the run without losing its share. */
+enum { MOST_RETURNS = 3 };
+
 struct earl_hop {
   earl_id ids[OBJECTS];
   double seconds[FIGURES];
@@ -120,6 +124,11 @@ static earl_error *add_hops(void *context, earl_pace *pace) {
     e->next = EARL_NIL;
     EARL_TRY(earl_map_put(&e->passed, (uint64_t)id, 0, 0));
     if (earl_sync_length(e->sync, wait)) EARL_TRY(follow(e, &hop, pace));
+    const uint64_t kind = 1 + (uint64_t)wait->pattern;
+    const uint32_t returns =
+        earl_map_get(&e->passed, earl_id_location(id), kind) + 1; /* EARL_NONE wraps. */
+    EARL_TRY(earl_map_put(&e->passed, earl_id_location(id), kind, returns));
+    if (returns == MOST_RETURNS) e->next = EARL_NIL;
     EARL_TRY(earl_vec_push(&e->made->hops, hop));
   }
   return NULL;

@@ -249,5 +249,6 @@ earl_error *earl_cli_warn(const earl_cli_work *work) {
   earl_cli_clear_progress();
   char prefix[64];
   snprintf(prefix, sizeof prefix, "%s: warning: ", earl_cli_program());
+  if (work->result) return earl_result_write_warnings(work->result, prefix, stderr);
   return earl_trace_write_warnings(work->trace, prefix, stderr);
 }

@@ -39,7 +39,11 @@ static earl_error *offer(seeker *s, earl_fix_kind kind, uint32_t callpath, doubl
                          bool is_loss) {
   if (!(share >= (is_loss ? LEAST_LOSS : LEAST_WORK))) return NULL;
   EARL_EACH (known, s->candidates) {
-    if (known->fix.kind == kind && known->fix.callpath == callpath) return NULL;
+    if (known->fix.kind != kind ||
+        (known->fix.callpath != callpath && !earl_fix_covers(s->result, &known->fix, callpath)))
+      continue;
+    if (known->fix.callpath != callpath && is_loss) known->share += share;
+    return NULL;
   }
   const candidate made = {
       {kind, callpath, .is_loss = is_loss}, share, false, EARL_LANES, EARL_LANES};
@@ -141,18 +145,22 @@ static earl_error *offer_all(seeker *s) {
   return NULL;
 }
 
-static earl_error *start_change(const earl_trace *trace, uint32_t callpath, double factor,
-                                earl_change *change) {
-  EARL_TRY(earl_change_init(change, trace, factor));
-  if (callpath == EARL_EVERY) change->has_teams = true;
-  else change->callpaths.at[callpath] = true;
+/* With `fix`, the change takes in all that this covers. */
+static earl_error *start_change(const earl_result *result, uint32_t callpath, earl_fix *fix,
+                                double factor, earl_change *change) {
+  EARL_TRY(earl_change_init(change, result->trace, factor));
+  change->has_teams = callpath == EARL_EVERY;
+  for (uint32_t path = 0; path < change->callpaths.count; path++) {
+    change->callpaths.at[path] = fix ? earl_fix_covers(result, fix, path) : path == callpath;
+    if (fix && path != callpath) fix->has_twins |= change->callpaths.at[path];
+  }
   return NULL;
 }
 
-static earl_error *add_halving(const earl_trace *trace, uint32_t callpath,
+static earl_error *add_halving(const earl_result *result, uint32_t callpath, earl_fix *fix,
                                earl_scenario *scenario) {
   EARL_CLEANUP(earl_change_deinit) earl_change change = {0};
-  EARL_TRY(start_change(trace, callpath, 0.5, &change));
+  EARL_TRY(start_change(result, callpath, fix, 0.5, &change));
   return earl_scenario_add(scenario, &change);
 }
 
@@ -174,7 +182,7 @@ static earl_error *add_balancing(const earl_result *result, uint32_t callpath, e
   const earl_trace *trace = result->trace;
   EARL_CLEANUP(earl_change_deinit) earl_change change = {0};
   EARL_CLEANUP(earl_spread_deinit) earl_spread spread = {0};
-  EARL_TRY(start_change(trace, callpath, 1, &change));
+  EARL_TRY(start_change(result, callpath, fix, 1, &change));
   EARL_TRY(earl_spread_measure(trace, result->cluster, scenario, &change, NULL, fix, &spread));
   if (fix) describe_spread(&spread, fix);
   if (spread.workers < 2) return NULL;
@@ -184,12 +192,11 @@ static earl_error *add_balancing(const earl_result *result, uint32_t callpath, e
 
 /* The last lane is the ideal network's. */
 static earl_error *fill_lanes(seeker *s) {
-  const earl_trace *trace = s->result->trace;
   EARL_EACH (own, s->candidates) {
     if (s->lanes + own->may_balance + 1 >= EARL_LANES) continue;
     earl_scenario *scenario = &s->scenarios[own->lane = s->lanes++];
     if (own->fix.kind == EARL_FIX_INSTANT_NETWORK) scenario->network = EARL_NETWORK_INSTANT;
-    else EARL_TRY(add_halving(trace, own->fix.callpath, scenario));
+    else EARL_TRY(add_halving(s->result, own->fix.callpath, &own->fix, scenario));
     if (own->may_balance)
       EARL_TRY(add_balancing(s->result, own->fix.callpath, &own->fix, ++scenario));
     if (own->may_balance && scenario->changes.count) own->balanced_lane = s->lanes++;
@@ -222,7 +229,7 @@ static earl_fix settle(const seeker *s, const candidate *own, const earl_outcome
   const double halved = gain_in(trace, outcome, own->lane),
                balanced = gain_in(trace, outcome, own->balanced_lane);
   EARL_EACH (origin, earl_blame_of(s->result)->origins[EARL_PHASE_MAIN]) {
-    if (origin->callpath != own->fix.callpath) continue;
+    if (origin->callpath != own->fix.callpath || own->fix.has_twins) continue;
     origin->seconds[EARL_ORIGIN_GAIN_HALVED] = halved;
     if (own->may_balance && !own->fix.moves)
       origin->seconds[EARL_ORIGIN_GAIN_BALANCED] = own->fix.workers > 1 ? balanced : 0;
@@ -277,7 +284,7 @@ static earl_error *predict_some(earl_result *result, earl_origin **next, const e
     const uint32_t callpath = (*next)->callpath;
     if (isnan(figures[EARL_ORIGIN_GAIN_HALVED])) {
       gains[s.lanes] = &figures[EARL_ORIGIN_GAIN_HALVED];
-      EARL_TRY(add_halving(trace, callpath, &s.scenarios[s.lanes++]));
+      EARL_TRY(add_halving(result, callpath, NULL, &s.scenarios[s.lanes++]));
     }
     if (!isnan(figures[EARL_ORIGIN_GAIN_BALANCED]) ||
         !earl_is_work(trace->callpaths.at[callpath].roles))

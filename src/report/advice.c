@@ -147,6 +147,8 @@ earl_advice earl_advise(const earl_result *result, const earl_fix *fix) {
   } else {
     made.evidence = longest_transfer(result);
   }
+  if (fix->has_twins && fix->kind != EARL_FIX_BALANCE)
+    made.who = earl_label_format("whichever thread runs its task");
   if (fix->kind == EARL_FIX_INSTANT_NETWORK && earl_unseen_is_notable(trace))
     made.reason = "calls without records mix transfer with waiting";
   else if (fix->seconds <= 0 && earl_unseen_is_notable(trace))

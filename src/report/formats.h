@@ -87,3 +87,7 @@ enum { EARL_MOST_UNSEEN = 64 };
 
 /** Gets the calls whose waiting earl cannot see, by falling time, and returns their number. */
 size_t earl_list_unseen(const earl_trace *trace, earl_unseen_call ret[EARL_MOST_UNSEEN]);
+
+/** Writes a warning of the next metric from `*next` on that overdraws its parent. False if none
+ * does. */
+bool earl_next_overdraft(const earl_result *result, size_t *next, char *buffer, size_t size);

@@ -304,6 +304,14 @@ static void say_defects(earl_screen *screen, const earl_trace *trace) {
     earl_say(screen, EARL_PLAIN, "%s", schema->effect);
   }
   if (!any) earl_heading(screen, "No defects.");
+  earl_unseen_call unseen[EARL_MOST_UNSEEN];
+  for (size_t i = 0, count = earl_list_unseen(trace, unseen); i < count; i++) {
+    if (!i) earl_heading(screen, "Calls without records, whose waiting is unmeasured");
+    earl_line(screen, 2);
+    earl_say(screen, EARL_PLAIN, "%s: %s in %s", unseen[i].name,
+             earl_label_seconds(unseen[i].seconds).text,
+             earl_label_plural((double)unseen[i].count, "call", "calls").text);
+  }
   if (trace->losses.count) earl_heading(screen, "Lost, so that every result is partial");
   EARL_EACH (loss, trace->losses) {
     earl_line(screen, 2);

@@ -50,6 +50,8 @@ static void say_warnings(const earl_report *r) {
   char warning[EARL_WARNING_SIZE];
   for (size_t i = 0; earl_warning(r->trace, i, warning, sizeof warning); i++)
     earl_say_warning(r->screen, warning);
+  for (size_t next = 0; earl_next_overdraft(r->result, &next, warning, sizeof warning);)
+    earl_say_warning(r->screen, warning);
 }
 
 static bool is_loss(const earl_losses *losses, const earl_metric *metric) {

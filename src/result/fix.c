@@ -16,6 +16,21 @@ const char *earl_fix_kind_name(earl_fix_kind kind) {
 
 uint32_t earl_fix_callpath(const earl_fix *fix) { return fix->callpath; }
 
+/* A task appears below whatever barrier or taskwait its thread ran it in. */
+bool earl_fix_covers(const earl_result *result, const earl_fix *fix, uint32_t callpath) {
+  const earl_trace *trace = result->trace;
+  if (fix->callpath == EARL_EVERY || callpath >= trace->callpaths.count) return false;
+  for (uint32_t a = fix->callpath, b = callpath; a != EARL_NONE && b != EARL_NONE;
+       a = trace->callpaths.at[a].parent, b = trace->callpaths.at[b].parent) {
+    const earl_callpath *own = &trace->callpaths.at[a];
+    if (strcmp(earl_text(&trace->defs, own->name),
+               earl_text(&trace->defs, trace->callpaths.at[b].name)) != 0)
+      break;
+    if (!strcmp(earl_text(&trace->defs, own->operation), "task")) return true;
+  }
+  return callpath == fix->callpath;
+}
+
 double earl_fix_gain(const earl_fix *fix) { return fix->seconds; }
 
 double earl_fix_main_gain(const earl_fix *fix) { return fix->main_seconds; }

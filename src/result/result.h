@@ -84,9 +84,10 @@ struct earl_fix {
   double seconds, main_seconds; /* What it gains. */
   /* How its work is spread: */
   uint32_t workers, slowest;
-  double ratio; /* The slowest location's time over the mean of the others. */
-  bool moves;   /* Whether the imbalance is mostly one of single iterations. */
-  bool is_loss; /* Whether it removes a loss, or else only speeds useful work up. */
+  double ratio;   /* The slowest location's time over the mean of the others. */
+  bool has_twins; /* Whether it covers other call paths too. */
+  bool moves;     /* Whether the imbalance is mostly one of single iterations. */
+  bool is_loss;   /* Whether it removes a loss, or else only speeds useful work up. */
 };
 
 /** Something that a later layer attaches to a result, which frees it. */

@@ -107,7 +107,7 @@ local changes = {
 function Result:fixes()
   local fixes = native.fixes(self)
   for _, fix in ipairs(fixes) do
-    fix.change = { callpath = fix.callpath }
+    fix.change = { callpath = fix.callpath and { number = fix.change } }
     for key, value in pairs(changes[fix.kind]) do
       fix.change[key] = value
     end

@@ -96,6 +96,10 @@ end
 ---@return string
 local function origin_sentence(explanation)
   local origin = explanation.origin
+  local last = explanation[#explanation]
+  if not origin and #explanation > 1 and last.cause_waited > last.delay then
+    return "Origin: none stands out. Each waits its turn behind the others, so shorten what they take turns at."
+  end
   if not origin then return "Origin: not found." end
   return ("Origin: %s%s on %s, for %s of the %s."):format(
     wording.callpath(origin.callpath),
