@@ -14,8 +14,8 @@ typedef struct {
 typedef struct {
   earl_blame *blame;
   EARL_VEC(uint32_t) reached; /* By location: the earliest event that the path has passed. */
-  /* Whether the path follows the links of threads too, which takes a reader that knows every launch. Then, by
-   * location: the last hand-over that was found, or EARL_NONE for none yet. */
+  /* Whether the path follows the links of threads too, which takes a reader that knows every
+   * launch. Then, by location: the last hand-over that was found, or EARL_NONE for none yet. */
   bool follows_links;
   EARL_VEC(earl_pair) handovers;
 } tracer;
@@ -136,7 +136,8 @@ static earl_error *add_hop(tracer *t, place *at, uint32_t row) {
                  earl_sync_cause_cut(sync, wait)};
   EARL_TRY(add_leg(t, (earl_leg){at->location, waiter.cut, at->cut, row, 0}));
   t->reached.at[at->location] = wait->event;
-  const bool is_device = earl_is_stream(sync->trace, cause.location) && !follows_links_on(t, cause.location);
+  const bool is_device =
+      earl_is_stream(sync->trace, cause.location) && !follows_links_on(t, cause.location);
   *at = is_device ? waiter : cause;
   return is_device ? add_excursion(t, wait, cause) : NULL;
 }
@@ -156,10 +157,11 @@ static earl_id handed_over_by(const earl_trace *trace, earl_id event) {
              : EARL_NIL;
 }
 
-/* The nearest such event before `at`, or EARL_NONE. The path only moves back, so the last search
- * holds until the path has passed its result. */
+/* The nearest such event before `at`, or EARL_NONE; on any thread, the start of a task is one. The
+ * path only moves back, so the last search holds until the path has passed its result. */
 static uint32_t find_handover(tracer *t, place at) {
-  if (!follows_links_on(t, at.location)) return EARL_NONE;
+  const bool follows_all = follows_links_on(t, at.location);
+  if (!follows_all && t->blame->sync.ignored_flags) return EARL_NONE;
   const earl_trace *trace = t->blame->sync.trace;
   const earl_location *l = &trace->locations.at[at.location];
   earl_pair *known = &t->handovers.at[at.location]; /* Its value is 0 once it is known. */
@@ -167,7 +169,10 @@ static uint32_t find_handover(tracer *t, place at) {
   *known = (earl_pair){EARL_NONE, 0};
   for (uint32_t row = earl_rows_before(&l->links, at.event); row-- && known->event == EARL_NONE;) {
     const earl_link *link = &l->links.at[row];
+    const unsigned kind = l->kind.at[link->event];
     if ((link->relation == EARL_LINK_LAUNCH || link->relation == EARL_LINK_AWAITED) &&
+        (follows_all || kind == EARL_KIND_THREAD_TASK_SWITCH ||
+         kind == EARL_KIND_OMP_TASK_SWITCH) &&
         handed_over_by(trace, earl_id_make(at.location, link->event)) != EARL_NIL)
       known->event = link->event;
   }

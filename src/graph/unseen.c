@@ -57,7 +57,8 @@ static bool is_blind(const earl_finder *f, uint32_t callpath) {
   case EARL_RUNTIME_DEVICE:
     return !process_has_stream(f);
   case EARL_RUNTIME_OPENMP:
-    return !l->teams.count && earl_finder_process(f)->count > 1;
+    if (!l->teams.count) return earl_finder_process(f)->count > 1;
+    return !strcmp(earl_text(&f->trace->defs, path->operation), "ordered");
   case EARL_RUNTIME_THREADS:
     return !has_kinds(l, EARL_KIND_THREAD_ACQUIRE_LOCK, EARL_KIND_THREAD_END) ||
            !strcmp(earl_text(&f->trace->defs, path->operation), "pthread_barrier_wait");

@@ -51,11 +51,12 @@ static earl_error *offer(seeker *s, earl_fix_kind kind, uint32_t callpath, doubl
 }
 
 static bool is_changeable(const earl_result *result, uint32_t callpath) {
-  return earl_is_work(result->trace->callpaths.at[callpath].roles) &&
+  const earl_roles roles = result->trace->callpaths.at[callpath].roles;
+  return (earl_is_work(roles) || roles.use == EARL_USE_IO) &&
          !(result->excluded.count && result->excluded.at[callpath]);
 }
 
-/* A call of MPI is no place for a fix: its time is transfer. */
+/* A call of MPI, other than on a file, is no place for a fix: its time is transfer. */
 static earl_error *offer_origins(seeker *s) {
   size_t left = MOST_ORIGINS;
   EARL_EACH (origin, earl_blame_of(s->result)->origins[EARL_PHASE_MAIN]) {
@@ -67,7 +68,9 @@ static earl_error *offer_origins(seeker *s) {
       continue;
     EARL_TRY(offer(s, EARL_FIX_HALVE, origin->callpath,
                    origin->seconds[EARL_ORIGIN_COST] / total_of(s->result, EARL_SIDE_HOST), true));
-    if (s->candidates.count > before) s->candidates.at[before].may_balance = true;
+    if (s->candidates.count > before)
+      s->candidates.at[before].may_balance =
+          earl_is_work(s->result->trace->callpaths.at[origin->callpath].roles);
     left--;
   }
   return NULL;
@@ -140,7 +143,9 @@ static earl_error *offer_all(seeker *s) {
   const double moving =
       earl_account_seconds(result->account, EARL_SIDE_HOST, EARL_EVERY, EARL_LINE_COMMUNICATION) /
       total;
-  if (moving >= LEAST_WORK) EARL_TRY(offer(s, EARL_FIX_INSTANT_NETWORK, EARL_EVERY, moving, true));
+  if (moving >= LEAST_WORK &&
+      !earl_result_is_unmeasured(result, earl_line_name(EARL_LINE_COMMUNICATION)))
+    EARL_TRY(offer(s, EARL_FIX_INSTANT_NETWORK, EARL_EVERY, moving, true));
   earl_vec_sort(&s->candidates, by_promise);
   return NULL;
 }

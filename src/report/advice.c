@@ -94,6 +94,7 @@ static const char *why_halve(const earl_result *result, const earl_fix *fix) {
   if (value_at(result, "omp_idle_threads", fix->callpath, EARL_EVERY) > cost / 2)
     return "serial code, while other threads are idle: run it in parallel";
   if (!fix->is_loss) return "useful work, and much of it";
+  if (fix->workers > 1 && fix->ratio > 10) return "which does nearly all of it, while others wait";
   return fix->workers == 1 ? "which alone does it, while others wait"
                            : "others wait for it, and balancing it gains little";
 }
@@ -149,9 +150,7 @@ earl_advice earl_advise(const earl_result *result, const earl_fix *fix) {
   }
   if (fix->has_twins && fix->kind != EARL_FIX_BALANCE)
     made.who = earl_label_format("whichever thread runs its task");
-  if (fix->kind == EARL_FIX_INSTANT_NETWORK && earl_unseen_is_notable(trace))
-    made.reason = "calls without records mix transfer with waiting";
-  else if (fix->seconds <= 0 && earl_unseen_is_notable(trace))
+  if (fix->seconds <= 0 && earl_unseen_is_notable(trace))
     made.reason = "calls without records hide who waits for it";
   else if (fix->seconds <= 0)
     made.reason = "other work takes as long, and decides the run time too";

@@ -131,10 +131,22 @@ static int64_t post_times(earl_account *account, const scratch *s, earl_account_
   return sum;
 }
 
+static uint32_t parallel_path(const earl_location *l, const earl_team_part *team) {
+  return team->enter == EARL_NONE ? EARL_NONE : earl_callpath_of(l, team->enter);
+}
+
+static void post_runtime(earl_account *account, earl_account_row *row, uint32_t callpath,
+                         int64_t ticks) {
+  if (!ticks) return;
+  if (callpath == EARL_NONE) account->outside[EARL_LINE_RUNTIME] += ticks;
+  else account->paths.at[callpath].runtime += ticks;
+  row->lines[EARL_LINE_RUNTIME] += ticks;
+}
+
 /* Takes the time between two events of a master for the runtime's, where it passed as work. */
 static void post_team_overhead(earl_account *account, scratch *s, const earl_location *l,
-                               earl_account_row *row, uint32_t first, uint32_t last,
-                               int64_t *outside) {
+                               earl_account_row *row, uint32_t parallel, uint32_t first,
+                               uint32_t last, int64_t *outside) {
   if (first == EARL_NONE || last == EARL_NONE || first >= last) return;
   const uint32_t node = earl_walk_node_after(l, last - 1);
   const uint32_t callpath = node == EARL_NONE ? node : l->callpaths.at[node];
@@ -143,16 +155,31 @@ static void post_team_overhead(earl_account *account, scratch *s, const earl_loc
   if (callpath == EARL_NONE) {
     ticks = earl_min(ticks, *outside);
     *outside -= ticks;
-    account->outside[EARL_LINE_RUNTIME] += ticks;
   } else {
     if (account->trace->callpaths.at[callpath].roles.use != EARL_USE_WORK) return;
     ticks = earl_max(0, earl_min(ticks, s->spent.ticks[callpath] - s->waited.ticks[callpath]));
     s->spent.ticks[callpath] -= ticks;
     row->lines[EARL_LINE_USEFUL] -= ticks;
     account->paths.at[callpath].rest -= ticks;
-    account->paths.at[callpath].runtime += ticks;
   }
-  row->lines[EARL_LINE_RUNTIME] += ticks;
+  post_runtime(account, row, parallel, ticks);
+}
+
+/* Takes the time in which a worker is forked and joined for the runtime's, and from `*idle`. */
+static void post_worker_overhead(earl_account *account, const earl_location *l,
+                                 earl_account_row *row, const earl_team_part *team, int64_t *idle) {
+  if (team->master == EARL_NIL || team->enter == EARL_NONE ||
+      is_excluded(account, parallel_path(l, team)))
+    return;
+  const earl_location *master = earl_location_of(account->trace, team->master);
+  const earl_team_part *led = &master->teams.at[earl_id_index(team->master)];
+  int64_t ticks = clip(account, earl_ticks(master, led->fork), earl_ticks(l, team->enter));
+  if (led->join != EARL_NONE)
+    ticks +=
+        clip(account, earl_ticks(l, earl_end_of(l, team->enter)), earl_ticks(master, led->join));
+  ticks = earl_min(ticks, *idle);
+  *idle -= ticks;
+  post_runtime(account, row, parallel_path(l, team), ticks);
 }
 
 /* Like sum_times() for a row's thread. The time of its stand-in goes to the row first, and takes
@@ -197,15 +224,18 @@ static earl_error *draw_thread(void *context, size_t index, earl_worker *worker)
   EARL_EACH (team, l->teams) {
     if (team->fork == EARL_NONE) continue;
     const bool has_region = team->enter != EARL_NONE;
-    post_team_overhead(account, s, l, row, team->fork, has_region ? team->enter : team->begin,
-                       &outside);
-    post_team_overhead(account, s, l, row, has_region ? l->link.at[team->enter] : team->end,
-                       team->join, &outside);
+    post_team_overhead(account, s, l, row, parallel_path(l, team), team->fork,
+                       has_region ? team->enter : team->begin, &outside);
+    post_team_overhead(account, s, l, row, parallel_path(l, team),
+                       has_region ? l->link.at[team->enter] : team->end, team->join, &outside);
   }
   int64_t rest[EARL_LINE_TOTAL] = {[EARL_LINE_IDLE] = account->to - account->from - alive,
                                    [EARL_LINE_MEASUREMENT] = gaps[EARL_GAP_FLUSH]};
   rest[earl_works_outside_regions(account->trace, row->location) ? EARL_LINE_USEFUL
                                                                  : EARL_LINE_IDLE] += outside;
+  EARL_EACH (team, l->teams) {
+    if (team->fork == EARL_NONE) post_worker_overhead(account, l, row, team, &rest[EARL_LINE_IDLE]);
+  }
   if (account->excluded) rest[EARL_LINE_USEFUL] = rest[EARL_LINE_IDLE] = 0;
   for (earl_account_line line = 0; line < EARL_LINE_TOTAL; line++) {
     row->lines[line] += rest[line];

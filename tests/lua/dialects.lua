@@ -145,14 +145,11 @@ end)
 
 H.test("a rank waits only for its neighbours on a Cartesian line", function()
   local run = test.trace({ ranks = 6 })
-  run:define(
-    "topology",
-    {
-      name = "line",
-      communicator = run.world,
-      run:define("dimension", { name = "x", size = 6, periodic = false }),
-    }
-  )
+  run:define("topology", {
+    name = "line",
+    communicator = run.world,
+    run:define("dimension", { name = "x", size = 6, periodic = false }),
+  })
   for rank, times in pairs({
     [0] = { 400, 401 },
     { 100, 401 },
@@ -279,10 +276,7 @@ H.test("forks, joins, task creation and taskwaits are not useful", function()
     :call("!$omp taskwait", 52, 132)
     :call("!$omp implicit barrier", 140, 140)
   worker:call("!$omp implicit barrier", 40, 140):task("long", 54, 130)
-  expect_lines(
-    run:analyze():account().host,
-    { useful = 94, waiting = 102, runtime = 84, idle = 80 }
-  )
+  expect_lines(run:analyze():account().host, { useful = 94, waiting = 102, runtime = 164 })
 end)
 
 H.test("a task runtime's workers are idle between their tasks", function()

@@ -137,7 +137,7 @@ for_seeds("a second is lost once, however many patterns report it", function(pro
     end,
   })
   local plain, echoed = trace:result(), trace:analyze({ patterns = { echo } })
-  assert(echoed:value("echo") > 0)
+  near(echoed:value("echo"), plain:value("mpi_latesender"), 1e-6, what)
   near(echoed:account().host.waiting, plain:account().host.waiting, 1e-9, what)
   near(echoed:value("delay"), plain:value("delay"), 1e-6, what)
 end)
@@ -146,7 +146,7 @@ local function waits_of(trace)
   local keys = {}
   for wait in trace:waits({ is_refinement = false }):each() do
     keys[("%s %d %d %d"):format(wait.pattern, wait.location.number, wait.from_ticks, wait.to_ticks)] =
-      true
+      wait.duration
   end
   return keys
 end
@@ -158,15 +158,20 @@ H.test("without records, each wait is found as before or withheld with a warning
     local expected = waits_of((programs.record(program)))
     for _, producer in ipairs({ "Score-P 7", "TAU" }) do
       local trace <close> = programs.record(program, producer)
-      local found, lacks = waits_of(trace), false
+      local found, lacks = waits_of(trace), 0
       for key in pairs(found) do
         assert(expected[key], ("seed %d: %s invents %s"):format(seed, producer, key))
       end
-      for key in pairs(expected) do
-        lacks = lacks or not found[key]
+      for key, seconds in pairs(expected) do
+        lacks = lacks + (found[key] and 0 or seconds)
       end
-      assert(not lacks or trace:result():write():find("unmeasured"), seed)
-      withheld = withheld + (lacks and 1 or 0)
+      local is_large = lacks >= trace:result():account().host.total / 1000
+      assert(
+        lacks == 0 or not trace:result():write({ format = "json" }):find('"unseen": %[%s*%]'),
+        seed
+      )
+      assert(not is_large or trace:result():write():find("unmeasured"), seed)
+      withheld = withheld + (is_large and 1 or 0)
     end
   end
   assert(withheld > 0)

@@ -173,7 +173,17 @@ for _, case in ipairs({
       end
     end,
     metrics = {},
-    findings = { idle_during_mpi = 40, serial_code = 0, device_call_cost = 0 },
+    findings = { idle_during_mpi = 40, serial_code = 0, barrier_cost = 0, device_call_cost = 0 },
+  },
+  {
+    "a barrier costs the time after the last thread has arrived",
+    build = function(run)
+      local master, worker = team(run, 20)
+      master:call("!$omp barrier", 2, 20)
+      worker:call("!$omp barrier", 10, 20)
+    end,
+    metrics = { omp_ebarrier_wait = 8 },
+    findings = { barrier_cost = 20 },
   },
   {
     "calls to a device cost time apart from waiting for it",

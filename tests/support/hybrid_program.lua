@@ -7,8 +7,13 @@ local M = {}
 local UNIT, LATENCY, RANKS = 1000000, 3, 3
 M.RANKS = RANKS
 
-local function work()
-  return { name = "f" .. math.random(3), ticks = 2 * UNIT * math.random(5000) }
+local function work(used)
+  local units
+  repeat
+    units = math.random(5000)
+  until not used[units]
+  used[units] = true
+  return { name = "f" .. math.random(3), ticks = 2 * UNIT * units }
 end
 
 local kinds =
@@ -25,14 +30,14 @@ table.move(
 -- only two ranks.
 function M.generate(seed, length, splits)
   math.randomseed(seed)
-  local program = {}
+  local program, used = {}, {}
   for i = 1, length do
     local rank = math.random(0, RANKS - 1)
     local kind = i <= #kinds and kinds[i] or kinds[math.random(#kinds)]
     program[i] = { kind = kind, rank = rank, other = (rank + math.random(RANKS - 1)) % RANKS }
     program[i].is_split = splits and kind == "MPI_Allreduce" and math.random(3) == 1
     for j = 1, 4 do
-      program[i][j] = work()
+      program[i][j] = work(used)
     end
   end
   return program

@@ -28,6 +28,13 @@ return {
     parameters = { threshold = 0.02 },
   },
   earl.property {
+    name = "barrier_cost",
+    title = "Cost of Barriers",
+    metric = "omp_barrier",
+    description = "Barriers take this long even once every thread has arrived; nowait removes one.",
+    parameters = { threshold = 0.05 },
+  },
+  earl.property {
     name = "message_cost",
     title = "Cost of Messages",
     metric = "mpi_point2point",
