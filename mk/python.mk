@@ -1,6 +1,6 @@
 # The Python package, which `pip install .` builds too. Its checks run in an environment that
 # micromamba installs once in PYTHON_ROOT.
-.PHONY: python test-python test-pip bench-python lint-python
+.PHONY: python test-python test-pip bench-python lint-python format-python
 
 PYTHON ?= python3
 PYTHON_PACKAGE := $(BUILD)/python/earl
@@ -44,3 +44,6 @@ lint-python: python $(PYTHON_BIN)/pytest
 	$(PYTHON_BIN)/ruff check -q --no-cache lang tests examples
 	$(PYTHON_BIN)/mypy --cache-dir $(BUILD)/mypy lang/python/backend.py lang/python/earl
 	$(PYTHON_BIN)/mypy --cache-dir $(BUILD)/mypy-stub $(PYTHON_PACKAGE)/__init__.pyi
+
+format-python: $(PYTHON_BIN)/pytest ## Format the Python sources
+	$(PYTHON_BIN)/ruff format -q --no-cache lang tests examples

@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Data-parallel training on three ranks of one machine, recorded into FOLDER/rank0.json.gz and so on.
+"""Data-parallel training on three ranks of one machine, recorded into FOLDER/rank0.json.gz and
+so on.
 
 Rank 1 reads its samples from slower storage. It needs PyTorch, but no GPU: sleep stands for the
 storage and for a large model, so that the ranks do not compete for cores.
@@ -39,7 +40,11 @@ def train(rank: int, folder: Path, workers: int, rendezvous: str) -> None:
     model = nn.parallel.DistributedDataParallel(nn.Linear(WIDTH, 1))
     optimizer = torch.optim.SGD(model.parameters(), lr=0.01)
     shard = Shard(0.005 if rank == 1 else 0.0005)
-    batches = iter(DataLoader(shard, BATCH, num_workers=workers, multiprocessing_context="fork" if workers else None))
+    batches = iter(
+        DataLoader(
+            shard, BATCH, num_workers=workers, multiprocessing_context="fork" if workers else None
+        )
+    )
     with profile(
         activities=[ProfilerActivity.CPU],
         schedule=schedule(wait=1, warmup=WARMUP_STEPS - 1, active=STEPS, repeat=1),
@@ -67,7 +72,9 @@ def main() -> None:
     args.folder.mkdir(parents=True, exist_ok=True)
     os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")
     with tempfile.TemporaryDirectory() as scratch:
-        torch.multiprocessing.spawn(train, (args.folder, args.workers, f"{scratch}/rendezvous"), RANKS)
+        torch.multiprocessing.spawn(
+            train, (args.folder, args.workers, f"{scratch}/rendezvous"), RANKS
+        )
 
 
 if __name__ == "__main__":

@@ -108,12 +108,6 @@ FILE *__wrap_open_memstream(char **text, size_t *size) {
 /* A child that gives up must not remove the file that its parent is still writing. */
 int __real_unlink(const char *path);
 int __wrap_unlink(const char *path) { return role == CHILD ? 0 : __real_unlink(path); }
-
-/* A child has one thread, and cannot release a recursive lock that its parent took. */
-int __real_pthread_mutex_lock(pthread_mutex_t *lock);
-int __wrap_pthread_mutex_lock(pthread_mutex_t *lock) {
-  return role == CHILD ? 0 : __real_pthread_mutex_lock(lock);
-}
 // NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
 
 static char *sound, *damaged, *pytorch, *saved_index;
