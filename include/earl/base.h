@@ -13,7 +13,7 @@
 #endif
 #define EARL_NODISCARD __attribute__((warn_unused_result))
 
-#define EARL_VERSION "0.1.0"
+#define EARL_VERSION "0.2.0"
 
 /** The version of the library in use, which may be later than EARL_VERSION. */
 EARL_API const char *earl_version(void);

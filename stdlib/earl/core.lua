@@ -24,7 +24,7 @@ local core = {
 }
 
 ---@class earl
----@field version string The version of the library, such as "0.1.0".
+---@field version string The version of the library, such as "0.2.0".
 core.earl = { version = native.version }
 
 ---@class earl.Trace
