@@ -2,8 +2,8 @@
 # gcc-aarch64-linux-gnu and qemu-user; the libraries for Arm are unpacked into the build folder.
 .PHONY: test-aarch64
 
-ARM := $(abspath $(BUILD))/aarch64
-ARM_ROOT := $(ARM)-root
+ARM := $(BUILD)/aarch64
+ARM_ROOT := $(abspath $(ARM))-root
 ARM_PACKAGES := libc6-dev libopen-trace-format2-dev liblua5.4-dev libpcre2-dev libjansson-dev \
   libarchive-dev libyajl-dev zlib1g-dev libreadline-dev libmicrohttpd-dev libcmocka-dev
 ARM_EMULATOR := qemu-aarch64 -cpu cortex-a72 -L $(ARM_ROOT)
