@@ -26,7 +26,8 @@ typedef struct {
 } extent;
 
 struct earl_space {
-  bool is_packed, has_small_budget;
+  bool is_packed;
+  uint64_t budget_bytes;
   earl_arena arena;
   pthread_mutex_t lock;
   char *folder;
@@ -59,7 +60,7 @@ earl_error *earl_space_create(const char *folder, uint64_t budget, earl_space **
   if (asprintf(&name, "%s/earl-XXXXXX", folder) < 0) return name = NULL, &earl_error_nomem;
   earl_space *space = allocate();
   if (!space) return &earl_error_nomem;
-  space->has_small_budget = budget < SMALL_BUDGET_BYTES;
+  space->budget_bytes = budget;
   space->file = mkostemp(name, O_CLOEXEC);
   if (space->file < 0 || unlink(name) || !(space->folder = strdup(folder))) {
     earl_error *error = earl_error_errno("cannot make a scratch file in '%s'", folder);
@@ -67,6 +68,11 @@ earl_error *earl_space_create(const char *folder, uint64_t budget, earl_space **
     return error;
   }
   return give_budget(space, budget, ret);
+}
+
+earl_error *earl_space_create_like(const earl_space *model, earl_space **ret) {
+  return earl_space_is_file(model) ? earl_space_create(model->folder, model->budget_bytes, ret)
+                                   : NULL;
 }
 
 earl_error *earl_space_create_packed(earl_space **ret) {
@@ -122,7 +128,7 @@ static earl_error *add_extent(earl_space *space, size_t least) {
                       : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, space->file, offset);
   if (start == MAP_FAILED)
     return earl_error_errno("cannot grow the scratch file in '%s'", space->folder);
-  if (space->has_small_budget) cache_in_small_pieces(space->file, offset, size);
+  if (space->budget_bytes < SMALL_BUDGET_BYTES) cache_in_small_pieces(space->file, offset, size);
   space->extents.at[space->extents.count++] = (extent){start, size};
   space->file_size += size;
   space->next = start;

@@ -10,6 +10,10 @@ typedef struct earl_space earl_space;
 /** Makes a space in `folder`. Its file has no name, so it is gone however the process ends. */
 EARL_NODISCARD earl_error *earl_space_create(const char *folder, uint64_t budget, earl_space **ret);
 
+/** If `model` is a scratch file, makes another like it, for data that outlasts it. Else it leaves
+ *  `*ret` alone. */
+EARL_NODISCARD earl_error *earl_space_create_like(const earl_space *model, earl_space **ret);
+
 /** Makes a space that keeps its small blocks in an arena (base/arena.h). */
 EARL_NODISCARD earl_error *earl_space_create_packed(earl_space **ret);
 

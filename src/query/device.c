@@ -186,7 +186,12 @@ static inline int64_t time_by(const survey *s, state which, int64_t ticks, uint3
   const uint32_t count = (uint32_t)s->periods[which].count;
   uint32_t low = *hint;
   if (low > count || (low && periods[low - 1].from > ticks)) low = 0;
-  for (uint32_t high = low < count && periods[low].from <= ticks ? count : low; low < high;) {
+  uint32_t high = low;
+  for (int64_t step = 1; high < count && periods[high].from <= ticks; step *= 4) {
+    low = high + 1;
+    high = (uint32_t)earl_min(count, high + step);
+  }
+  while (low < high) {
     const uint32_t middle = low + (high - low) / 2;
     if (periods[middle].from <= ticks) low = middle + 1;
     else high = middle;

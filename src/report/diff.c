@@ -1,19 +1,31 @@
 /* Pairs the metrics and call paths of two runs by name, and ranks what changed. */
 #include "report/diff.h"
 
+#include "base/keys.h"
+
 #include <math.h>
+
+/* One quantity at one call path. */
+typedef struct {
+  double values[2]; /* Before and after. */
+  bool is_listed;
+} pair;
 
 typedef struct {
   earl_diff *diff;
-  earl_lexicon callpaths;     /* The names of diff->callpaths, under their parents. */
-  earl_map differences;       /* A quantity and a call path, to one of diff->differences. */
-  EARL_VEC(uint32_t) parents; /* By quantity. */
+  const earl_summary *runs[2];
+  earl_lexicon callpaths;       /* The names of diff->callpaths, under their parents. */
+  EARL_VEC(uint32_t) merged[2]; /* By a run's call path: its number there. */
+  EARL_VEC(uint32_t) parents;   /* By quantity. */
+  EARL_VEC(size_t) firsts;      /* By quantity, and one more: its first difference. */
+  EARL_VEC(pair) pairs;         /* By call path plus 1, so that EARL_EVERY comes first. */
+  earl_keys listed;
 } pairing;
 
 static void pairing_free(pairing *p) {
   earl_lexicon_free(&p->callpaths);
-  earl_map_free(&p->differences);
-  earl_vec_free(&p->parents);
+  void *arrays[] = {&p->merged[0], &p->merged[1], &p->parents, &p->firsts, &p->pairs, &p->listed};
+  for (size_t i = 0; i < EARL_COUNT(arrays); i++) earl_vec_free(arrays[i]);
 }
 
 static earl_error *merge_callpath(pairing *p, earl_named_path path, uint32_t *ret) {
@@ -42,66 +54,88 @@ static bool is_comparable(const earl_summary *run, const earl_summary *other,
   return earl_summary_find(other, run->quantities.at[quantity->root].name, quantity->is_figure);
 }
 
-static earl_error *add(pairing *p, earl_difference blank, uint32_t callpath, bool is_after,
-                       double value) {
-  uint32_t index = earl_map_get(&p->differences, blank.quantity, callpath);
-  if (index == EARL_NONE) {
-    index = (uint32_t)p->diff->differences.count;
-    blank.change.callpath = callpath;
-    EARL_TRY(earl_vec_push(&p->diff->differences, blank));
-    EARL_TRY(earl_map_put(&p->differences, blank.quantity, callpath, index));
+static earl_error *merge_callpaths(pairing *p, bool is_after) {
+  const earl_summary *run = p->runs[is_after], *other = p->runs[!is_after];
+  EARL_TRY(earl_vec_resize(&p->merged[is_after], run->callpaths.count));
+  uint32_t *merged = p->merged[is_after].at;
+  for (size_t i = 0; i < run->callpaths.count; i++) {
+    earl_named_path path = run->callpaths.at[i];
+    if (path.parent != EARL_NONE) path.parent = merged[path.parent];
+    else if (!i && earl_summary_has_program_root(run) && earl_summary_has_program_root(other))
+      path.name = p->diff->after->program; // The program may have been renamed.
+    EARL_TRY(merge_callpath(p, path, &merged[i]));
   }
-  earl_change *change = &p->diff->differences.at[index].change;
-  *(is_after ? &change->after : &change->before) += value;
   return NULL;
 }
 
-static earl_error *add_run(pairing *p, bool is_after) {
-  const earl_summary *run = is_after ? p->diff->after : p->diff->before;
-  const earl_summary *other = is_after ? p->diff->before : p->diff->after;
-  EARL_AUTOVEC(uint32_t) merged = {0};
-  EARL_TRY(earl_vec_resize(&merged, run->callpaths.count));
-  for (size_t i = 0; i < merged.count; i++) {
-    earl_named_path path = run->callpaths.at[i];
-    if (path.parent != EARL_NONE) path.parent = merged.at[path.parent];
-    else if (!i && earl_summary_has_program_root(run) && earl_summary_has_program_root(other))
-      path.name = p->diff->after->program; // The program may have been renamed.
-    EARL_TRY(merge_callpath(p, path, &merged.at[i]));
+static earl_error *add(pairing *p, uint32_t callpath, bool is_after, double value) {
+  pair *own = &p->pairs.at[(uint32_t)(callpath + 1)];
+  own->values[is_after] += value;
+  if (own->is_listed) return NULL;
+  own->is_listed = true;
+  return earl_vec_push(&p->listed, (uint32_t)(callpath + 1));
+}
+
+/* Adds one run's values. The first run that has any fills `blank`. */
+static earl_error *add_values(pairing *p, bool is_after, const earl_quantity *q,
+                              earl_difference *blank) {
+  const earl_summary *run = p->runs[is_after];
+  if (!q || !is_comparable(run, p->runs[!is_after], q)) return NULL;
+  if (!p->listed.count) {
+    const earl_quantity *execution = earl_summary_find(run, "execution", false);
+    blank->change = (earl_change){q->name, q->title, q->unit, .is_figure = q->is_figure};
+    blank->is_line = q->account;
+    blank->is_time = !strcmp(q->unit, "seconds");
+    blank->is_main = blank->is_time && !q->is_figure && (!execution || q->root == execution->root);
   }
-  const earl_quantity *execution = earl_summary_find(run, "execution", false);
-  double divisor = earl_diff_is_per_location(p->diff) && run->locations ? run->locations : 1;
-  for (uint32_t i = 0; i < run->quantities.count; i++) {
-    const earl_quantity *q = &run->quantities.at[i];
-    if (!is_comparable(run, other, q)) continue;
-    earl_difference blank = {.change = {q->name, q->title, q->unit, .is_figure = q->is_figure},
-                             .quantity = number_of(p->diff, run, i),
-                             .is_line = q->account,
-                             .is_time = !strcmp(q->unit, "seconds")};
-    blank.is_main = blank.is_time && !q->is_figure && (!execution || q->root == execution->root);
-    p->parents.at[blank.quantity] = number_of(p->diff, run, q->parent);
-    EARL_TRY(
-        add(p, blank, EARL_EVERY, is_after, q->total / (earl_quantity_is_sum(q) ? divisor : 1)));
-    for (size_t row = q->first_row; row < q->first_row + q->row_count; row++)
-      EARL_TRY(add(p, blank, merged.at[run->rows.at[row].callpath], is_after,
-                   run->rows.at[row].sum / divisor));
-  }
+  p->parents.at[blank->quantity] = number_of(p->diff, run, q->parent);
+  const double divisor = earl_diff_is_per_location(p->diff) && run->locations ? run->locations : 1;
+  EARL_TRY(add(p, EARL_EVERY, is_after, q->total / (earl_quantity_is_sum(q) ? divisor : 1)));
+  for (size_t row = q->first_row; row < q->first_row + q->row_count; row++)
+    EARL_TRY(add(p, p->merged[is_after].at[run->rows.at[row].callpath], is_after,
+                 run->rows.at[row].sum / divisor));
   return NULL;
 }
 
 static double delta(const earl_difference *d) { return d->change.after - d->change.before; }
 
-static void explain_parents(pairing *p) {
-  EARL_EACH (child, p->diff->differences) {
-    uint32_t index =
-        earl_map_get(&p->differences, p->parents.at[child->quantity], child->change.callpath);
-    if (index == EARL_NONE) continue;
-    earl_difference *parent = &p->diff->differences.at[index];
-    if (delta(parent) != 0) parent->explained += delta(child) / delta(parent);
-  }
-}
-
 static double size_of(const earl_difference *d) {
   return fmax(fabs(d->change.before), fabs(d->change.after));
+}
+
+/* Lists the changes of a quantity, by call path. Saved values have 15 digits, so less is no change.
+ */
+static earl_error *compare_quantity(pairing *p, uint32_t number) {
+  const earl_summary *before = p->runs[0], *after = p->runs[1];
+  const bool is_new = number >= before->quantities.count;
+  const earl_quantity *q = is_new ? &after->quantities.at[number - before->quantities.count]
+                                  : &before->quantities.at[number];
+  if (is_new && earl_summary_find(before, q->name, q->is_figure)) return NULL;
+  earl_difference made = {.quantity = number};
+  p->listed.count = 0;
+  EARL_TRY(add_values(p, false, is_new ? NULL : q, &made));
+  EARL_TRY(add_values(p, true, earl_summary_find(after, q->name, q->is_figure), &made));
+  EARL_TRY(earl_keys_sort(&p->listed));
+  EARL_EACH (place, p->listed) {
+    made.change.callpath = (uint32_t)*place - 1;
+    made.change.before = p->pairs.at[*place].values[0];
+    made.change.after = p->pairs.at[*place].values[1];
+    p->pairs.at[*place] = (pair){0};
+    if (fabs(delta(&made)) > 1e-13 * size_of(&made))
+      EARL_TRY(earl_vec_push(&p->diff->differences, made));
+  }
+  return NULL;
+}
+
+static void explain_parent(const pairing *p, uint32_t child, uint32_t parent) {
+  earl_difference *all = p->diff->differences.at;
+  size_t own = p->firsts.at[parent];
+  const size_t end = p->firsts.at[parent + 1];
+  for (size_t i = p->firsts.at[child]; i < p->firsts.at[child + 1]; i++) {
+    while (own < end && all[own].change.callpath + 1 < all[i].change.callpath + 1) own++;
+    if (own < end && all[own].change.callpath == all[i].change.callpath)
+      all[own].explained += delta(&all[i]) / delta(&all[own]);
+  }
 }
 
 static int class_of(const earl_difference *d) {
@@ -128,16 +162,21 @@ earl_error *earl_diff_create(const earl_summary *before, const earl_summary *aft
   EARL_CLEANUP(destroyp) earl_diff *diff = calloc(1, sizeof *diff);
   if (!diff) return &earl_error_nomem;
   *diff = (earl_diff){.before = before, .after = after};
-  EARL_CLEANUP(pairing_free) pairing p = {.diff = diff};
+  EARL_TRY(earl_space_create_like(after->space ? after->space : before->space, &diff->space));
+  diff->differences.space = diff->callpaths.space = diff->space;
+  EARL_CLEANUP(pairing_free)
+  pairing p = {diff, {before, after}, .callpaths.numbers.slots.space = diff->space};
   EARL_TRY(earl_vec_fill(&p.parents, before->quantities.count + after->quantities.count, 0xFF));
-  EARL_TRY(add_run(&p, false));
-  EARL_TRY(add_run(&p, true));
-  explain_parents(&p);
-  size_t kept = 0; // Saved values have 15 digits, so less is no change.
-  EARL_EACH (d, diff->differences) {
-    if (fabs(delta(d)) > 1e-13 * size_of(d)) diff->differences.at[kept++] = *d;
+  EARL_TRY(merge_callpaths(&p, false));
+  EARL_TRY(merge_callpaths(&p, true));
+  EARL_TRY(earl_vec_fill(&p.pairs, diff->callpaths.count + 1, 0));
+  for (uint32_t number = 0; number <= p.parents.count; number++) {
+    EARL_TRY(earl_vec_push(&p.firsts, diff->differences.count));
+    if (number < p.parents.count) EARL_TRY(compare_quantity(&p, number));
   }
-  diff->differences.count = kept;
+  for (uint32_t number = 0; number < p.parents.count; number++) {
+    if (p.parents.at[number] != EARL_NONE) explain_parent(&p, number, p.parents.at[number]);
+  }
   earl_vec_sort(&diff->differences, by_rank);
   *ret = EARL_TAKE(diff);
   return NULL;
@@ -147,6 +186,7 @@ void earl_diff_destroy(earl_diff *diff) {
   if (!diff) return;
   earl_vec_free(&diff->callpaths);
   earl_vec_free(&diff->differences);
+  earl_space_destroy(diff->space);
   free(diff);
 }
 

@@ -16,4 +16,5 @@ struct earl_diff {
   const earl_summary *before, *after;
   earl_named_paths callpaths; /* Those of both runs. */
   EARL_VEC(earl_difference) differences;
+  earl_space *space; /* Theirs; NULL unless a run had a budget. */
 };

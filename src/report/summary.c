@@ -20,6 +20,7 @@ void earl_summary_destroy(earl_summary *summary) {
   void *arrays[] = {&summary->callpaths, &summary->places, &summary->quantities, &summary->rows,
                     &summary->regions};
   for (size_t i = 0; i < EARL_COUNT(arrays); i++) earl_vec_free(arrays[i]);
+  earl_space_destroy(summary->space);
   free(summary);
 }
 
@@ -128,7 +129,8 @@ static double slowest_of(const earl_region_part *parts, const uint32_t *next, ui
 }
 
 earl_error *earl_summary_add_regions(earl_summary *s, const earl_region_parts *parts) {
-  EARL_AUTOMAP chains = {0}; // By the address of a name: the last part that has it.
+  EARL_AUTOMAP chains = {.slots.space =
+                             s->space}; // By the address of a name: the last part that has it.
   EARL_AUTOVEC(uint32_t) next = {0};
   EARL_AUTOVEC(double) seconds = {0};
   EARL_TRY(earl_vec_fill(&seconds, s->places.count, 0));

@@ -73,6 +73,7 @@ struct earl_summary {
   EARL_VEC(earl_quantity) quantities;  /* Each after its parent. */
   EARL_VEC(earl_summary_row) rows;
   EARL_VEC(earl_summary_region) regions;
+  earl_space *space; /* That of the rows; NULL unless its trace had a budget. */
   earl_lexicon by_name;
   earl_lexicon texts; /* It owns them, and holds each once. */
 };

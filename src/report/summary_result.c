@@ -26,7 +26,7 @@ static earl_error *add_scope(earl_summary *s, const earl_result *result) {
 }
 
 static earl_error *add_callpaths(earl_summary *s, const earl_trace *trace) {
-  EARL_AUTOMAP namesakes = {0}; // By a name's text: a call path that has it.
+  EARL_AUTOMAP namesakes = {.slots.space = s->space}; // By a name's text: a call path that has it.
   EARL_TRY(earl_vec_resize(&s->callpaths, trace->callpaths.count));
   for (uint32_t i = 0; i < s->callpaths.count; i++) {
     const earl_callpath *path = &trace->callpaths.at[i];
@@ -84,6 +84,8 @@ static earl_error *add_account(earl_summary *s, const earl_account *account, boo
 earl_error *earl_summary_create(const earl_result *result, earl_summary **ret) {
   EARL_CLEANUP(earl_summary_destroyp) earl_summary *s = calloc(1, sizeof *s);
   if (!s) return &earl_error_nomem;
+  EARL_TRY(earl_space_create_like(result->trace->job.space, &s->space));
+  s->rows.space = s->callpaths.space = s->regions.space = s->space;
   EARL_TRY(add_scope(s, result));
   EARL_TRY(add_callpaths(s, result->trace));
   EARL_EACH (figure, result->figures) {
@@ -94,7 +96,7 @@ earl_error *earl_summary_create(const earl_result *result, earl_summary **ret) {
   }
   EARL_TRY(add_account(s, earl_result_account(result), false));
   EARL_TRY(add_account(s, earl_result_within_account(result), true));
-  EARL_CLEANUP(earl_vec_free) earl_region_parts parts = {0};
+  EARL_CLEANUP(earl_vec_free) earl_region_parts parts = {.space = s->space};
   EARL_EACH (metric, result->metrics) EARL_TRY(add_metric(s, *metric, &parts));
   EARL_EACH (quantity, s->quantities) {
     if (earl_result_is_unmeasured(result, quantity->name))
