@@ -9,18 +9,27 @@ local output = {}
 ---@type table<string, table<string, fun(value: any, format: string): string?>>
 local WRITERS = {}
 
+---Rows and reports may outgrow the memory, so they go straight to the output, and leave no text.
+---@return string
+local function the_output()
+  io.stdout:flush()
+  return "/dev/stdout"
+end
+
 ---@param value earl.Selection|earl.Table
 ---@param format string
 ---@return string
 local function rows(value, format)
-  return value[format](value)
+  value[format](value, { path = the_output() })
+  return ""
 end
 
 ---@param value earl.Result
 ---@param format string
 ---@return string?
 local function report(value, format)
-  return value:write({ format = format })
+  value:write({ format = format, path = the_output() })
+  return ""
 end
 
 ---@param value table
