@@ -321,8 +321,11 @@ static earl_error *keep_groups(keeper *k, uint32_t number) {
   }
   for (uint32_t row = 0; row < l->meetings.count; row++) {
     const earl_meeting_part *part = &l->meetings.at[row];
-    if (!is_of_records(part) && verdict_on_meeting(k->c, earl_id_make(number, row)) & SOME_TOUCHING)
-      EARL_TRY(keep(k, number, part->begin));
+    if (is_of_records(part) ||
+        !(verdict_on_meeting(k->c, earl_id_make(number, row)) & SOME_TOUCHING))
+      continue;
+    EARL_TRY(keep(k, number, part->begin));
+    EARL_TRY(keep(k, number, part->end));
   }
   return NULL;
 }

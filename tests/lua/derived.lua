@@ -155,6 +155,16 @@ H.test("a receive that was posted before the window keeps its place in the order
   )
 end)
 
+H.test("a collective without records keeps its completion beyond the window", function()
+  local run = require("earl.test").trace({ ranks = 2 })
+  run:rank(0):call("MPI_Iallreduce", 0, 1):call("MPI_Wait", 1, 12)
+  run:rank(0):call("MPI_Iallreduce", 20, 21):call("MPI_Wait", 21, 42)
+  run:rank(1):call("MPI_Iallreduce", 10, 11):call("MPI_Wait", 11, 12)
+  run:rank(1):call("MPI_Iallreduce", 20, 21):call("overlap", 21, 40):call("MPI_Wait", 40, 42)
+  local part = export(run:open(), { to = 30 })
+  H.equal(part:result():value("mpi_icollective_wait"), 9)
+end)
+
 H.test("the processes that are taken become the whole world", function()
   local part, cut = export(stencil, { process = { 2, 3, 5 } })
   H.equal(
