@@ -42,6 +42,12 @@ bool earl_warning(const earl_trace *trace, size_t index, char *buffer, size_t si
     describe_defect(trace, defect, buffer, size);
     return true;
   }
+  if (strstr(earl_trace_producer(trace), ", from PyTorch") && told++ == index) {
+    snprintf(buffer, size,
+             "this archive was exported from PyTorch's trace, and lacks its links between threads "
+             "and its warnings: the account, causes and gains may be wrong; analyse the JSON");
+    return true;
+  }
   if (earl_trace_unseen(trace, buffer, size) && told++ == index) return true;
   EARL_EACH (rule, trace->defs.rules) {
     if (rule->regions || told++ < index) continue;

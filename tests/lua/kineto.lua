@@ -122,6 +122,8 @@ H.test("an export to OTF2 keeps the waits between ranks", function()
     H.near(again:result():value(metric), original:result():value(metric), metric)
   end
   H.equal(again:result():value("mpi_wait_nxn"), 0)
+  H.contains(H.output("analyze", exported), "exported from PyTorch's trace")
+  assert(not H.output("analyze", folder):find("exported from"))
 end)
 
 H.test("a saved result is told from a trace by its content", function()
