@@ -53,7 +53,7 @@ static bool is_exceeded(earl_budget *budget) {
   const uint64_t resident = strtoull(rest, &rest, 10) * page,
                  backed = strtoull(rest, NULL, 10) * page;
   budget->resident = resident;
-  if (budget->is_loose) return backed > budget->bytes && backed > (resident - backed) / 2;
+  if (budget->is_loose) return backed > budget->bytes && backed > (resident - backed) / 3;
   return resident >= budget->bytes / 8 * 7 && backed >= budget->bytes / 4;
 }
 

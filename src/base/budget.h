@@ -7,7 +7,7 @@
 
 typedef struct earl_budget earl_budget;
 
-/** With 0 `bytes`, it keeps the mapped pages to about half of the process's other memory. */
+/** With 0 `bytes`, it keeps the mapped pages to about a third of the process's other memory. */
 EARL_NODISCARD earl_error *earl_budget_create(uint64_t bytes, earl_budget **ret);
 
 /** Accepts NULL. */
