@@ -215,7 +215,7 @@ static void balance_pool(int64_t more) {
   static _Atomic int64_t outside, highest;
   const int64_t least = 512, step = 4 << 20;
   if (llabs(more) < least) return;
-  const int64_t now = outside += more, before = highest;
+  const int64_t now = atomic_fetch_add(&outside, more) + more, before = highest;
   if (now < before + step && now > before - 64 * step) return;
   highest = now;
   if (now > before) earl_pool_give_back((size_t)(now - before));

@@ -17,8 +17,8 @@ EARL_NODISCARD earl_error *earl_space_create_like(const earl_space *model, earl_
 /** Makes a space that keeps its small blocks in an arena (base/arena.h). */
 EARL_NODISCARD earl_error *earl_space_create_packed(earl_space **ret);
 
-/** Makes an anonymous space, which keeps the pages of the mappings that it adopts to about a third of
- *  the process's own memory. */
+/** Makes an anonymous space, which keeps the pages of the mappings that it adopts to about a third
+ * of the process's own memory. */
 EARL_NODISCARD earl_error *earl_space_create_for_mappings(earl_space **ret);
 
 /** Whether the space is a scratch file. Accepts NULL. */

@@ -118,7 +118,7 @@ static inline const void *earl_letter_skip(earl_letter *letter, size_t size) {
 
 /** Loops over the items of a message that holds only one type. */
 #define EARL_EACH_IN(type, item, bytes)                                                            \
-  for (const type *item = (const type *)earl_letter_of(bytes).next;                                \
+  for (const __typeof__(type) *(item) = (const __typeof__(type) *)earl_letter_of(bytes).next;      \
        (const char *)(item) != earl_letter_of(bytes).end; (item)++)
 
 /** Replaces an array, on every rank, by the items of all ranks in their order. */
