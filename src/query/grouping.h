@@ -110,10 +110,6 @@ void earl_key_read(const earl_key *key, const earl_id *ids, size_t count, int64_
 /** -1, 0 or 1, for the cells of all keys of two groups. */
 int earl_keys_order(const earl_grouping *grouping, const int64_t *a, const int64_t *b);
 
-static inline void earl_grouping_destroyp(earl_grouping **grouping) {
-  earl_grouping_destroy(*grouping);
-}
-
 /** A raw value of a measure in its unit: seconds for ticks. */
 static inline double earl_measure_scale(const earl_measure *measure, double raw) {
   return measure->type == EARL_CELL_SECONDS ? earl_seconds(measure->selection->scope.trace, raw)

@@ -1,6 +1,8 @@
 #include "report/viewer.h"
 
-#include <earl/replay.h>
+#include "query/filter.h"
+#include "replay/whatif.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -197,12 +199,9 @@ bool earl_viewer_knows(const char *name) { return find_answer(name); }
 /* Predictions. With the arguments "callpath" and "change", any question is about the run that a
  * replay predicts. */
 
-static void whatif_destroyp(earl_whatif **whatif) { earl_whatif_destroy(*whatif); }
-static void filter_destroyp(earl_filter **filter) { earl_filter_destroy(*filter); }
-
 static earl_error *replay(const earl_viewer *viewer, prediction *p) {
-  EARL_CLEANUP(filter_destroyp) earl_filter *callpaths = NULL;
-  EARL_CLEANUP(whatif_destroyp) earl_whatif *whatif = NULL;
+  EARL_CLEANUP(earl_filter_destroyp) earl_filter *callpaths = NULL;
+  EARL_CLEANUP(earl_whatif_destroyp) earl_whatif *whatif = NULL;
   EARL_CLEANUP(earl_trace_closep) earl_trace *view = NULL;
   EARL_TRY(earl_filter_create(&callpaths));
   const change *c = &p->change;

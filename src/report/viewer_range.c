@@ -1,21 +1,17 @@
 /* The profile and the waits of a range of time, on all locations. */
-#include "query/type.h"
+#include "query/selection.h"
+#include "query/table.h"
 #include "report/viewer.h"
 
-#include <earl/select.h>
-
 enum { MOST_REGIONS = 50 };
-
-static void selection_destroyp(earl_selection **selection) { earl_selection_destroy(*selection); }
-static void table_destroyp(earl_table **table) { earl_table_destroy(*table); }
 
 /* A flat profile's first columns are "region", "visits", "inclusive" and "exclusive". One of
  * samples lacks the second, and counts them in the others. */
 static earl_error *write_profile(earl_json *json, const char *key, const earl_trace *trace,
                                  const char *stream, int64_t from, int64_t to) {
-  EARL_CLEANUP(selection_destroyp) earl_selection *all = NULL;
-  EARL_CLEANUP(selection_destroyp) earl_selection *window = NULL;
-  EARL_CLEANUP(table_destroyp) earl_table *table = NULL;
+  EARL_CLEANUP(earl_selection_destroyp) earl_selection *all = NULL;
+  EARL_CLEANUP(earl_selection_destroyp) earl_selection *window = NULL;
+  EARL_CLEANUP(earl_table_destroyp) earl_table *table = NULL;
   EARL_TRY(earl_selection_create((earl_scope){trace, NULL}, stream, &all));
   EARL_TRY(earl_selection_window(all, earl_time_at(trace, from), earl_time_at(trace, to), &window));
   EARL_TRY(earl_selection_profile(window, 0, &table));

@@ -69,32 +69,3 @@ const earl_column earl_trace_columns[] = {
     GLOBAL(callpaths),
     {0},
 };
-
-enum { LINE_BYTES = 64, FEW_EVENTS = 512, HEADERS_AHEAD = 2 };
-
-EARL_INLINE void prefetch_bytes(const void *start, size_t bytes) {
-  for (size_t done = 0; done < bytes; done += LINE_BYTES)
-    __builtin_prefetch((const char *)start + done);
-}
-
-#define PREFETCH(vec) prefetch_bytes((vec).at, (vec).count * sizeof *(vec).at)
-
-void earl_location_prefetch(const earl_trace *trace, uint32_t location) {
-  if ((size_t)location + HEADERS_AHEAD >= trace->locations.count) return;
-  const earl_location *l = &trace->locations.at[location];
-  if (earl_event_count(l) > FEW_EVENTS) return;
-  prefetch_bytes(l + HEADERS_AHEAD, sizeof *l);
-  PREFETCH(l->kind);
-  PREFETCH(l->data);
-  PREFETCH(l->link);
-  PREFETCH(l->words);
-  PREFETCH(l->clock.low);
-  PREFETCH(l->clock.high);
-  PREFETCH(l->callpaths);
-  PREFETCH(l->meetings);
-  PREFETCH(l->sends);
-  PREFETCH(l->receives);
-  PREFETCH(l->requests);
-  PREFETCH(l->send_peers);
-  PREFETCH(l->receive_peers);
-}

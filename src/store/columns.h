@@ -24,7 +24,3 @@ extern const earl_column earl_location_columns[], earl_trace_columns[];
     for (earl_vec * (vec) = (earl_vec *)((char *)(owner) + (column)->offset),                      \
                     *vec##_end_ = (vec) + (column)->length;                                        \
          (vec) != vec##_end_; (vec)++)
-
-/** Starts loading all of a location that has few events, and the header of one a little later. A
- *  loop over very many locations would otherwise wait for each array of each in turn. */
-void earl_location_prefetch(const earl_trace *trace, uint32_t location);
