@@ -37,7 +37,7 @@ install_cmake = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@LUA_CFLAGS@|$(call cflag
 install: all ## Install under PREFIX: programs, libraries, headers, the Lua module and the docs
 	$(call put_in,755,$(BUILD)/earl,$(BINDIR))
 	if [ -f $(BUILD)/earl-mpi ]; then $(call put_in,755,$(BUILD)/earl-mpi,$(BINDIR)); fi
-	$(call install_library,earl,'Description: Queries and analyses of OTF2 traces',,$(CORE_PACKAGES))
+	$(call install_library,earl,'Description: Queries and analyses of OTF2 and PyTorch traces',,$(CORE_PACKAGES))
 	$(call install_library,earl-lua,'Description: Lua patterns and bindings for earl' \
 	  'Requires: earl = $(VERSION) $(call library_facts,package,lua)',lua)
 	$(call install_cmake,earl-config.cmake)

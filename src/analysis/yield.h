@@ -51,7 +51,7 @@ EARL_NODISCARD static inline earl_error *earl_yield_charge(earl_yield *yield, ui
 typedef struct {
   earl_yield *yield;
   EARL_VEC(uint32_t)
-      slots; /* A hash table of indices in the yield's entries, at most a quarter full. */
+  slots; /* A hash table of indices in the yield's entries, at most a quarter full. */
   size_t used;
 } earl_adder;
 

@@ -2,6 +2,7 @@
 #include "cause/choice.h"
 #include "cause/contrast.h"
 #include "query/lanes.h"
+#include "result/helpers.h"
 #include "store/landmarks.h"
 
 #include <earl/replay.h>
@@ -174,8 +175,10 @@ static earl_error *measure_process(void *context, size_t number, earl_worker *wo
     const int64_t from = t->edges.at[i], to = t->edges.at[i + 1];
     EARL_TRY(add_step(&t->steps, i, (step){from, to, to - from, 0, 1}));
   }
-  for (uint32_t i = 0; t->edges.count && i < process->count; i++)
-    EARL_TRY(add_waits(f, t, process->first + i, &pace));
+  for (uint32_t i = 0; t->edges.count && i < process->count; i++) {
+    if (!earl_is_helper(trace, process->first + i))
+      EARL_TRY(add_waits(f, t, process->first + i, &pace));
+  }
   f->made->edges.at[number] = t->edges;
   t->edges = (earl_cells){.space = t->edges.space};
   return NULL;

@@ -2,7 +2,8 @@
 
 #include <stdio.h>
 
-const char earl_cli_about[] = "finds where a parallel program loses time, and why, in OTF2 traces";
+const char earl_cli_about[] =
+    "finds where a parallel program loses time, and why, in OTF2 and PyTorch traces";
 
 const char earl_cli_about_traces[] =
     "TRACE is an OTF2 anchor file or a folder that holds exactly one; a .json or .json.gz trace, "

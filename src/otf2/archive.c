@@ -57,7 +57,7 @@ static earl_error *find_in_folder(const char *path, char **ret) {
   }
   if (!found)
     return earl_error_create(EARL_ERR_FORMAT, "'%s' holds no anchor file (*.otf2)%s", path,
-                             hint ? hint : "");
+                             hint ? hint : ", and no trace in JSON (*.json, *.json.gz)");
   *ret = EARL_TAKE(found);
   return NULL;
 }

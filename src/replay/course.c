@@ -1,6 +1,7 @@
 #include "replay/course.h"
 
 #include "graph/collectives.h"
+#include "result/helpers.h"
 #include "store/landmarks.h"
 #include "store/streams.h"
 
@@ -15,7 +16,8 @@ void earl_course_deinit(earl_course *course) {
 uint32_t earl_last_binding_event(const earl_trace *trace, uint32_t location) {
   const uint32_t count = earl_event_count(&trace->locations.at[location]);
   if (earl_is_stream(trace, location)) return earl_command_before(trace, location, count);
-  return earl_is_thread(trace, location) ? count - 1 : EARL_NONE;
+  return earl_is_thread(trace, location) && !earl_is_watchdog(trace, location) ? count - 1
+                                                                               : EARL_NONE;
 }
 
 /* Returns whether the event lies in the course. */

@@ -144,8 +144,8 @@ earl_error *earl_whatif_balance_iterations(earl_whatif *whatif, const earl_filte
   return balance(whatif, callpaths, locations, true);
 }
 
-/* Nothing says what a recorder of metrics waits for, so it stretches with the run; and so does a
- * stream after its last command. */
+/* Nothing says what a recorder of metrics or a watchdog waits for, so it stretches with the
+ * run; and so does a stream after its last command. */
 static void stretch_the_rest(const earl_trace *trace, earl_timetable *times, int64_t shift) {
   const int64_t first = trace->facts.first_ticks;
   int64_t end = first;

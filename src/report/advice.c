@@ -2,6 +2,7 @@
 #include "report/audit.h"
 #include "report/formats.h"
 #include "result/focus.h"
+#include "result/helpers.h"
 #include "result/unseen.h"
 
 #include <math.h>
@@ -75,8 +76,17 @@ static const char *pytorch_remedy(const earl_trace *trace, uint32_t callpath) {
   return "the device waits for this host code: try torch.compile, CUDA graphs or larger batches";
 }
 
+static bool is_unseen(const earl_trace *trace, uint32_t callpath) {
+  EARL_EACH (row, trace->unseen) {
+    if (row->callpath == callpath) return true;
+  }
+  return false;
+}
+
 static const char *why_halve(const earl_result *result, const earl_fix *fix) {
   const earl_callpath *path = &result->trace->callpaths.at[fix->callpath];
+  if (is_unseen(result->trace, fix->callpath))
+    return "no record tells its transfer from waiting for other ranks";
   if (path->holds & EARL_HOLDS_DEVICE_TIME)
     return path->roles.use == EARL_USE_WORK ? "a kernel" : "a transfer on the device";
   if (path->roles.use == EARL_USE_IO) return "file I/O";
@@ -162,10 +172,9 @@ earl_label earl_transfer_label(const earl_result *result, uint32_t callpath) {
   const double calls = value_at(result, "visits", callpath, EARL_EVERY),
                bytes = value_at(result, "bytes", callpath, EARL_EVERY);
   const earl_label count = earl_label_plural(calls, "call", "calls");
-  EARL_EACH (row, result->trace->unseen) {
-    if (row->callpath == callpath)
-      return earl_label_format("%s without records, which may be waiting", count.text);
-  }
+  if (is_unseen(result->trace, callpath))
+    return earl_label_format("%s without records, which may be waiting", count.text);
+  if (earl_is_autograd_wait(roles)) return earl_label_format("between backward operators");
   if (!earl_runtime_is_network(roles.runtime) || !calls) return (earl_label){""};
   if (roles.call == EARL_CALL_INIT) return earl_label_format("the rest of start-up");
   if (roles.use != EARL_USE_COMMUNICATION) return count;

@@ -22,11 +22,15 @@ static inline bool earl_wait_is_within(const earl_result *result, uint32_t locat
   return callpath != EARL_NONE && !result->excluded.at[callpath];
 }
 
-/** Whether a row is a wait that takes time, is reported, and repeats no other. */
+/** Whether a row is a wait that takes time, is reported, and repeats no other. A pause is drawn
+ * even if the thread that it waits for reports the wait. */
 static inline bool earl_wait_is_shown(const earl_result *result, uint32_t location,
                                       const earl_wait *wait) {
   return wait->from < wait->to && earl_wait_counts(wait) &&
-         !earl_wait_metric(result, wait)->hidden && earl_wait_is_within(result, location, wait);
+         (!earl_wait_metric(result, wait)->hidden ||
+          earl_roles_around(result->trace, &result->trace->locations.at[location], wait->event)
+                  .call == EARL_CALL_WAITING) &&
+         earl_wait_is_within(result, location, wait);
 }
 
 /** A walk to the end of a location that has events. It starts shortly before the time `from`. */

@@ -153,6 +153,7 @@ static earl_error *add_loss(const lister *s, earl_loss loss) {
     EARL_TRY(find_bearers(&r, worst, &loss.who));
   }
   if (worst) loss.callpath = worst->callpath;
+  loss.is_useful = worst && line_of(loss.metric, worst->callpath) == EARL_LINE_USEFUL;
   if (!(loss.seconds > 0)) return NULL;
   if (s->explained && loss.metric->is_time) explain(s, &r, part);
   return earl_vec_push(s->losses, loss);
@@ -269,7 +270,9 @@ earl_label earl_bearers_label(const earl_metric *metric, const earl_row *row) {
                             : earl_process_label(trace, earl_process_of(trace, largest.location));
   const char *noun = earl_process_noun(trace, list.count);
   earl_label who = earl_label_format("%s %s", noun, list.text.text);
-  if (processes == 1) who = earl_label_plural(earl_row_count(row), "thread", "threads");
+  if (processes == 1 && earl_is_stream(trace, largest.location))
+    who = earl_label_plural(earl_row_count(row), "stream", "streams");
+  else if (processes == 1) who = earl_label_plural(earl_row_count(row), "thread", "threads");
   else if (list.count <= 1) return worst;
   else if (list.count == processes) who = earl_label_format("all %s", noun);
   else if (list.ranges > MOST_RANGES) who = earl_label_plural(list.count, noun, noun);

@@ -16,6 +16,7 @@ typedef struct {
    * leave out what other findings explain, and are NaN and "" if the metric does not tell. */
   double at_callpath;
   earl_label who;
+  bool is_useful; /* Whether the account counts its time as useful. */
 } earl_loss;
 
 typedef EARL_VEC(earl_loss) earl_losses;

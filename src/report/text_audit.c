@@ -124,6 +124,7 @@ static void say_loss(const earl_report *r, const earl_loss *loss, bool is_detail
   earl_say(r->screen, EARL_STRONG, "%s",
            is_detailed ? loss->title : earl_label_cut(loss->title, TITLE_WIDTH).text);
   if (loss->metric && loss->metric->has_inferred) earl_say(r->screen, EARL_FAINT, " (inferred)");
+  if (loss->is_useful) earl_say(r->screen, EARL_FAINT, " (useful in the account)");
   if (is_detailed) {
     earl_line(r->screen, r->screen->indent);
     earl_say(r->screen, EARL_FAINT, "%s", loss->text);
@@ -131,7 +132,9 @@ static void say_loss(const earl_report *r, const earl_loss *loss, bool is_detail
   if (loss->callpath == EARL_EVERY) return;
   if (is_detailed)
     return earl_say_place(r, loss->metric, loss->callpath, loss->at_callpath, loss->who);
-  earl_say(r->screen, EARL_PLAIN, " in ");
+  earl_say(r->screen, EARL_PLAIN,
+           loss->at_callpath < 0.9 * loss->seconds && loss->metric->is_time ? ", most in "
+                                                                            : " in ");
   earl_say_callpath(r, loss->callpath);
 }
 
@@ -170,7 +173,9 @@ void earl_say_losses(const earl_report *r, const earl_audit *audit) {
         (!loss || audit->unexplained[next].seconds > loss->seconds))
       say_unexplained(r, &audit->unexplained[next++]);
     else if (loss)
-      say_loss(r, loss, ++count <= MOST_DETAILED && loss->seconds >= LEAST_DETAILED * r->total);
+      say_loss(r, loss,
+               ++count <= MOST_DETAILED && !audit->is_healthy &&
+                   loss->seconds >= LEAST_DETAILED * r->total);
   }
   earl_line(r->screen, 2);
   for (; count < audit->losses.count && count < listed + MOST_NAMED; count++)

@@ -67,7 +67,7 @@ static void say_gains(const earl_report *r) {
     if (i >= r->result->predicted) return;
     if (!i) {
       earl_heading(r->screen, "Predicted gains");
-      earl_say(r->screen, EARL_FAINT, " in run time");
+      earl_say(r->screen, EARL_FAINT, " in run time, and as shares of the whole run");
       earl_line(r->screen, 0);
       earl_column(r->screen, EARL_FAINT, 17, "if balanced");
       earl_column(r->screen, EARL_FAINT, 17, "if twice as fast");

@@ -3,20 +3,26 @@
 #include "link/relations.h"
 #include "store/landmarks.h"
 
+static bool was_issued(const earl_trace *trace, uint32_t location) {
+  return earl_related(trace, earl_id_make(location, 0), EARL_LINK_LAUNCH) != EARL_NIL;
+}
+
 bool earl_is_helper(const earl_trace *trace, uint32_t location) {
   const earl_location *l = &trace->locations.at[location];
   if (!earl_has_process_groups(&trace->defs) || !trace->defs.places.at[location].thread)
     return false;
-  const bool was_issued =
-      earl_related(trace, earl_id_make(location, 0), EARL_LINK_LAUNCH) != EARL_NIL;
   for (uint32_t node = 0; node < l->nodes.count; node++) {
     const earl_roles roles = earl_node_roles(trace, l, node);
     const bool helps = roles.runtime == EARL_RUNTIME_GLOO
-                           ? was_issued
+                           ? was_issued(trace, location)
                            : roles.runtime == EARL_RUNTIME_DEVICE && roles.call == EARL_CALL_OTHER;
     if (l->nodes.at[node].parent == EARL_NONE && !helps) return false;
   }
   return true;
+}
+
+bool earl_is_watchdog(const earl_trace *trace, uint32_t location) {
+  return earl_is_helper(trace, location) && !was_issued(trace, location);
 }
 
 static bool stands_in(const earl_trace *trace, uint32_t location, uint32_t master) {

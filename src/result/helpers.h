@@ -8,6 +8,9 @@
  * does. */
 bool earl_is_helper(const earl_trace *trace, uint32_t location);
 
+/** Whether it is a helper of the latter kind, for which nothing waits. */
+bool earl_is_watchdog(const earl_trace *trace, uint32_t location);
+
 /** The first thread of the same process that runs almost only while `master` waits for autograd, or
  *  EARL_NONE. */
 uint32_t earl_stand_in_of(const earl_trace *trace, uint32_t master);

@@ -179,7 +179,7 @@ typedef struct {
   EARL_VEC(earl_unseen) unseen;
   EARL_VEC(earl_link) links; /* By event, then relation, then target. */
   EARL_VEC(uint32_t)
-      link_starts; /* By block of EARL_LINK_BLOCK events: its first link. Or empty. */
+  link_starts; /* By block of EARL_LINK_BLOCK events: its first link. Or empty. */
 } earl_location;
 
 enum { EARL_LINK_BLOCK = 8 };

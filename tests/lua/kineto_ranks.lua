@@ -177,6 +177,27 @@ H.test("a prediction goes from the host through the device to the other ranks, a
   H.near(trace:whatif({ region = "^backward$", scale = 2 }).gain, -4 * 0.019)
 end)
 
+H.test("a watchdog that polls to the end does not hold up a prediction", function()
+  local run = P.training(3, 4)
+  local plain <close> = open(run)
+  local rank = run:rank(0)
+  rank.thread = P.AUTOGRAD + 1
+  rank:call("cudaEventQuery", 1, 2):call("cudaEventQuery", 1000, 1001)
+  local change = { region = "DataLoader", process = 2, scale = 0.2 }
+  H.near(open(run):whatif(change).gain, plain:whatif(change).gain)
+end)
+
+H.test("a wait in gloo counts once in its iteration, and is drawn on the paused thread", function()
+  local trace <close> = earl.open("examples/pytorch/slow")
+  local result, sum = trace:result(), 0
+  for _, step in ipairs(trace:iterations()) do
+    sum = sum + step.waiting
+  end
+  H.near(sum, result:account().host.waiting)
+  assert(tostring(trace:timeline({ process = 0, thread = 0 })):find(" 3%d%%"))
+  H.near(result:value("gloo_pause"), trace:visits({ region = "waits for gloo" }):sum("duration"))
+end)
+
 H.test("the critical path runs through the late rank's host and device", function()
   local result = open(P.training(3, 4)):result()
   local function on_path(name)

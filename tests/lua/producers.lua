@@ -177,7 +177,7 @@ H.test(
       H.contains(shown, label)
       H.contains(exported, label)
       local all = shown .. exported .. H.output("analyze", folder) .. H.output("info", folder)
-      H.equal(all:lower():find("%f[%a]rank"), nil)
+      H.equal(all:lower():match("[^\n]*%f[%a_]rank[^\n]*"), nil)
     end
   end
 )

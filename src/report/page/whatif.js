@@ -102,7 +102,7 @@ class WhatIf {
   show(runtime) {
     const { duration } = data.trace;
     const gain = Math.abs(duration - runtime);
-    const verdict = `${runtime < duration ? "Saves" : "Costs"} ${seconds(gain)} (${percent(gain / duration)})`;
+    const verdict = `${runtime < duration ? "Saves" : "Costs"} ${seconds(gain)} (${percent(gain / duration)} of the whole run)`;
     fill(
       this.outcome,
       make("b", gain < timeOf(0.5) ? "Saves nothing" : verdict),

@@ -28,7 +28,7 @@ local timeline = {}
 ---@type table<string, earl.Ink>
 local INKS = {
   compute = { name = "computing", glyph = "█", color = "38;5;32", fill = "#0072b2" },
-  mpi = { name = "MPI", glyph = "▒", color = "38;5;214", fill = "#e69f00" },
+  mpi = { name = "communication", glyph = "▒", color = "38;5;214", fill = "#e69f00" },
   threads = { name = "thread runtime", glyph = "≈", color = "38;5;36", fill = "#009e73" },
   io = { name = "I/O", glyph = "#", color = "38;5;175", fill = "#cc79a7" },
   device = { name = "device", glyph = "▓", color = "38;5;117", fill = "#56b4e9" },

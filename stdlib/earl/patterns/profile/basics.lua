@@ -18,7 +18,7 @@ return {
         description = "Execution outside MPI, OpenMP and POSIX threads.",
         of = "execution",
         where = { except = { activity = { "idle", "measurement" } } },
-        minus = { "mpi", "omp_time", "pthread_time" },
+        minus = { "mpi", "omp_time", "pthread_time", "gloo_pause" },
       },
       earl.metric {
         name = "idle_regions",

@@ -12,6 +12,14 @@ end
 
 return {
   earl.metric {
+    name = "gloo_pause",
+    title = "Paused for gloo",
+    parent = "execution",
+    description = "A thread stands still until gloo's thread has finished an operation for it.",
+    of = "execution",
+    where = { operation = "^gloo_wait$" },
+  },
+  earl.metric {
     name = "gloo",
     title = "gloo",
     parent = "comp",
