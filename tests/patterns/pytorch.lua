@@ -90,6 +90,7 @@ return {
     metrics = {
       gloo = 35 + 5 + 1 + 21 + 22 + 2,
       gloo_wait = 30 + 20,
+      gloo_pause = 35 + 5,
       gloo_collective_wait = { ["0.1 gloo:all_reduce"] = 30 },
       gloo_pipeline_bubble = { ["1 main/gloo:recv"] = 20 },
       gloo_send_wait = { ["0 main/gloo:send"] = 20 },

@@ -28,14 +28,15 @@ local timeline = {}
 ---@type table<string, earl.Ink>
 local INKS = {
   compute = { name = "computing", glyph = "█", color = "38;5;32", fill = "#0072b2" },
-  mpi = { name = "communication", glyph = "▒", color = "38;5;214", fill = "#e69f00" },
+  mpi = { name = "MPI", glyph = "▒", color = "38;5;214", fill = "#e69f00" },
+  network = { name = "communication", glyph = "░", color = "38;5;214", fill = "#e69f00" },
   threads = { name = "thread runtime", glyph = "≈", color = "38;5;36", fill = "#009e73" },
   io = { name = "I/O", glyph = "#", color = "38;5;175", fill = "#cc79a7" },
   device = { name = "device", glyph = "▓", color = "38;5;117", fill = "#56b4e9" },
   waiting = { name = "waiting", glyph = "·", color = "1;38;5;231;48;5;124", fill = "#b2182b" },
   other = { name = "other", glyph = "-", color = "38;5;245", fill = "#bbbbbb" },
 }
-local ACTIVITIES = { "compute", "mpi", "threads", "io", "device", "waiting" }
+local ACTIVITIES = { "compute", "mpi", "network", "threads", "io", "device", "waiting" }
 
 local REGION_COLORS = {
   { "32", "#0072b2" },
@@ -55,8 +56,11 @@ local REGION_COLORS = {
 local function content(chart, bin)
   if bin.activity == "none" then return nil end
   if bin.waiting > bin.busy / 2 then return "waiting" end
-  if chart.by == "activity" then return bin.activity end
   local callpath = bin.callpath and core.object(chart.owner, "callpath", bin.callpath)
+  if chart.by == "activity" then
+    return bin.activity == "mpi" and callpath and callpath.runtime ~= "mpi" and "network"
+      or bin.activity
+  end
   return callpath and "=" .. callpath.name or "other"
 end
 
