@@ -22,7 +22,8 @@ static int by_event(const void *left, const void *right) {
   if (a->event != b->event) return EARL_ORDER(a->event, b->event);
   if (a->pattern != b->pattern) return EARL_ORDER(a->pattern, b->pattern);
   if (a->from != b->from) return EARL_ORDER(a->from, b->from);
-  return memcmp(a, b, sizeof *a);
+  if (a->to != b->to) return EARL_ORDER(a->to, b->to);
+  return a->cause != b->cause ? EARL_ORDER(a->cause, b->cause) : EARL_ORDER(a->flags, b->flags);
 }
 
 static bool is_first_class(const earl_result *result, const earl_wait *wait) {

@@ -50,8 +50,8 @@ EARL_NODISCARD static inline earl_error *earl_yield_charge(earl_yield *yield, ui
 /** Adds up a task's charges, so that it yields one entry per metric, location and call path. */
 typedef struct {
   earl_yield *yield;
-  EARL_VEC(uint32_t)
-  slots; /* A hash table of indices in the yield's entries, at most a quarter full. */
+  /* A hash table of indices in the yield's entries, at most a quarter full. */
+  EARL_VEC(uint32_t) slots;
   size_t used;
 } earl_adder;
 

@@ -40,6 +40,7 @@ earl_error *earl_options_add_role(earl_options *options, const char *pattern, co
   EARL_TRY(earl_vec_reserve(&options->rules, 2));
   EARL_AUTOFREE char *own_pattern = strdup(pattern);
   EARL_AUTOFREE char *own_words = strdup(words);
+  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it overlooks the guard.
   if (!own_pattern || !own_words) return &earl_error_nomem;
   options->rules.at[options->rules.count++] = EARL_TAKE(own_pattern);
   options->rules.at[options->rules.count++] = EARL_TAKE(own_words);

@@ -29,6 +29,7 @@ static earl_error *add_role(earl_options *options, const char *rule) {
   if (!equals)
     return earl_error_create(EARL_ERR_ARGUMENT, "--role takes REGION=ROLE, not '%s'", rule);
   EARL_AUTOFREE char *pattern = strndup(rule, (size_t)(equals - rule));
+  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it overlooks the guard.
   return pattern ? earl_options_add_role(options, pattern, equals + 1) : &earl_error_nomem;
 }
 

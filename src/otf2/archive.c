@@ -21,6 +21,7 @@ enum {
 };
 
 static bool has_suffix(const char *name, const char *suffix) {
+  // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): it takes an error for NULL.
   size_t length = strlen(name), wanted = strlen(suffix);
   return length > wanted && !strcmp(name + length - wanted, suffix);
 }
@@ -207,6 +208,7 @@ static earl_error *open_archive(const char *path, earl_read_options options, ear
   if (!archive) return &earl_error_nomem;
   *archive = (earl_archive){{&earl_otf2_reader, trace}, .salvage = options.salvage};
   EARL_CLEANUP(earl_source_closep) earl_source *source = &archive->source;
+  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it overlooks the guard.
   EARL_TRY(find_anchor(path, &archive->anchor));
   EARL_TRY(load(archive, options.decoder));
   EARL_TRY(estimate_memory(source, needed_bytes));

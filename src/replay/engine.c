@@ -20,7 +20,7 @@ typedef struct {
 
 static void race_deinit(race *r) { earl_vec_free(&r->stack); }
 
-#define EACH_LANE(k) for (size_t k = 0; k < lanes; k++)
+#define EACH_LANE(k) for (size_t k = 0; (k) < lanes; (k)++)
 
 static inline double greater(double a, double b) { return a > b ? a : b; }
 

@@ -299,6 +299,7 @@ static earl_error *predict_some(earl_result *result, earl_origin **next, const e
   }
   earl_outcome outcome;
   if (s.lanes) EARL_TRY(replay_lanes(&s, &outcome));
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each lane has its gain.
   for (size_t lane = 0; lane < s.lanes; lane++) *gains[lane] = gain_in(trace, &outcome, lane);
   return NULL;
 }

@@ -104,7 +104,7 @@ void earl_say_place(const earl_report *r, const earl_metric *metric, uint32_t ca
                     double value, earl_label who) {
   earl_screen *screen = r->screen;
   earl_line(screen, screen->indent);
-  if (!isnan(value))
+  if (metric && !isnan(value))
     earl_say(screen, EARL_PLAIN, "%s ", earl_label_value(value, metric->unit).text);
   earl_say(screen, EARL_PLAIN, "in ");
   const bool is_transfer =
@@ -133,8 +133,9 @@ static void say_loss(const earl_report *r, const earl_loss *loss, bool is_detail
   if (is_detailed)
     return earl_say_place(r, loss->metric, loss->callpath, loss->at_callpath, loss->who);
   earl_say(r->screen, EARL_PLAIN,
-           loss->at_callpath < 0.9 * loss->seconds && loss->metric->is_time ? ", most in "
-                                                                            : " in ");
+           loss->metric && loss->metric->is_time && loss->at_callpath < 0.9 * loss->seconds
+               ? ", most in "
+               : " in ");
   earl_say_callpath(r, loss->callpath);
 }
 

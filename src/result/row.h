@@ -31,7 +31,8 @@ typedef struct {
 } earl_cell;
 
 static inline earl_cell earl_cell_at(const earl_run *run, const earl_run *end) {
-  if (run == end) return (earl_cell){.location = EARL_NONE};
+  static const earl_run none = {0};
+  if (run == end) return (earl_cell){.location = EARL_NONE, .run = &none};
   return (earl_cell){run->value, run->location, run->count, run, end};
 }
 

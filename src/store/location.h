@@ -178,8 +178,8 @@ typedef struct {
   earl_ids meeting_members; /* By position; EARL_NIL where a part is missing. */
   EARL_VEC(earl_unseen) unseen;
   EARL_VEC(earl_link) links; /* By event, then relation, then target. */
-  EARL_VEC(uint32_t)
-  link_starts; /* By block of EARL_LINK_BLOCK events: its first link. Or empty. */
+  /* By block of EARL_LINK_BLOCK events: its first link. Or empty. */
+  EARL_VEC(uint32_t) link_starts;
 } earl_location;
 
 enum { EARL_LINK_BLOCK = 8 };

@@ -5,7 +5,7 @@
 
 /** A rule applies to a region that meets all its conditions. The first that applies counts. */
 typedef struct {
-  uint32_t paradigms;  /* A bit for each of OTF2's; 0 for any. */
+  uint64_t paradigms;  /* A bit for each of OTF2's; 0 for any. */
   uint64_t roles;      /* Likewise. */
   const char *prefix;  /* Of the name. */
   const char *pattern; /* A regular expression for all the rest of the name; NULL for any. */

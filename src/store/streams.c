@@ -65,10 +65,11 @@ uint32_t earl_command_before(const earl_trace *trace, uint32_t location, uint32_
   return event;
 }
 
+/* There is room for it. */
 static inline void append(earl_periods *periods, earl_period added) {
   earl_period *last = periods->count ? &periods->at[periods->count - 1] : NULL;
   if (last && last->to >= added.from) last->to = earl_max(last->to, added.to);
-  else periods->at[periods->count++] = added;
+  else periods->at[periods->count++] = added; // NOLINT(clang-analyzer-core.NullDereference)
 }
 
 static earl_error *list_periods(const earl_trace *trace, uint32_t stream, unsigned kinds,

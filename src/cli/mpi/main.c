@@ -41,7 +41,7 @@ static int lowest_of_all(int own) {
   MPI_Request request;
   MPI_Iallreduce(&own, &lowest, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD, &request);
   await(&request, 1);
-  return lowest;
+  return lowest; // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): await() completes it.
 }
 
 /* Every meeting of the ranks is this one operation, so a rank that fails and goes straight to the
@@ -91,7 +91,7 @@ static earl_error *deliver(earl_cluster *cluster, const earl_bytes *out, earl_by
   MPI_Ialltoall(sizes.at, 1, MPI_UINT64_T, sizes.at + size, 1, MPI_UINT64_T, MPI_COMM_WORLD,
                 &request);
   await(&request, 1);
-  size_t pieces = 0;
+  size_t pieces = 0; // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): await() completes it.
   EARL_EACH (bytes, sizes) pieces += *bytes / PIECE_BYTES + 1;
   earl_error *error = earl_vec_reserve(&requests, pieces);
   for (unsigned peer = 0; peer < size && !error; peer++) {

@@ -118,5 +118,6 @@ end
 ---@return number from
 ---@return number to
 function Result:window()
-  return select(2, require("earl.native.cause").scope(self))
+  local _, from, to = require("earl.native.cause").scope(self)
+  return from, to
 end
