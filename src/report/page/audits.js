@@ -136,7 +136,10 @@ function showDeviceIdling({ idle, total, idle_by_host, idle_callpaths, idle_afte
  */
 function gainChip(change, gain) {
   if (gain === null || gain < 0.0005 * data.trace.duration) return null;
-  return make("span.gain", `${change}: −${seconds(gain)} (${percent(gain / data.trace.duration)} of the run)`);
+  return make(
+    "span.gain",
+    `${change}: −${seconds(gain)} (${percent(gain / data.trace.duration)} of the run)`,
+  );
 }
 
 /** @param {Gpu} gpu */
