@@ -400,19 +400,19 @@ H.test("a folder names the earl that it needs", function()
 end)
 
 H.test("the prompt, run and eval take --pattern and --set, and leave a script its own", function()
-  local folder, trace = package_of("one", 1), H.fixture("blocking")
-  local twice, code = 2 * #require("earl").open(trace):visits(), "trace:result():value('one') .. ''"
+  local folder, path = package_of("one", 1), H.fixture("blocking")
+  local twice, code = 2 * #require("earl").open(path):visits(), "trace:result():value('one') .. ''"
   local options = { "--pattern", folder, "--set", "one.factor=2", "--quiet" }
-  H.contains(H.output("eval", code, trace, table.unpack(options)), twice .. "")
+  H.contains(H.output("eval", code, path, table.unpack(options)), twice .. "")
   H.contains(
-    H.shell(("echo %s | %s"):format(H.quote(code), H.command("repl", trace, table.unpack(options)))),
+    H.shell(("echo %s | %s"):format(H.quote(code), H.command("repl", path, table.unpack(options)))),
     twice .. ""
   )
   H.equal(
     H.output(
       "run",
       folder .. "/tests/check.lua",
-      trace,
+      path,
       "--pattern",
       "^MPI",
       "--set",
@@ -426,15 +426,15 @@ H.test("the prompt, run and eval take --pattern and --set, and leave a script it
 end)
 
 H.test("os.exit in a pattern is an error, and works again afterwards", function()
-  local trace, refusal = H.fixture("blocking"), "a pattern cannot call os.exit"
+  local path, refusal = H.fixture("blocking"), "a pattern cannot call os.exit"
   local pattern = "earl.pattern { name = 'quit', on = 'visit', detect = function() os.exit(0) end }"
   for _, text in ipairs({ "os.exit(0)", "local earl = require 'earl' return " .. pattern }) do
-    local _, err, status = H.earl("analyze", trace, "--pattern", H.write(H.temp(".lua"), text))
+    local _, err, status = H.earl("analyze", path, "--pattern", H.write(H.temp(".lua"), text))
     H.contains(err, refusal)
     H.equal(status, 1)
   end
-  local code = ("print(pcall(trace.analyze, trace, { patterns = %s })) os.exit(7)"):format(pattern)
-  local out, _, status = H.earl("eval", code, trace)
+  local code = ("print(pcall(trace.analyze, path, { patterns = %s })) os.exit(7)"):format(pattern)
+  local out, _, status = H.earl("eval", code, path)
   H.contains(out, refusal)
   H.equal(status, 7)
 end)
