@@ -433,7 +433,7 @@ H.test("os.exit in a pattern is an error, and works again afterwards", function(
     H.contains(err, refusal)
     H.equal(status, 1)
   end
-  local code = ("print(pcall(trace.analyze, path, { patterns = %s })) os.exit(7)"):format(pattern)
+  local code = ("print(pcall(trace.analyze, trace, { patterns = %s })) os.exit(7)"):format(pattern)
   local out, _, status = H.earl("eval", code, path)
   H.contains(out, refusal)
   H.equal(status, 7)
